@@ -20,8 +20,8 @@ include(cmake/targets.cmake)
 set(folders src/support src/image src/backends src/runtime
             src/api/loader src/api/openmp src/api/cuda src/api/offload)
 if(NOT FERRY_RUNTIME_ONLY)
-  list(APPEND folders src/compiler src/link src/driver src/tool
-                      device/libc device/libm device/openmp device/cuda include packaging)
+  list(APPEND folders src/compiler src/linker src/driver src/tool
+                      device/libc device/libm device/openmp include include/cuda packaging)
   if(FERRY_TESTS)
     enable_testing()
     list(APPEND folders tests bench)

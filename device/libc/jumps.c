@@ -1,5 +1,5 @@
 /* The note that a longjmp leaves for its thread's callers. The device link writes all calls of
- * these functions (src/compiler/link/jumps.c). A setjmp is named by the address of its result. */
+ * these functions (src/compiler/lto/jumps.c). A setjmp is named by the address of its result. */
 #include "libc/internal.h"
 
 /* Threads that share a note take turns, and tell by `owner` whose it is. */

@@ -5,7 +5,7 @@
  * Nested regions and tasks run at once on the thread that meets them. A thread's internal control
  * variables are therefore one word, which each construct saves on its stack and puts back.
  *
- * A plain kernel (see compiler/link/openmp_kernel.c) needs none of this, and calls the
+ * A plain kernel (see compiler/lto/openmp_kernel.c) needs none of this, and calls the
  * __ferry_omp_plain_ twins of the entry points instead. */
 #pragma once
 

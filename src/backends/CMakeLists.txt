@@ -9,5 +9,6 @@ foreach(backend cuda hsa)
   endif()
 endforeach()
 add_subdirectory(virtual)
+add_subdirectory(../observers/check observers/check)
 ferry_component(ferry-backends USES ${uses} ferry-backend-check ferry-backend-virtual ferry-support
                 DEFINES ${defines})

@@ -1,4 +1,4 @@
-#include "backends/virtual/check/backend.h"
+#include "observers/check/backend.h"
 #include "runtime/backend.h"
 #include "support/text.h"
 

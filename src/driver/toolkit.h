@@ -3,7 +3,7 @@
 
 #include "support/text.h"
 
-/* Under ferry's root; device/cuda/CMakeLists.txt fills it. */
+/* Under ferry's root; include/cuda/CMakeLists.txt fills it. */
 #define FERRY_TOOLKIT "lib/ferry/cuda"
 
 /* The hexadecimal digits that tell one CUDA or HIP file from the others in a program. */

@@ -1,4 +1,4 @@
-#include "link/link.h"
+#include "linker/link.h"
 #include "tool/command.h"
 
 const struct ferry_command ferry_link_command = {

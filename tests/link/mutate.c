@@ -3,7 +3,7 @@
 #include "check.h"
 #include "image/archive.h"
 #include "image/manifest.h"
-#include "link/link.h"
+#include "linker/link.h"
 #include "support/file.h"
 
 #include <sys/time.h>

@@ -1,5 +1,5 @@
 ferry_library(ferry-cuda USES ferry-runtime ferry-image ferry-support
-              OPTIONS -isystem${PROJECT_SOURCE_DIR}/device/cuda/include)
+              OPTIONS -isystem${PROJECT_SOURCE_DIR}/include/cuda)
 
 # What -lcudart gives a linker other than ferry's, which adds no run path. A library without a soname
 # is recorded by its full path, so the program starts anyway. It is a filter: at run time all of its

@@ -1,2 +1,1 @@
 ferry_component(ferry-backend-virtual USES ferry-image ferry-support LINK m)
-add_subdirectory(check)

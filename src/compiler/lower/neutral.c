@@ -1,5 +1,5 @@
 /* Takes a GPU module to the neutral form. */
-#include "compiler/check/check.h"
+#include "compiler/instrument/check.h"
 #include "compiler/ir/constructors.h"
 #include "compiler/lower/lower.h"
 #include "compiler/ptx/ptx.h"

@@ -1,5 +1,5 @@
 /* Turns a neutral module into one of the two kinds of unit in abi/lowered.h. */
-#include "compiler/check/check.h"
+#include "compiler/instrument/check.h"
 #include "compiler/ir/graph.h"
 #include "compiler/lanes/lanes.h"
 #include "compiler/lower/lower.h"

@@ -1,0 +1,43 @@
+/* Each call of LLVM's linker first walks all of the module that it links into, so adding inputs to
+ * one module takes quadratic time. They are merged as a tree instead. */
+#include "compiler/lto/link.h"
+
+#include <llvm-c/Linker.h>
+
+enum { FAN_IN = 4 };
+
+static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModuleRef *out_module) {
+  const struct ferry_image *image = &link->inputs.items[index];
+  FERRY_TRY(ferry_module_parse(link->context, image->bytes, link->input_names.items[index], false,
+                               out_module));
+  LLVMSetTarget(*out_module, ferry_vendor_triple(link->arch.vendor));
+  ferry_exports_note(link, *out_module, image->offload_kinds);
+  return NULL;
+}
+
+static ferry_status merge(struct ferry_device_link *link, size_t first, size_t end,
+                          LLVMModuleRef *out_module) {
+  if (end - first == 1)
+    return load(link, first, out_module);
+  size_t step = (end - first + FAN_IN - 1) / FAN_IN;
+  FERRY_TRY(merge(link, first, first + step, out_module));
+  for (size_t at = first + step; at < end; at += step) {
+    LLVMModuleRef part;
+    size_t part_end = FERRY_MIN(at + step, end);
+    FERRY_TRY(merge(link, at, part_end, &part));
+    if (LLVMLinkModules2(*out_module, part))
+      return ferry_fail(FERRY_COMPILE, "%sthe device code of %s%s does not fit that of %s%s",
+                        ferry_buffer_text(&link->errors), link->input_names.items[at],
+                        part_end - at > 1 ? " or a later input" : "",
+                        link->input_names.items[first], at - first > 1 ? " or a later one" : "");
+  }
+  return NULL;
+}
+
+ferry_status ferry_merge_inputs(struct ferry_device_link *link) {
+  if (link->inputs.count)
+    return merge(link, 0, link->inputs.count, &link->module);
+  link->module = LLVMModuleCreateWithNameInContext("libraries", link->context);
+  LLVMSetTarget(link->module, ferry_vendor_triple(link->arch.vendor));
+  return NULL;
+}
