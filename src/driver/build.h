@@ -26,7 +26,8 @@ struct ferry_build {
   bool image;         /* --image */
   bool openmp;
   bool emit_llvm, debug, verbose, dry_run;
-  bool links; /* no flag stops the command early */
+  bool has_device_code; /* the source that is being compiled has some */
+  bool links;           /* no flag stops the command early */
   enum ferry_stage stage;
   const char *output; /* null without -o */
 

@@ -79,7 +79,8 @@ static ferry_status compile(struct ferry_build *build, struct ferry_source sourc
   const struct ferry_mode *const *mode = modes;
   while (!(*mode)->takes(build, &source))
     mode++;
-  if (*mode != &ferry_host_mode) {
+  build->has_device_code = *mode != &ferry_host_mode;
+  if (build->has_device_code) {
     FERRY_TRY(ferry_build_choose_archs(build));
     if (strcmp(source.path, "-") == 0)
       FERRY_TRY(keep_stdin(build, &source, &kept));
@@ -87,6 +88,7 @@ static ferry_status compile(struct ferry_build *build, struct ferry_source sourc
   ferry_progress_begin("compiling", ferry_path_name(source.path));
   ferry_status status = (*mode)->compile(build, &source, output);
   ferry_progress_end();
+  build->has_device_code = false;
   if (build->links && !ferry_source_is_header(&source)) {
     free(build->link_words.items[source.link_word]);
     build->link_words.items[source.link_word] = ferry_strdup(output);

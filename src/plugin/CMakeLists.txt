@@ -1,0 +1,23 @@
+# The clang plugin. Clang's headers are slow to read, so all mends are one translation unit, and it
+# is not optimised.
+if(NOT CMAKE_CXX_COMPILER)
+  set(CMAKE_CXX_COMPILER ${FERRY_CLANG}++)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+enable_language(CXX)
+
+file(GLOB mends CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src mends/*.h)
+list(TRANSFORM mends REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" mends ${mends})
+file(CONFIGURE OUTPUT mends.inc CONTENT "${mends}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(ferry-plugin MODULE ${sources})
+target_include_directories(ferry-plugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(ferry-plugin SYSTEM PRIVATE ${FERRY_LLVM_DIR}/include)
+target_compile_options(ferry-plugin PRIVATE -std=c++20 -O0 -g0 -fno-rtti -fno-exceptions -DNDEBUG
+                                            -fvisibility=hidden -Wall -Wextra -Werror)
+# The clang that loads the plugin defines its symbols.
+set_target_properties(ferry-plugin PROPERTIES PREFIX "" DEFINE_SYMBOL ""
+                                              LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry)
+install(TARGETS ferry-plugin DESTINATION lib/ferry)
