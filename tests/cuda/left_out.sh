@@ -2,22 +2,15 @@
 . "$(dirname "$0")/../lib.sh"
 
 cat >features.cu <<'END'
-#include <cublas_v2.h>
-#include <cub/cub.cuh>
-#include <thrust/device_vector.h>
-#include <cooperative_groups.h>
-#include <cuda.h>
-cudaTextureObject_t image;
-cudaGraph_t graph;
-CUcontext context;
-__global__ void meet() { cooperative_groups::this_grid().sync(); }
-__global__ void parent() { meet<<<1, 1>>>(); }
+#if __has_include(<cusparse.h>) || __has_include(<cudnn.h>) || __has_include(<nccl.h>)
+#error a header claims to be there
+#endif
+cudaGraphicsResource_t picture;
+#include <cusparse.h>
 END
-refuses 'does not support cuBLAS' ferry c++ -c features.cu
-for feature in CUB Thrust textures graphs 'the CUDA driver API' 'barriers across a grid'; do
-  has err "does not support $feature"
-done
-has err 'features.cu:10:.*device-side kernel call/launch is not supported'
+refuses 'cusparse\.h' ferry c++ -c features.cu
+has err 'does not support graphics interoperability'
+lacks err 'claims to be there'
 [[ ! -e features.o ]] || fail "there is an object"
 
 printf 'int main() {\n#pragma omp target\n  ;\n}\n' >region.cu
