@@ -93,8 +93,17 @@ static ferry_status parse_container(struct ferry_bytes container, const struct h
   return NULL;
 }
 
+static void pair_with_cubin(struct ferry_image *previous, const struct ferry_image *image) {
+  if (previous->kind == FERRY_IMAGE_CUBIN && image->kind == FERRY_IMAGE_PTX &&
+      ferry_arch_equal(&previous->arch, &image->arch)) {
+    previous->ptx = image->bytes;
+    previous->ptx_compressed = image->compressed;
+  }
+}
+
 ferry_status ferry_images_parse(struct ferry_bytes bytes, struct ferry_images *out_images) {
-  struct ferry_image image;
+  struct ferry_image image = {0};
+  size_t first = out_images->count;
   if (!ferry_is_bundle(bytes)) {
     FERRY_TRY(ferry_image_identify(bytes, &image));
     FERRY_PUSH(out_images, image);
@@ -118,6 +127,8 @@ ferry_status ferry_images_parse(struct ferry_bytes bytes, struct ferry_images *o
       return ferry_fail(FERRY_MALFORMED,
                         "truncated bundle: the container at offset %zu runs past its end", at);
     FERRY_TRY(parse_container(container, &header, &image));
+    if (out_images->count > first)
+      pair_with_cubin(&out_images->items[out_images->count - 1], &image);
     FERRY_PUSH(out_images, image);
     at += header.size;
   }

@@ -32,6 +32,9 @@ struct ferry_image {
   struct ferry_arch arch;   /* bare bitcode may know only its vendor */
   struct ferry_bytes bytes; /* borrowed; read them through ferry_image_contents */
   bool compressed;
+  /* For a cubin: the PTX that follows it in its bundle, from which it was made. Else empty. */
+  struct ferry_bytes ptx;
+  bool ptx_compressed;
 };
 
 /* Starts zeroed; free `items`. */

@@ -2,11 +2,12 @@
 
 #include "image/bitcode.h"
 #include "image/formats.h"
+#include "support/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHARED_ADDRESS_SPACE = 3 };
+enum { SHARED_ADDRESS_SPACE = 3, LEAST_OVER_ALIGNMENT = 32 };
 
 static ferry_status read_bitcode(struct ferry_bytes bytes, struct ferry_manifest *manifest) {
   struct ferry_triple triple;
@@ -56,14 +57,68 @@ static ferry_status read_plain(enum ferry_image_kind kind, struct ferry_bytes by
                                    : ferry_hsaco_read_kernels(&elf, manifest);
 }
 
-ferry_status ferry_manifest_read(const struct ferry_image *image,
-                                 struct ferry_manifest *out_manifest) {
+static ferry_status read_image(const struct ferry_image *image, struct ferry_manifest *manifest) {
   struct ferry_buffer storage = {0};
   struct ferry_bytes bytes;
   ferry_status status = ferry_image_contents(image, &storage, &bytes);
   if (!status)
-    status = read_plain(image->kind, bytes, out_manifest);
+    status = read_plain(image->kind, bytes, manifest);
   ferry_buffer_free(&storage);
+  return status;
+}
+
+/* A cubin aligns parameters by their address in constant memory, where they start at a multiple of
+ * only 16. So its offsets are not those of a C struct if a parameter is aligned to more. The cubin
+ * does not record alignments, but a type's size is a multiple of its alignment. */
+static bool may_have_over_aligned_parameter(const struct ferry_manifest *manifest) {
+  for (size_t i = 0; i < manifest->kernels.count; i++) {
+    const struct ferry_manifest_kernel *kernel = &manifest->kernels.items[i];
+    for (size_t j = 0; j < kernel->arguments.count; j++)
+      if (kernel->arguments.items[j].size % LEAST_OVER_ALIGNMENT == 0)
+        return true;
+  }
+  return false;
+}
+
+/* Takes from a cubin's PTX the two things that the cubin cannot tell: which kernels may recurse,
+ * and where their parameters lie in a C struct. */
+static void complete_from_ptx(struct ferry_manifest *cubin, struct ferry_manifest *ptx) {
+  struct ferry_table sources = {0};
+  for (size_t i = 0; i < ptx->kernels.count; i++) {
+    struct ferry_manifest_kernel *source = &ptx->kernels.items[i];
+    ferry_table_put(&sources, source->name, strlen(source->name), source);
+  }
+  bool all_found = true;
+  for (size_t i = 0; i < cubin->kernels.count; i++) {
+    struct ferry_manifest_kernel *kernel = &cubin->kernels.items[i];
+    const struct ferry_manifest_kernel *source =
+        ferry_table_get(&sources, kernel->name, strlen(kernel->name));
+    if (!source || source->arguments.count != kernel->arguments.count) {
+      all_found = false;
+      continue;
+    }
+    kernel->dynamic_stack |= source->dynamic_stack;
+    for (size_t j = 0; j < kernel->arguments.count; j++)
+      kernel->arguments.items[j].offset = source->arguments.items[j].offset;
+  }
+  if (all_found)
+    cubin->may_hide_recursion = false;
+  ferry_table_free(&sources);
+}
+
+ferry_status ferry_manifest_read(const struct ferry_image *image,
+                                 struct ferry_manifest *out_manifest) {
+  ferry_status status = read_image(image, out_manifest);
+  if (!status && image->ptx.size &&
+      (out_manifest->may_hide_recursion || may_have_over_aligned_parameter(out_manifest))) {
+    struct ferry_image ptx = {
+        .kind = FERRY_IMAGE_PTX, .bytes = image->ptx, .compressed = image->ptx_compressed};
+    struct ferry_manifest source = {0};
+    status = read_image(&ptx, &source);
+    if (!status)
+      complete_from_ptx(out_manifest, &source);
+    ferry_manifest_free(&source);
+  }
   for (size_t i = 0; i < out_manifest->kernels.count; i++) {
     struct ferry_manifest_kernel *kernel = &out_manifest->kernels.items[i];
     for (size_t j = 0; j < kernel->arguments.count; j++) {

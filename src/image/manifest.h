@@ -34,8 +34,8 @@ struct ferry_manifest {
   FERRY_LIST(struct ferry_manifest_kernel) kernels;
   FERRY_LIST(struct ferry_manifest_global) globals;
   unsigned version; /* PTX's, times ten, or an AMD code object's */
-  /* A cubin from ptxas does not record recursion, so any function that stayed out of line counts,
-   * but for ptxas's own helpers. */
+  /* A cubin does not record recursion. Unless its PTX is at hand to tell, any function that stayed
+   * out of line may recurse, but for ptxas's own helpers. */
   bool may_hide_recursion;
 };
 

@@ -150,12 +150,13 @@ ferry_status ferry_cu_launch(void *device, void *stream, void *opaque,
   struct kernel *kernel = opaque;
   FERRY_TRY(ferry_cu_enter(device));
   FERRY_TRY(allow_shared_memory(device, kernel, launch->shared_bytes));
-  /* The driver refuses a buffer that goes on past the last parameter, as tail padding does. */
-  size_t size = kernel->base.record->parameter_bytes;
-  void *extra[] = {(void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, (void *)launch->arguments,
-                   (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, &size,
-                   (void *)CU_LAUNCH_PARAM_END_AS_INT};
+  /* The driver's own layout of the parameters may differ from a C struct's, so it is given each
+   * one by itself. */
+  const struct ferry_kernel_info *info = &kernel->base.info;
+  void *parameters[info->parameter_count + 1];
+  for (uint32_t i = 0; i < info->parameter_count; i++)
+    parameters[i] = (char *)launch->arguments + info->parameters[i].offset;
   return CUDA_CALL(cuLaunchKernel, kernel->function, launch->grid[0], launch->grid[1],
                    launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
-                   launch->shared_bytes, stream, NULL, size ? extra : NULL);
+                   launch->shared_bytes, stream, parameters, NULL);
 }

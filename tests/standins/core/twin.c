@@ -35,13 +35,18 @@ static bool holds_native(const struct ferry_image *image, const struct standin_p
   return same;
 }
 
-static void note_recursion(const struct ferry_image *ptx, struct standin_program *program) {
+/* A cubin does not tell which kernels recurse, and may place parameters unlike the bitcode. */
+static void learn_from_ptx(const struct ferry_image *ptx, struct standin_program *program) {
   struct ferry_manifest manifest = {0};
   ferry_status_free(ferry_manifest_read(ptx, &manifest));
   for (size_t i = 0; i < manifest.kernels.count; i++) {
-    struct standin_kernel *kernel = standin_program_kernel(program, manifest.kernels.items[i].name);
-    if (kernel)
-      kernel->recurses = manifest.kernels.items[i].dynamic_stack;
+    const struct ferry_manifest_kernel *source = &manifest.kernels.items[i];
+    struct standin_kernel *kernel = standin_program_kernel(program, source->name);
+    if (!kernel)
+      continue;
+    kernel->recurses = source->dynamic_stack;
+    for (size_t j = 0; j < source->arguments.count; j++)
+      kernel->record->arguments.items[j].offset = source->arguments.items[j].offset;
   }
   ferry_manifest_free(&manifest);
 }
@@ -68,7 +73,7 @@ static void search_bundle(struct ferry_bytes bundle, struct standin_program *pro
     if (!ferry_arch_equal(&image->arch, &images.items[native].arch))
       continue;
     if (image->kind == FERRY_IMAGE_PTX)
-      note_recursion(image, program);
+      learn_from_ptx(image, program);
     if (image->kind == FERRY_IMAGE_BITCODE)
       take_twin(image, program);
   }

@@ -149,15 +149,19 @@ static void finish_launch(struct task *task) {
   ((struct launch_task *)task)->kernel->program->running--;
 }
 
-static void read_extra(void **extra, struct ferry_launch *launch) {
-  for (; extra && extra[0] != (void *)CU_LAUNCH_PARAM_END_AS_INT; extra += 2) {
-    if (extra[0] == (void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
-      launch->arguments = extra[1];
-    else if (extra[0] == (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT)
-      launch->arguments_size = *(size_t *)extra[1];
-    else
-      standin_breach(__func__, "%p is no key", extra[0]);
+static struct launch_task *gather_arguments(const struct ferry_manifest_kernel *record,
+                                            void **parameters) {
+  const struct ferry_manifest_argument *arguments = record->arguments.items;
+  size_t count = record->arguments.count;
+  size_t size = count ? arguments[count - 1].offset + arguments[count - 1].size : 0;
+  struct launch_task *task = ferry_alloc(1, sizeof *task + size);
+  for (size_t i = 0; i < count; i++) {
+    REQUIRE(parameters && parameters[i], "parameter %zu of %s is missing", i, record->name);
+    memcpy(task->arguments + arguments[i].offset, parameters[i], arguments[i].size);
   }
+  task->launch.arguments = task->arguments;
+  task->launch.arguments_size = size;
+  return task;
 }
 
 static void check_launch(CUfunction function, const struct ferry_launch *launch) {
@@ -172,9 +176,6 @@ static void check_launch(CUfunction function, const struct ferry_launch *launch)
           "the grid is empty or too large");
   REQUIRE(launch->shared_bytes <= function->max_dynamic_shared,
           "%s has not opted in to %u bytes of shared memory", record->name, launch->shared_bytes);
-  REQUIRE(launch->arguments_size == record->parameter_bytes,
-          "%s takes %u bytes of arguments, not %zu", record->name, record->parameter_bytes,
-          launch->arguments_size);
   REQUIRE(!function->kernel->recurses || current_context->stack_bytes > DEFAULT_STACK_BYTES,
           "%s may recurse, but has the default stack", record->name);
 }
@@ -183,17 +184,15 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **parameters, void **extra) {
   ENTER(NEEDS_CONTEXT);
-  REQUIRE(!parameters, "an array of parameters is not modelled");
-  struct ferry_launch launch = {.grid = {grid_x, grid_y, grid_z},
-                                .block = {block_x, block_y, block_z},
-                                .shared_bytes = shared_bytes};
-  read_extra(extra, &launch);
-  check_launch(HANDLE("function", function), &launch);
-  struct launch_task *task = ferry_alloc(1, sizeof *task + launch.arguments_size);
-  *task = (struct launch_task){
-      {.run = run_launch, .finish = finish_launch}, .kernel = function->kernel, .launch = launch};
-  if (launch.arguments)
-    task->launch.arguments = memcpy(task->arguments, launch.arguments, launch.arguments_size);
+  REQUIRE(!extra, "a buffer of parameters must have the driver's layout, which is not documented");
+  HANDLE("function", function);
+  struct launch_task *task = gather_arguments(function->kernel->record, parameters);
+  task->task = (struct task){.run = run_launch, .finish = finish_launch};
+  task->kernel = function->kernel;
+  memcpy(task->launch.grid, (uint32_t[]){grid_x, grid_y, grid_z}, sizeof task->launch.grid);
+  memcpy(task->launch.block, (uint32_t[]){block_x, block_y, block_z}, sizeof task->launch.block);
+  task->launch.shared_bytes = shared_bytes;
+  check_launch(function, &task->launch);
   function->kernel->program->running++;
   standin_cuda_submit(__func__, stream, &task->task);
   return CUDA_SUCCESS;
