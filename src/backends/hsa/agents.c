@@ -175,7 +175,11 @@ static ferry_status sort_agent(hsa_agent_t agent, struct pools *host_pools) {
   HSA_TRY(hsa_agent_get_info, agent, HSA_AGENT_INFO_DEVICE, &type);
   if (type == HSA_DEVICE_TYPE_GPU)
     FERRY_PUSH(&ferry_hsa_machine.agents, agent);
-  return type == HSA_DEVICE_TYPE_CPU ? find_pools(agent, host_pools) : NULL;
+  if (type != HSA_DEVICE_TYPE_CPU)
+    return NULL;
+  if (!host_pools->kernarg.handle)
+    ferry_hsa_machine.host = agent;
+  return find_pools(agent, host_pools);
 }
 
 static ferry_status sort_agents(void) {

@@ -22,7 +22,9 @@ extern struct ferry_hsa_machine {
   FERRY_LIST(hsa_agent_t) agents; /* of the GPUs */
   struct ferry_hsa_gpu *gpus;
   hsa_amd_memory_pool_t coherent_pool, kernarg_pool; /* host memory */
+  hsa_agent_t host;                                  /* the CPU that those pools belong to */
   uint64_t ticks_per_second;
+  _Atomic bool had_memory_fault;
 } ferry_hsa_machine;
 
 ferry_status ferry_hsa_discover(struct ferry_backend_devices *out_devices);

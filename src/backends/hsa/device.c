@@ -1,3 +1,4 @@
+#include "backends/hsa/fault.h"
 #include "backends/hsa/operation.h"
 #include "support/clock.h"
 
@@ -7,6 +8,7 @@
 static ferry_status open_device(unsigned index, const struct ferry_backend_host *host,
                                 void **out_device) {
   (void)host;
+  FERRY_TRY(ferry_hsa_check_process());
   uint64_t ticks;
   HSA_TRY(hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP, &ticks);
   struct ferry_hsa_device *device = ferry_alloc(1, sizeof *device);

@@ -26,19 +26,36 @@ static ferry_status describe_memory_fault(const hsa_amd_gpu_memory_fault_info_t 
                     fault->virtual_address, reason, FERRY_FAULT_ADVICE);
 }
 
-/* Any status but success makes ROCm abort the process, which is right for what we cannot place. */
+static ferry_status describe_lost_process(void) {
+  return ferry_fail(FERRY_DEVICE_LOST,
+                    "a kernel of this process had a memory fault, after which ROCm reports no "
+                    "other; start the program again to use an AMD GPU");
+}
+
+ferry_status ferry_hsa_check_process(void) {
+  return ferry_hsa_machine.had_memory_fault ? describe_lost_process() : NULL;
+}
+
+/* Any status but success makes ROCm abort the process, which is right for what we cannot place.
+ *
+ * ROCm calls this for only the first memory fault of a process. A second, on any GPU, would leave
+ * its waiter waiting for ever. So the first ends the work of every GPU, and no reset undoes it. */
 hsa_status_t ferry_hsa_on_system_event(const hsa_amd_event_t *event, void *unused) {
   (void)unused;
   if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
     return HSA_STATUS_ERROR;
+  ferry_hsa_machine.had_memory_fault = true;
+  hsa_status_t status = HSA_STATUS_ERROR;
   for (size_t i = 0; i < ferry_hsa_machine.agents.count; i++) {
     struct ferry_hsa_gpu *gpu = &ferry_hsa_machine.gpus[i];
     if (gpu->agent.handle == event->memory_fault.agent.handle) {
       ferry_hsa_raise(gpu, describe_memory_fault(&event->memory_fault));
-      return HSA_STATUS_SUCCESS;
+      status = HSA_STATUS_SUCCESS;
+    } else {
+      ferry_hsa_raise(gpu, describe_lost_process());
     }
   }
-  return HSA_STATUS_ERROR;
+  return status;
 }
 
 void ferry_hsa_on_queue_error(hsa_status_t error, hsa_queue_t *queue, void *gpu) {

@@ -106,10 +106,11 @@ ferry_status ferry_hsa_copy(void *opaque, void *stream, const struct ferry_copy 
 
   struct ferry_hsa_operation *operation;
   FERRY_TRY(ferry_hsa_operation_take(device, pageable ? copy->size : 0, &operation));
-  const void *from =
+  struct ferry_copy on_gpu = *copy;
+  on_gpu.to = address_on_gpu(copy->to);
+  on_gpu.from =
       pageable ? memcpy(operation->block, copy->from, copy->size) : address_on_gpu(copy->from);
-  return ferry_hsa_stream_copy(device, stream, operation, address_on_gpu(copy->to), from,
-                               copy->size);
+  return ferry_hsa_stream_copy(device, stream, operation, &on_gpu);
 }
 
 /* hsa_amd_memory_fill waits, and takes only aligned words. */

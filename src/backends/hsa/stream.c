@@ -151,18 +151,20 @@ ferry_status ferry_hsa_stream_dispatch(struct ferry_hsa_device *device,
 }
 
 ferry_status ferry_hsa_stream_copy(struct ferry_hsa_device *device, struct ferry_hsa_stream *stream,
-                                   struct ferry_hsa_operation *operation, void *to,
-                                   const void *from, size_t size) {
+                                   struct ferry_hsa_operation *operation,
+                                   const struct ferry_copy *copy) {
   ferry_status status = begin(device, stream, 0);
   if (!status) {
     struct ferry_hsa_operation *last = stream->newest;
     operation->is_copy = true;
     ferry_hsa.hsa_signal_store_screlease(operation->signal, 1);
     hold(&operation->after[0], last);
-    /* Each agent must reach both buffers, which only the GPU does. */
-    hsa_agent_t agent = device->gpu->agent;
-    status = HSA_CALL(hsa_amd_memory_async_copy, to, agent, from, agent, size, last ? 1 : 0,
-                      last ? &last->signal : NULL, operation->signal);
+    /* ROCm picks the engine by the agents. If both are the GPU, it runs a large copy as a kernel,
+     * which suits only copies within the GPU's own memory. */
+    hsa_agent_t to_agent = copy->to_device ? device->gpu->agent : ferry_hsa_machine.host;
+    hsa_agent_t from_agent = copy->from_device ? device->gpu->agent : ferry_hsa_machine.host;
+    status = HSA_CALL(hsa_amd_memory_async_copy, copy->to, to_agent, copy->from, from_agent,
+                      copy->size, last ? 1 : 0, last ? &last->signal : NULL, operation->signal);
   }
   return end(device, stream, operation, status);
 }

@@ -16,5 +16,5 @@ ferry_status ferry_hsa_stream_dispatch(struct ferry_hsa_device *device,
                                        hsa_kernel_dispatch_packet_t *packet);
 /* The GPU can reach both addresses. */
 ferry_status ferry_hsa_stream_copy(struct ferry_hsa_device *device, struct ferry_hsa_stream *stream,
-                                   struct ferry_hsa_operation *operation, void *to,
-                                   const void *from, size_t size);
+                                   struct ferry_hsa_operation *operation,
+                                   const struct ferry_copy *copy);

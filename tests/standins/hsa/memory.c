@@ -110,13 +110,17 @@ static void *run_copy(void *argument) {
   return NULL;
 }
 
-static struct standin_block *use_buffer(const void *address, size_t size, unsigned gpus) {
+static struct standin_block *use_buffer(const void *address, size_t size, unsigned gpus,
+                                        bool of_host_agent) {
   struct standin_block *block =
       standin_find(__func__, (void *)((uintptr_t)address & ~ALIAS_BIT), size);
   REQUIRE(block && (block->reachable_by & gpus) == gpus, "an agent cannot reach %p", address);
   REQUIRE(((uintptr_t)address & ALIAS_BIT) ==
               (block->kind == STANDIN_REGISTERED_MEMORY ? alias_bit() : 0),
           "locked memory must be named by its address on the GPU");
+  REQUIRE(of_host_agent ==
+              (block->kind != STANDIN_DEVICE_MEMORY && block->kind != STANDIN_GLOBAL_VARIABLE),
+          "%p is not named with its owner, so the copy would not get the right engine", address);
   block->users++;
   return block;
 }
@@ -125,19 +129,22 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
                                        hsa_agent_t from_agent, size_t size, uint32_t count,
                                        const hsa_signal_t *after, hsa_signal_t completion) {
   ENTER(false);
-  unsigned gpus = agent_bits((hsa_agent_t[]){to_agent, from_agent}, 2);
+  bool to_host = to_agent.handle == CPU_AGENT, from_host = from_agent.handle == CPU_AGENT;
+  REQUIRE(!to_host || !from_host, "a copy with no GPU is not modelled");
+  unsigned gpus = agent_bits(to_host ? &from_agent : &to_agent, 1);
   REQUIRE(size && completion.handle, "a copy needs a size and a signal");
   REQUIRE(count <= 1, "more than one dependence is not modelled");
   REQUIRE((uintptr_t)to - (uintptr_t)from >= size && (uintptr_t)from - (uintptr_t)to >= size,
           "the buffers overlap");
   struct copy *copy = ferry_alloc(1, sizeof *copy);
-  *copy = (struct copy){.to = (void *)((uintptr_t)to & ~ALIAS_BIT),
-                        .from = (void *)((uintptr_t)from & ~ALIAS_BIT),
-                        .size = size,
-                        .blocks = {use_buffer(to, size, gpus), use_buffer(from, size, gpus)},
-                        .after = count ? standin_hsa_use_signal(__func__, *after) : NULL,
-                        .completion = standin_hsa_use_signal(__func__, completion),
-                        .fails = standin_count_call("copy_engine", false) != STANDIN_WELL};
+  *copy = (struct copy){
+      .to = (void *)((uintptr_t)to & ~ALIAS_BIT),
+      .from = (void *)((uintptr_t)from & ~ALIAS_BIT),
+      .size = size,
+      .blocks = {use_buffer(to, size, gpus, to_host), use_buffer(from, size, gpus, from_host)},
+      .after = count ? standin_hsa_use_signal(__func__, *after) : NULL,
+      .completion = standin_hsa_use_signal(__func__, completion),
+      .fails = standin_count_call("copy_engine", false) != STANDIN_WELL};
   REQUIRE(copy->completion->value == 1, "the signal would not fall to 0");
   standin_start_thread(run_copy, copy);
   return HSA_STATUS_SUCCESS;

@@ -17,6 +17,12 @@ void standin_hsa_report_fault(unsigned gpu, uint32_t reasons) {
   hsa_amd_event_t event = {HSA_AMD_GPU_MEMORY_FAULT_EVENT,
                            {{FIRST_GPU_AGENT + gpu}, 0xbad000, reasons}};
   hsa_status_t (*handler)(const hsa_amd_event_t *, void *) = event_handler;
+  /* ROCm reports only the first fault of a process, so a later one would be a hang. */
+  static bool reported;
+  REQUIRE(!reported || standin_hsa_lost, "nothing would report this second memory fault");
+  if (reported)
+    return;
+  reported = true;
   standin_unlock();
   bool handled = handler && handler(&event, event_context) == HSA_STATUS_SUCCESS;
   standin_lock();
@@ -29,8 +35,8 @@ hsa_status_t standin_hsa_enter(const char *function, bool allocates) {
   enum standin_fault fault = standin_count_call(function, allocates);
   if (fault == STANDIN_LOST) {
     standin_hsa_lost = true;
-    for (unsigned gpu = 0; event_handler && gpu < standin_device_count(); gpu++)
-      standin_hsa_report_fault(gpu, (uint32_t)HSA_AMD_MEMORY_FAULT_HANG);
+    if (event_handler)
+      standin_hsa_report_fault(0, (uint32_t)HSA_AMD_MEMORY_FAULT_HANG);
     standin_changed();
   }
   if (standin_hsa_lost)
