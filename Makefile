@@ -20,7 +20,7 @@ test:
 	@scripts/setup.sh build test
 	@$(MAKE) --no-print-directory configure
 	@cmake --build "$(BUILD)" --target all tests
-	ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error -j "$$(nproc)" $(CTEST_FLAGS)
+	scripts/test.sh "$(BUILD)" $(CTEST_FLAGS)
 
 lint: all
 	@scripts/setup.sh test lint

@@ -25,8 +25,16 @@ fail() {
   exit 1
 }
 
-skip() {
+# note_skip REASON: a part of the test cannot run here. `make test` counts and lists such notes, and
+# CI fails on them (scripts/test.sh).
+note_skip() {
   echo "skipped: $*"
+  echo "${here##*/}/${0##*/}: $*" >>"${FERRY_SKIP_LOG:-/dev/null}"
+}
+
+# skip REASON: none of the test can run here.
+skip() {
+  note_skip "$@"
   exit 77
 }
 
@@ -48,10 +56,13 @@ need_toolkit() {
   done
 }
 
-# need_backend NAME: skips the test if that back end is switched off in this build.
+# has_backend NAME: whether that back end is switched on in this build.
+has_backend() {
+  grep -q "^FERRY_BACKEND_${1^^}:BOOL=ON" "$FERRY_BUILD/CMakeCache.txt"
+}
+
 need_backend() {
-  grep -q "^FERRY_BACKEND_${1^^}:BOOL=ON" "$FERRY_BUILD/CMakeCache.txt" ||
-    skip "the $1 back end is switched off"
+  has_backend "$1" || skip "no GPU: the $1 back end is switched off"
 }
 
 # same ACTUAL EXPECTED

@@ -6,7 +6,7 @@
 #   // build: FLAGS       for ferry cc; each such line makes one more executable
 #   // image: FLAGS       first build the file as a device image, whose path becomes the macro IMAGE
 #   // run: OPTIONS       for ferry run
-#   // skip: TARGET WHY   a target of run.sh that cannot run it
+#   // skip: TARGET WHY   a target of run.sh that it does not apply to
 # NAME.out beside it, if there is one, is its expected output. $CONFORMANCE_FLAGS goes to every build.
 set -euo pipefail
 

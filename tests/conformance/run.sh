@@ -32,6 +32,13 @@ describe() {
   esac
 }
 
+# skip TEXT: shows and counts a run that did not happen, as tests/lib.sh does.
+skip() {
+  echo "skipped: $1"
+  echo "conformance: $1" >>"${FERRY_SKIP_LOG:-/dev/null}"
+  skipped=$((skipped + 1))
+}
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
@@ -42,16 +49,14 @@ for settings in "$folder"/*.run; do
   for target in "${targets[@]}"; do
     describe "$target"
     if reason=$(grep -E "^($names) " "$program.skip"); then
-      echo "skipped ${program##*/} on $reason"
-      skipped=$((skipped + 1))
+      echo "${program##*/} does not apply to $reason"
       continue
     fi
     env "${environment[@]}" OMP_TARGET_OFFLOAD=mandatory timeout "${CONFORMANCE_TIMEOUT:-300}" \
       ferry run "${options[@]}" "$program" </dev/null >out 2>err
     status=$?
     if ((status == 77)); then
-      echo "skipped ${program##*/} on $target: $(cat out err | tail -n 1)"
-      skipped=$((skipped + 1))
+      skip "${program##*/} on $target: $(cat out err | tail -n 1)"
     elif ((status == 0)) && { [[ ! -f $program.out ]] || diff "$program.out" out >>err; }; then
       passed=$((passed + 1))
     else

@@ -21,9 +21,12 @@ FERRY_CUDA_DRIVER=$standin STANDIN_ARCH=sm_80 refuses 'sm_80' ./empty
 has err sm_90
 
 # The rest needs a /dev of its own, and a machine without the drivers.
-unshare -rm mount -t tmpfs none /dev 2>/dev/null || exit 0
 with_node() { unshare -rm bash -c 'mount -t tmpfs none /dev && touch /dev/null "/dev/$0" && exec "$@"' "$@"; }
-if ! /sbin/ldconfig -p | grep 'libcuda\.so\.1' >/dev/null; then
+if ! with_node none true; then
+  note_skip "this user cannot make a mount namespace, for a /dev with a GPU's node"
+elif /sbin/ldconfig -p | grep 'libcuda\.so\.1' >/dev/null; then
+  note_skip "NVIDIA's driver is installed, so its absence cannot be tried"
+else
   refuses 'libcuda.so.1.*install the NVIDIA driver' with_node nvidiactl ./empty
   exits 0 with_node dxg ./empty
 fi

@@ -14,9 +14,7 @@ done | "$llvm/clang" -E -P -include "$toolkit/include/cuda.h" - | grep '^ours' >
 while read -r _ symbol current; do same "\"$current\"" "$symbol"; done <names
 
 # NVIDIA's own stub has every symbol that the back end asks for, and gets as far as cuInit.
-for stub in "$toolkit"/lib*/stubs/libcuda.so; do
-  if [[ -f $stub && " ${backends[*]} " == *" cuda "* ]]; then
-    FERRY_CUDA_DRIVER=$stub ferry devices >out 2>&1 || true
-    has out "cuInit failed.*toolkit's stub"
-  fi
-done
+need_backend cuda
+need_toolkit lib64/stubs/libcuda.so
+FERRY_CUDA_DRIVER=$toolkit/lib64/stubs/libcuda.so ferry devices >out 2>&1 || true
+has out "cuInit failed.*toolkit's stub"

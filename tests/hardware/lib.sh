@@ -14,6 +14,6 @@ use_standin() {
 # The back ends for real GPUs that this build has.
 backends=()
 for backend in cuda hsa; do
-  if (need_backend $backend >/dev/null); then backends+=("$backend"); fi
+  if has_backend $backend; then backends+=("$backend"); fi
 done
-((${#backends[@]})) || skip "no back end for real GPUs is built"
+((${#backends[@]})) || skip "no GPU: no back end for real GPUs is built"
