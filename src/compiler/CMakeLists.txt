@@ -9,8 +9,10 @@ foreach(part IN LISTS parts)
 endforeach()
 list(TRANSFORM parts PREPEND ferry-compiler-)
 
-add_executable(ferry-compiler main.c)
-target_link_libraries(ferry-compiler PRIVATE ${parts} ferry-support)
+file(GLOB jobs CONFIGURE_DEPENDS jobs/*.c)
+add_executable(ferry-compiler main.c ${jobs})
+target_link_libraries(ferry-compiler PRIVATE -Wl,--whole-archive ${parts} -Wl,--no-whole-archive
+                                             ferry-image ferry-support ${FERRY_LIBLLVM})
 set_target_properties(ferry-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry
                                                 INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH ON
                                                 BUILD_WITH_INSTALL_RPATH ON)

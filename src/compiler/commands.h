@@ -5,3 +5,8 @@
 int ferry_compiler_link(int argc, char **argv);
 int ferry_compiler_cuda(int argc, char **argv);
 int ferry_compiler_lower(int argc, char **argv);
+
+/* For people who work on the compiler. */
+int ferry_compiler_passes(int argc, char **argv);
+int ferry_compiler_run_pass(int argc, char **argv);
+int ferry_compiler_print_after(int argc, char **argv);

@@ -28,9 +28,9 @@ static int run_job(int argc, char **argv) {
   static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-  } jobs[] = {{"cuda", ferry_compiler_cuda},
-              {"link", ferry_compiler_link},
-              {"lower", ferry_compiler_lower}};
+  } jobs[] = {{"cuda", ferry_compiler_cuda},         {"link", ferry_compiler_link},
+              {"lower", ferry_compiler_lower},       {"passes", ferry_compiler_passes},
+              {"run-pass", ferry_compiler_run_pass}, {"print-after", ferry_compiler_print_after}};
   for (size_t i = 0; i < FERRY_COUNT(jobs) && argc > 1; i++)
     if (strcmp(argv[1], jobs[i].name) == 0)
       return jobs[i].run(argc - 2, argv + 2);

@@ -1,1 +1,1 @@
-ferry_component(ferry-compiler-ir USES ferry-support LINK ${FERRY_LIBLLVM})
+ferry_component(ferry-compiler-ir USES ferry-image ferry-support LINK ${FERRY_LIBLLVM})

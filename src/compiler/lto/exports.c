@@ -89,7 +89,7 @@ static void settle(struct ferry_device_link *link, LLVMValueRef global) {
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-void ferry_exports_internalise(struct ferry_device_link *link) {
+ferry_status ferry_exports_internalise(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     /* The link makes kernels of its own, for constructors. */
     if (ferry_value_is_kernel(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
@@ -99,9 +99,10 @@ void ferry_exports_internalise(struct ferry_device_link *link) {
   FERRY_EACH_VARIABLE (variable, link->module) {
     settle(link, variable);
   }
+  return NULL;
 }
 
-void ferry_exports_publish(struct ferry_device_link *link) {
+ferry_status ferry_exports_publish(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     if (is_allocator(function) && LLVMGetLinkage(function) == LLVMLinkOnceAnyLinkage)
       LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -110,4 +111,5 @@ void ferry_exports_publish(struct ferry_device_link *link) {
     if (is_filled_by_host(variable))
       make_visible(variable);
   }
+  return NULL;
 }

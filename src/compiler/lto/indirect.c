@@ -152,8 +152,8 @@ static bool drop_needless_lookups(struct ferry_device_link *link) {
   return true;
 }
 
-bool ferry_indirect_calls_promote(struct ferry_device_link *link) {
-  bool changed = drop_needless_lookups(link);
+ferry_status ferry_indirect_calls_promote(struct ferry_device_link *link) {
+  link->has_new_calls |= drop_needless_lookups(link);
   ferry_value_list calls = {0}, taken = {0}, callees = {0};
   ferry_values_collect(link->module, ferry_value_is_indirect_call, &calls);
   FERRY_EACH_FUNCTION (function, link->module) {
@@ -170,12 +170,12 @@ bool ferry_indirect_calls_promote(struct ferry_device_link *link) {
         FERRY_PUSH(&callees, candidates->items[j]);
     if (callees.count <= MAX_CALLEES) {
       promote(link, calls.items[i], &callees);
-      changed = true;
+      link->has_new_calls = true;
     }
     trace_free(&trace);
   }
   free((void *)calls.items);
   free((void *)taken.items);
   free((void *)callees.items);
-  return changed;
+  return NULL;
 }

@@ -27,6 +27,15 @@ void ferry_library_require(struct ferry_device_link *link, const char *name) {
     LLVMAddFunction(link->module, name, procedure_type(link));
 }
 
+ferry_status ferry_library_require_entry_points(struct ferry_device_link *link) {
+  static const char *const program_kernels[] = {"_begin", "_start", "_end"};
+  for (size_t i = 0; link->whole_program && i < FERRY_COUNT(program_kernels); i++)
+    ferry_library_require(link, program_kernels[i]);
+  for (size_t i = 0; i < link->native_needs.count; i++)
+    ferry_library_require(link, link->native_needs.items[i]);
+  return NULL;
+}
+
 static ferry_status is_needed(LLVMModuleRef module, struct ferry_bytes library, bool *out_needed) {
   struct ferry_triple triple;
   struct ferry_symbols symbols = {0};

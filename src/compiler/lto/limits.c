@@ -34,12 +34,13 @@ static uint64_t frame_bytes(LLVMValueRef function) {
   return bytes;
 }
 
-void ferry_limits_keep_large_frames_apart(struct ferry_device_link *link) {
+ferry_status ferry_limits_keep_large_frames_apart(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     if (frame_bytes(function) > LARGE_FRAME &&
         !ferry_attribute_get(function, LLVMAttributeFunctionIndex, "alwaysinline"))
       ferry_attribute_add(function, LLVMAttributeFunctionIndex, "noinline");
   }
+  return NULL;
 }
 
 static void check_frame(struct ferry_device_link *link, LLVMValueRef function) {
@@ -52,11 +53,12 @@ static void check_frame(struct ferry_device_link *link, LLVMValueRef function) {
                    name, frame_bytes(function), link->arch.processor, frame_limit(&link->arch));
 }
 
-void ferry_limits_check_variables(struct ferry_device_link *link) {
+ferry_status ferry_limits_check_variables(struct ferry_device_link *link) {
   FERRY_EACH_VARIABLE (variable, link->module) {
     if (LLVMIsThreadLocal(variable))
       check_thread_local(link, variable);
   }
+  return NULL;
 }
 
 static void check_atomic(struct ferry_device_link *link, LLVMValueRef instruction) {
@@ -69,11 +71,12 @@ static void check_atomic(struct ferry_device_link *link, LLVMValueRef instructio
         "atomic updates of more than 8 bytes are not supported; guard the value with a lock");
 }
 
-void ferry_limits_check_functions(struct ferry_device_link *link) {
+ferry_status ferry_limits_check_functions(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     check_frame(link, function);
     FERRY_EACH_INSTRUCTION (instruction, function) {
       check_atomic(link, instruction);
     }
   }
+  return NULL;
 }

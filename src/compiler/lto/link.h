@@ -1,8 +1,9 @@
-/* The link of one architecture's bitcode. link.c has the order of the passes; each is a file. */
+/* The link of one architecture's bitcode. jobs/link_passes.c has the order of the passes. */
 #pragma once
 
 #include "compiler/ir/library.h"
 #include "compiler/ir/module.h"
+#include "compiler/ir/pass.h"
 #include "compiler/ir/values.h"
 #include "image/image.h"
 #include "support/table.h"
@@ -27,9 +28,16 @@ struct ferry_device_link {
   LLVMTargetMachineRef machine;
   char *features;             /* of the user's functions */
   struct ferry_table exports; /* the names that stay visible; any non-null value */
-  struct ferry_table callers; /* by undefined symbol: a ferry_buffer of records, see undefined.c */
+  struct ferry_table callers; /* by undefined symbol: a ferry_buffer of records, see unresolved.c */
   struct ferry_buffer errors; /* a line each */
+  bool has_new_calls;         /* direct ones, made after the optimiser ran */
+  bool has_unresolved;
 };
+
+/* link.c. LLVM takes its options once in a process. */
+void ferry_link_configure_llvm(const struct ferry_strings *user_options);
+void ferry_link_open(struct ferry_device_link *link, LLVMContextRef context);
+struct ferry_pipeline ferry_link_pipeline(struct ferry_device_link *link);
 
 /* Notes an error at the source line of an instruction, function or variable. */
 void ferry_link_error(struct ferry_device_link *link, LLVMValueRef where, const char *format, ...)
@@ -42,7 +50,8 @@ ferry_status ferry_merge_inputs(struct ferry_device_link *link);
 ferry_status ferry_library_link(struct ferry_device_link *link, const char *name);
 /* Makes `name` undefined, so that a library supplies it. */
 void ferry_library_require(struct ferry_device_link *link, const char *name);
-
+/* Requires the kernels that start a whole program, and what objects of machine code call. */
+ferry_status ferry_library_require_entry_points(struct ferry_device_link *link);
 bool ferry_library_owns(LLVMValueRef function);
 
 /* target.c */
@@ -55,9 +64,9 @@ void ferry_exports_add(struct ferry_device_link *link, const char *name);
 /* Notes what the host can name in one input. */
 void ferry_exports_note(struct ferry_device_link *link, LLVMModuleRef input,
                         unsigned offload_kinds);
-void ferry_exports_internalise(struct ferry_device_link *link);
+ferry_status ferry_exports_internalise(struct ferry_device_link *link);
 /* After optimisation: shows the host those library variables that it fills and that are live. */
-void ferry_exports_publish(struct ferry_device_link *link);
+ferry_status ferry_exports_publish(struct ferry_device_link *link);
 
 /* math.c: turns math intrinsics into calls of libm. After libm has been linked once, `late` leaves
  * those that the code generator handles, since libm is built on them. */
@@ -87,22 +96,22 @@ void ferry_formats_match_arguments(struct ferry_device_link *link);
 void ferry_records_read_variadic(struct ferry_device_link *link);
 
 /* indirect.c */
-bool ferry_indirect_calls_promote(struct ferry_device_link *link);
+ferry_status ferry_indirect_calls_promote(struct ferry_device_link *link);
 
 /* uncalled.c: in a closed world, empties the functions that nothing can call. */
-bool ferry_uncalled_empty(struct ferry_device_link *link);
+ferry_status ferry_uncalled_empty(struct ferry_device_link *link);
 
 /* jumps.c: setjmp and longjmp. The first asks libc for what the second calls. */
 void ferry_jumps_require(struct ferry_device_link *link);
 void ferry_jumps_lower(struct ferry_device_link *link);
 
 /* limits.c: notes errors for what no GPU can run. */
-void ferry_limits_check_variables(struct ferry_device_link *link);
-void ferry_limits_check_functions(struct ferry_device_link *link);
+ferry_status ferry_limits_check_variables(struct ferry_device_link *link);
+ferry_status ferry_limits_check_functions(struct ferry_device_link *link);
 /* Inlining would add large frames together, and hide whose they are. */
-void ferry_limits_keep_large_frames_apart(struct ferry_device_link *link);
+ferry_status ferry_limits_keep_large_frames_apart(struct ferry_device_link *link);
 
-/* undefined.c */
-void ferry_undefined_note_callers(struct ferry_device_link *link);
-/* Prints a record for `ferry link` of each use that survived, and returns whether there was any. */
-bool ferry_undefined_report(struct ferry_device_link *link);
+/* unresolved.c */
+ferry_status ferry_unresolved_note_callers(struct ferry_device_link *link);
+/* Prints a record for `ferry link` of each use that survived, and fails if there was any. */
+ferry_status ferry_unresolved_check(struct ferry_device_link *link);

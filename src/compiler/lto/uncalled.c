@@ -37,7 +37,7 @@ static bool find_reached(LLVMModuleRef module, struct ferry_table *reached) {
   return all_known;
 }
 
-bool ferry_uncalled_empty(struct ferry_device_link *link) {
+ferry_status ferry_uncalled_empty(struct ferry_device_link *link) {
   struct ferry_table reached = {0};
   bool changed = false, all_known = find_reached(link->module, &reached);
   FERRY_EACH_FUNCTION (function, link->module) {
@@ -52,5 +52,5 @@ bool ferry_uncalled_empty(struct ferry_device_link *link) {
     changed = true;
   }
   ferry_table_free(&reached);
-  return changed;
+  return changed ? ferry_module_run(link->module, NULL, "globaldce") : NULL;
 }

@@ -37,13 +37,14 @@ static void note(struct ferry_device_link *link, LLVMValueRef global) {
   free((void *)users.items);
 }
 
-void ferry_undefined_note_callers(struct ferry_device_link *link) {
+ferry_status ferry_unresolved_note_callers(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     note(link, function);
   }
   FERRY_EACH_VARIABLE (variable, link->module) {
     note(link, variable);
   }
+  return NULL;
 }
 
 static bool report(struct ferry_device_link *link, LLVMValueRef global) {
@@ -55,7 +56,7 @@ static bool report(struct ferry_device_link *link, LLVMValueRef global) {
   return records->size && fwrite(records->data, records->size, 1, stdout);
 }
 
-bool ferry_undefined_report(struct ferry_device_link *link) {
+ferry_status ferry_unresolved_check(struct ferry_device_link *link) {
   bool any = false;
   FERRY_EACH_FUNCTION (function, link->module) {
     any |= report(link, function);
@@ -63,5 +64,6 @@ bool ferry_undefined_report(struct ferry_device_link *link) {
   FERRY_EACH_VARIABLE (variable, link->module) {
     any |= report(link, variable);
   }
-  return any;
+  link->has_unresolved = any;
+  return any ? ferry_fail(FERRY_NOT_FOUND, "some symbols are undefined") : NULL;
 }

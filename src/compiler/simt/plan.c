@@ -2,7 +2,7 @@
  * symbols kernel units take from the module unit. */
 #include "abi/checked.h"
 #include "compiler/ir/graph.h"
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 #include "support/text.h"
 
 #include <stdlib.h>

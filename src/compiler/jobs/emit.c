@@ -1,5 +1,5 @@
 /* Compiles a unit and links it into a shared object. */
-#include "compiler/lower/lower.h"
+#include "compiler/jobs/lower.h"
 #include "support/file.h"
 #include "support/layout.h"
 #include "support/process.h"

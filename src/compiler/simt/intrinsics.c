@@ -1,5 +1,5 @@
 /* Replaces the vendors' intrinsics by plain IR and SIMT calls. */
-#include "compiler/lower/intrinsics.h"
+#include "compiler/simt/intrinsics.h"
 
 #include "compiler/ir/library.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 /* AMD's ids, barriers and wave operations, as LLVM's AMDGPU user guide defines them. A wave
  * operation has no mask: the lanes that execute it take part. */
-#include "compiler/lower/intrinsics.h"
+#include "compiler/simt/intrinsics.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
  *
  * Shared and private pointers may be held in 32 bits. Here those are the low bits of the address,
  * and the rest comes from an address nearby. */
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 #include "support/text.h"
 
 #include <stdlib.h>

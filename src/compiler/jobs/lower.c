@@ -5,11 +5,11 @@
  * it writes the reason instead, as text. STAGE stops early, for people who work on the compiler:
  * neutral, ir or asm. --check or --debug prepares the module unit for the checker or a debugger.
  * The second form tells on stderr which tier each kernel would get. */
+#include "compiler/jobs/lower.h"
 #include "compiler/commands.h"
-#include "compiler/lower/lower.h"
+#include "compiler/jobs/tables.h"
 #include "support/file.h"
 
-#include <llvm-c/Support.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,20 +52,6 @@ static ferry_status parse_options(int argc, char **argv, struct options *options
   return NULL;
 }
 
-static ferry_status parse_block(const char *text, uint32_t block[3]) {
-  struct ferry_strings sizes = {0};
-  ferry_strings_split(&sizes, text, ",");
-  ferry_status status = NULL;
-  for (size_t i = 0; i < 3 && !status; i++) {
-    uint64_t size = 1;
-    if (i < sizes.count)
-      status = ferry_parse_number("--block", sizes.items[i], 1, 1024, &size);
-    block[i] = size;
-  }
-  ferry_strings_free(&sizes);
-  return status;
-}
-
 static ferry_status write_ir(const struct ferry_lowering *lowering, const char *path) {
   char *text = LLVMPrintModuleToString(lowering->module);
   ferry_status status = ferry_file_write(path, text, strlen(text), 0666);
@@ -89,32 +75,33 @@ static ferry_status write_unit(struct ferry_lowering *lowering, const struct opt
   return status;
 }
 
-static ferry_status lower_kernel(struct ferry_lowering *lowering, const struct options *options) {
-  const struct ferry_kernel_plan *kernel = NULL;
-  for (size_t i = 0; i < lowering->kernels.count; i++)
-    if (strcmp(lowering->kernels.items[i].name, options->kernel) == 0)
-      kernel = &lowering->kernels.items[i];
-  if (!kernel)
-    return ferry_fail(FERRY_NOT_FOUND, "there is no kernel %s", options->kernel);
-  uint32_t block[3];
-  FERRY_TRY(parse_block(options->block, block));
-  if (strcmp(options->stage, "neutral") == 0) {
-    FERRY_TRY(ferry_lower_specialise(lowering, kernel, block));
-    return write_ir(lowering, options->output);
-  }
-  bool built;
-  FERRY_AUTO_FREE char *remark = NULL;
-  FERRY_TRY(ferry_lower_kernel_unit(lowering, kernel, block, &built, &remark));
-  return built ? write_unit(lowering, options)
-               : ferry_file_write(options->output, remark, strlen(remark), 0666);
+static ferry_status run_table(struct ferry_lowering *lowering, const struct ferry_pass *table) {
+  struct ferry_pipeline pipeline = ferry_lower_pipeline(lowering);
+  return ferry_passes_run(&pipeline, table);
+}
+
+static ferry_status lower_for_lanes(struct ferry_lowering *lowering) {
+  FERRY_TRY(ferry_lower_choose_kernel(lowering));
+  const uint32_t *block = lowering->block;
+  if (!lowering->kernel->fibers_only || block[0] * block[1] * block[2] == 1)
+    return run_table(lowering, ferry_lane_tier_passes);
+  lowering->entry = NULL;
+  lowering->remark = ferry_strdup(lowering->kernel->fibers_only);
+  return NULL;
 }
 
 static ferry_status lower(struct ferry_lowering *lowering, const struct options *options) {
-  if (options->kernel)
-    return lower_kernel(lowering, options);
-  if (strcmp(options->stage, "neutral") == 0)
+  bool stops_early = strcmp(options->stage, "neutral") == 0;
+  lowering->kernel_name = options->kernel;
+  FERRY_TRY(ferry_lower_parse_block(options->block, lowering->block));
+  if (stops_early && options->kernel)
+    FERRY_TRY(ferry_lower_specialise(lowering));
+  if (stops_early)
     return write_ir(lowering, options->output);
-  FERRY_TRY(ferry_lower_module_unit(lowering));
+  FERRY_TRY(options->kernel ? lower_for_lanes(lowering)
+                            : run_table(lowering, ferry_fiber_tier_passes));
+  if (options->kernel && !lowering->entry)
+    return ferry_file_write(options->output, lowering->remark, strlen(lowering->remark), 0666);
   return write_unit(lowering, options);
 }
 
@@ -124,35 +111,40 @@ static ferry_status remark_on(const struct ferry_lowering *lowering,
   struct ferry_lowering copy = *lowering;
   copy.module = LLVMCloneModule(lowering->module);
   kernel.function = LLVMGetNamedFunction(copy.module, ferry_name_of(kernel.function));
+  copy.kernels.items = &kernel;
+  copy.kernels.count = 1;
   uint32_t block[] = {FERRY_MIN(kernel.max_threads, REMARK_BLOCK), 1, 1};
-  bool built;
-  FERRY_AUTO_FREE char *remark = NULL;
-  ferry_status status = ferry_lower_kernel_unit(&copy, &kernel, block, &built, &remark);
+  memcpy(copy.block, block, sizeof block);
+  ferry_status status = lower_for_lanes(&copy);
   if (!status)
     fprintf(stderr, FERRY_REMARK_FORMAT, kernel.name, block[0], block[1], block[2],
-            built ? "lanes" : "fibers", remark);
+            copy.entry ? "lanes" : "fibers", copy.remark);
   LLVMDisposeModule(copy.module);
   return status;
 }
 
 static ferry_status run(const struct options *options, struct ferry_bytes bitcode) {
-  struct ferry_lowering lowering;
-  ferry_status status = ferry_lower_open(&lowering, bitcode, options->input, options->arch);
+  static struct ferry_lowering lowering;
+  LLVMModuleRef module;
+  FERRY_TRY(ferry_module_parse(LLVMContextCreate(), bitcode, options->input, false, &module));
+  const char *triple = LLVMGetTarget(module);
+  if (ferry_vendor_of_triple(triple) == FERRY_VENDOR_NONE)
+    return ferry_fail(FERRY_UNSUPPORTED, "the bitcode is for '%s', not for nvptx64 or amdgcn",
+                      triple);
+  struct ferry_arch arch;
+  FERRY_TRY(ferry_arch_parse(triple, options->arch, &arch));
+  FERRY_TRY(ferry_lower_open(&lowering, module, &arch));
   lowering.observer = options->observer;
-  if (!status)
-    status = ferry_lower_to_neutral(&lowering);
-  if (!status && !options->remarks)
-    status = lower(&lowering, options);
-  for (size_t i = 0; i < lowering.kernels.count && options->remarks && !status; i++)
-    status = remark_on(&lowering, lowering.kernels.items[i]);
-  ferry_lower_close(&lowering);
-  return status;
+  FERRY_TRY(run_table(&lowering, ferry_neutral_passes));
+  if (!options->remarks)
+    return lower(&lowering, options);
+  for (size_t i = 0; i < lowering.kernels.count; i++)
+    FERRY_TRY(remark_on(&lowering, lowering.kernels.items[i]));
+  return NULL;
 }
 
 int ferry_compiler_lower(int argc, char **argv) {
-  static const char *const llvm_options[] = {
-      "ferry-compiler", "-expand-variadics-override=lowering", "-trap-unreachable"};
-  LLVMParseCommandLineOptions(FERRY_COUNT(llvm_options), llvm_options, NULL);
+  ferry_lower_configure_llvm();
   struct options options = {.arch = "", .block = "", .stage = ""};
   struct ferry_bytes bitcode;
   ferry_status status = parse_options(argc, argv, &options);

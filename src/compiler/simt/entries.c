@@ -1,6 +1,6 @@
 /* Gives each kernel the signature of a ferry_entry. The entry reads the parameters from the
  * argument block and calls the kernel, which is then inlined into it. */
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 #include "support/text.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -90,13 +90,14 @@ static int compare_kernels(const void *a, const void *b) {
                 ((const struct ferry_kernel_plan *)b)->name);
 }
 
-void ferry_lower_kernel_entries(struct ferry_lowering *lowering) {
+ferry_status ferry_lower_kernel_entries(struct ferry_lowering *lowering) {
   FERRY_EACH_FUNCTION (function, lowering->module)
     if (!LLVMIsDeclaration(function) && ferry_value_is_kernel(function))
       add_entry(lowering, function);
   if (lowering->kernels.count)
     qsort(lowering->kernels.items, lowering->kernels.count, sizeof *lowering->kernels.items,
           compare_kernels);
+  return NULL;
 }
 
 /* The call has no source location, so the inlined code keeps the scopes that it had. The entry then

@@ -1,0 +1,162 @@
+/* The commands for people who work on the compiler. CONTRIBUTING.md describes them. */
+#include "compiler/commands.h"
+#include "compiler/jobs/tables.h"
+#include "compiler/lto/link.h"
+#include "compiler/simt/lowering.h"
+#include "support/options.h"
+
+#include <llvm-c/IRReader.h>
+#include <stdio.h>
+
+static const struct ferry_pass link_job[] = {
+    {"file-fixes", .table = ferry_fixes_file_passes},
+    {"link", .table = ferry_link_passes},
+    {"emit", .table = ferry_emit_passes},
+    {0},
+};
+static const struct ferry_pass fiber_job[] = {
+    {"neutral", .table = ferry_neutral_passes},
+    {"fiber-tier", .table = ferry_fiber_tier_passes},
+    {0},
+};
+static const struct ferry_pass lane_job[] = {
+    {"neutral", .table = ferry_neutral_passes},
+    {"lane-tier", .table = ferry_lane_tier_passes},
+    {0},
+};
+
+struct request {
+  struct ferry_strings names;
+  const char *path, *arch, *level, *kernel, *block;
+  bool closed_world, whole_program, check, debug;
+  bool from_start; /* whether the passes before the named one run too */
+};
+
+static ferry_status parse_request(int argc, char **argv, struct request *request) {
+  const struct ferry_option options[] = {
+      {"--arch", .value = &request->arch},
+      {"-O", .value = &request->level},
+      {"--closed-world", .flag = &request->closed_world},
+      {"--whole-program", .flag = &request->whole_program},
+      {"--kernel", .value = &request->kernel},
+      {"--block", .value = &request->block},
+      {"--check", .flag = &request->check},
+      {"--debug", .flag = &request->debug},
+      {0},
+  };
+  static struct ferry_strings operands;
+  FERRY_TRY(ferry_options_parse(options, argc, argv, &operands));
+  if (operands.count == 2)
+    ferry_strings_split(&request->names, operands.items[0], ",");
+  if (!request->names.count)
+    return ferry_fail(FERRY_INVALID, "name a pass, and then a .ll or .bc file");
+  request->path = operands.items[1];
+  return NULL;
+}
+
+/* A test may leave out the triple and the data layout, which then follow from --arch. */
+static ferry_status read_module(const struct request *request, LLVMModuleRef *out_module,
+                                struct ferry_arch *out_arch) {
+  LLVMMemoryBufferRef contents;
+  char *message = NULL;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(request->path, &contents, &message))
+    return ferry_fail(FERRY_NOT_FOUND, "%s: %s", request->path, message);
+  if (LLVMParseIRInContext(LLVMContextCreate(), contents, out_module, &message))
+    return ferry_fail(FERRY_MALFORMED, "%s", message);
+  const char *triple = LLVMGetTarget(*out_module);
+  const char *usual = ferry_vendor_of_triple(triple) == FERRY_AMD ? "gfx90a" : "sm_80";
+  FERRY_TRY(ferry_arch_parse(NULL, request->arch ?: usual, out_arch));
+  if (*triple && *LLVMGetDataLayoutStr(*out_module))
+    return NULL;
+  LLVMTargetMachineRef machine;
+  triple = ferry_vendor_triple(out_arch->vendor);
+  FERRY_TRY(ferry_machine_create(triple, out_arch->processor, "", LLVMCodeGenLevelNone, &machine));
+  LLVMSetTarget(*out_module, triple);
+  LLVMSetModuleDataLayout(*out_module, LLVMCreateTargetDataLayout(machine));
+  return NULL;
+}
+
+static ferry_status run_and_print(const struct request *request, struct ferry_pipeline pipeline,
+                                  const struct ferry_pass *job) {
+  for (size_t i = 0; i < request->names.count; i++) {
+    const char *name = request->names.items[i];
+    const struct ferry_pass *pass = ferry_pass_find(job, name);
+    if (!pass)
+      return ferry_fail(FERRY_NOT_FOUND, "this job has no pass '%s'; see 'ferry-compiler passes'",
+                        name);
+    pipeline.last = request->from_start ? name : NULL;
+    FERRY_TRY(request->from_start ? ferry_passes_run(&pipeline, job)
+                                  : ferry_pass_run(&pipeline, pass));
+  }
+  FERRY_TRY(ferry_module_verify(*pipeline.module));
+  fputs(LLVMPrintModuleToString(*pipeline.module), stdout);
+  return NULL;
+}
+
+static ferry_status run_link_passes(const struct request *request) {
+  static struct ferry_device_link link;
+  link.level = *request->level;
+  link.closed_world = request->closed_world;
+  link.whole_program = request->whole_program;
+  ferry_link_configure_llvm(&(struct ferry_strings){0});
+  FERRY_TRY(read_module(request, &link.module, &link.arch));
+  ferry_link_open(&link, LLVMGetModuleContext(link.module));
+  ferry_exports_note(&link, link.module, 0);
+  FERRY_TRY(ferry_target_create(&link));
+  /* The passes for one file are no part of a link, so they run only when they are named. */
+  bool for_file = ferry_pass_find(link_job->table, request->names.items[0]);
+  const struct ferry_pass *job = request->from_start && !for_file ? link_job + 1 : link_job;
+  return run_and_print(request, ferry_link_pipeline(&link), job);
+}
+
+static ferry_status run_lowering_passes(const struct request *request) {
+  static struct ferry_lowering lowering;
+  LLVMModuleRef module;
+  struct ferry_arch arch;
+  ferry_lower_configure_llvm();
+  FERRY_TRY(read_module(request, &module, &arch));
+  FERRY_TRY(ferry_lower_open(&lowering, module, &arch));
+  if (request->check)
+    lowering.observer = FERRY_CHECKER;
+  if (request->debug)
+    lowering.observer = FERRY_DEBUGGER;
+  lowering.kernel_name = request->kernel;
+  FERRY_TRY(ferry_lower_parse_block(request->block ?: "256", lowering.block));
+  const char *last = request->names.items[request->names.count - 1];
+  bool for_lanes = request->block || !ferry_pass_find(fiber_job, last);
+  return run_and_print(request, ferry_lower_pipeline(&lowering), for_lanes ? lane_job : fiber_job);
+}
+
+/* The process ends with the command, so nothing is freed. */
+static ferry_status run_passes(int argc, char **argv, bool from_start) {
+  static struct request request = {.level = "2"};
+  request.from_start = from_start;
+  FERRY_TRY(parse_request(argc, argv, &request));
+  if (ferry_pass_find(link_job, request.names.items[0]))
+    return run_link_passes(&request);
+  return run_lowering_passes(&request);
+}
+
+int ferry_compiler_run_pass(int argc, char **argv) {
+  return ferry_status_report(run_passes(argc, argv, false));
+}
+
+int ferry_compiler_print_after(int argc, char **argv) {
+  return ferry_status_report(run_passes(argc, argv, true));
+}
+
+static void print_table(const struct ferry_pass *table, int depth) {
+  for (const struct ferry_pass *pass = table; pass->name; pass++) {
+    printf("%*s%s\n", 2 * depth, "", pass->name);
+    if (pass->table)
+      print_table(pass->table, depth + 1);
+  }
+}
+
+int ferry_compiler_passes(int argc, char **argv) {
+  (void)argc, (void)argv;
+  print_table(link_job, 0);
+  print_table(fiber_job, 0);
+  print_table(lane_job + 1, 0);
+  return 0;
+}

@@ -1,0 +1,61 @@
+/* The order of the passes that turn a GPU's bitcode into code for the CPU. */
+#include "compiler/ir/constructors.h"
+#include "compiler/jobs/lower.h"
+#include "compiler/jobs/tables.h"
+#include "compiler/ptx/ptx.h"
+
+static ferry_status lower_constructors(LLVMModuleRef module) {
+  ferry_constructors_lower(module, NULL);
+  return NULL;
+}
+
+static ferry_status settle_arithmetic(struct ferry_lowering *lowering) {
+  ferry_lower_arithmetic(lowering);
+  return NULL;
+}
+
+/* Variadic calls are lowered by the GPU's rules, which va_arg has already been expanded for. */
+static ferry_status expand_variadics(LLVMModuleRef module) {
+  return ferry_module_run(module, NULL, "globaldce,expand-variadics,name-anon-globals");
+}
+
+const struct ferry_pass ferry_neutral_passes[] = {
+    {"first-instruments", .table = ferry_instrument_first_passes},
+    {"make-constructor-kernels", .module = lower_constructors},
+    {"keep-kernels-and-variables", .module = ferry_lower_internalise},
+    {"expand-variadics", .module = expand_variadics},
+    {"expand-inline-ptx", .module = ferry_ptx_expand, .only = FERRY_FOR_NVIDIA},
+    {"align-variadic-stores", .module = ferry_lower_align_variadic_stores, .only = FERRY_FOR_AMD},
+    {"gpu-instruments", .table = ferry_instrument_gpu_passes},
+    {"translate-intrinsics", .lower = ferry_lower_intrinsics},
+    {"add-entries", .lower = ferry_lower_kernel_entries},
+    {"retarget", .lower = ferry_lower_retarget},
+    {"inline-kernels", .lower = ferry_lower_inline_kernels},
+    {"flatten-address-spaces", .lower = ferry_lower_address_spaces},
+    {"settle-arithmetic", .lower = settle_arithmetic},
+    {"drop-translated", .llvm = "globaldce"},
+    {"refuse-undefined", .module = ferry_lower_refuse_undefined},
+    {"plan", .lower = ferry_lower_plan},
+    {0},
+};
+
+const struct ferry_pass ferry_fiber_tier_passes[] = {
+    {"list-symbols", .lower = ferry_binary_list_symbols},
+    /* The device link has optimised the code, so this only tidies what the translation added. An
+     * observer must see faulty accesses and unused variables, which it would delete. */
+    {"tidy", .llvm = "function(sroa,early-cse,instsimplify,adce)", .only = FERRY_IF_UNOBSERVED},
+    {"fibers", .table = ferry_fibers_passes},
+    {"instruments", .table = ferry_instrument_passes, .only = FERRY_IF_OBSERVED},
+    {"inline-helpers", .llvm = "always-inline"},
+    {"binding", .table = ferry_bind_passes},
+    {"describe-module", .lower = ferry_binary_describe_module},
+    {0},
+};
+
+const struct ferry_pass ferry_lane_tier_passes[] = {
+    {"specialise", .lower = ferry_lower_specialise},
+    {"lanes", .table = ferry_lanes_passes},
+    {"binding", .table = ferry_bind_passes},
+    {"describe-lanes", .lower = ferry_binary_describe_lanes},
+    {0},
+};
