@@ -150,7 +150,9 @@ static void memory_is_counted_and_filled(void) {
   CHECK_OK(backend->allocate(device, FERRY_MEMORY_DEVICE, size, NULL, &address));
   CHECK_OK(backend->free_bytes(device, &during));
   CHECK((uintptr_t)address % 256 == 0 && during == before - size);
-  CHECK_OK(backend->fill(device, NULL, &(struct ferry_fill){address, 99999, "abc", 3, NULL}));
+  CHECK_OK(backend->fill(
+      device, NULL,
+      &(struct ferry_fill){.to = address, .size = 99999, .pattern = "abc", .pattern_size = 3}));
   for (size_t i = 0; i < 100000; i++)
     CHECK(((char *)address)[i] == (i < 99999 ? "abc"[i % 3] : 0));
   CHECK_OK(backend->release(device, FERRY_MEMORY_DEVICE, address, size, NULL));
