@@ -9,6 +9,8 @@ foreach(backend cuda hsa)
   endif()
 endforeach()
 add_subdirectory(virtual)
-add_subdirectory(../observers/check observers/check)
-ferry_component(ferry-backends USES ${uses} ferry-backend-check ferry-backend-virtual ferry-support
+if(NOT TARGET ferry-observers)
+  add_subdirectory(../observers observers)
+endif()
+ferry_component(ferry-backends USES ${uses} ferry-observers ferry-backend-virtual ferry-support
                 DEFINES ${defines})

@@ -1,6 +1,5 @@
-#include "observers/check/backend.h"
+#include "backends/virtual/observe.h"
 #include "runtime/backend.h"
-#include "support/text.h"
 
 #include <pthread.h>
 
@@ -17,8 +16,8 @@ static void list_backends(void) {
 #ifdef FERRY_BACKEND_HSA
   backends[count++] = &ferry_hsa_backend;
 #endif
-  backends[count] =
-      ferry_env_flag("FERRY_CHECK") ? ferry_checked_backend() : &ferry_virtual_backend;
+  ferry_virtual_observer = ferry_observer();
+  backends[count] = &ferry_virtual_backend;
 }
 
 const struct ferry_backend *const *ferry_backends(void) {

@@ -4,10 +4,13 @@
 #include "backends/virtual/device.h"
 #include "backends/virtual/faults.h"
 #include "backends/virtual/module.h"
+#include "backends/virtual/observe.h"
 #include "backends/virtual/settings.h"
 #include "support/alloc.h"
 
 #include <stdlib.h>
+
+#define OBSERVES(hook) (ferry_virtual_observer && ferry_virtual_observer->hook)
 
 /* The limits are those of the modelled vendor's recent data-centre GPUs. */
 static struct ferry_device_info describe(unsigned index) {
@@ -37,10 +40,23 @@ static struct ferry_device_info describe(unsigned index) {
       .memory_bytes = ferry_virtual_memory_size(),
   };
   info.uuid[sizeof info.uuid - 1] = index;
+  if (ferry_virtual_observer)
+    info.caps |= ferry_virtual_observer->capabilities;
+  /* Such an observer must see every free. */
+  if (OBSERVES(release))
+    info.caps &= ~FERRY_CAP_POOL;
   return info;
 }
 
+static void on_host_fault(void *address, void *instruction) {
+  ferry_virtual_host_fault(address, instruction);
+}
+
 static ferry_status discover(struct ferry_backend_devices *out_devices) {
+  if (ferry_virtual_observer)
+    ferry_virtual_observe(ferry_format("--%s", ferry_virtual_observer->name), on_host_fault);
+  if (OBSERVES(start))
+    FERRY_TRY(ferry_virtual_observer->start());
   FERRY_TRY(ferry_virtual_settings_read());
   if (!ferry_virtual_settings.devices)
     return ferry_fail(FERRY_UNAVAILABLE, "FERRY_VIRTUAL_DEVICES is 0");
@@ -60,21 +76,88 @@ static ferry_status open_device(unsigned index, const struct ferry_backend_host 
   return NULL;
 }
 
+static void close_device(void *device) {
+  if (OBSERVES(closing)) {
+    struct ferry_observed_device observed = ferry_observed_device(device);
+    ferry_virtual_observer->closing(&observed);
+  }
+  free(device);
+}
+
+static ferry_status allocate(void *device, enum ferry_memory_kind kind, size_t size,
+                             const struct ferry_origin *origin, void **out_address) {
+  if (!OBSERVES(allocate))
+    return ferry_virtual_allocate(device, kind, size, origin, out_address);
+  struct ferry_observed_device observed = ferry_observed_device(device);
+  return ferry_virtual_observer->allocate(&observed, kind, size, origin, out_address);
+}
+
+static ferry_status release(void *device, enum ferry_memory_kind kind, void *address, size_t size,
+                            const struct ferry_origin *origin) {
+  if (!OBSERVES(release))
+    return ferry_virtual_release(device, kind, address, size, origin);
+  struct ferry_observed_device observed = ferry_observed_device(device);
+  return ferry_virtual_observer->release(&observed, kind, address, origin);
+}
+
+static void refused_release(void *device, void *address, const struct ferry_origin *origin) {
+  (void)device;
+  if (OBSERVES(refused_release))
+    ferry_virtual_observer->refused_release(address, origin);
+}
+
 static ferry_status pin(void *device, void *address, size_t size, void **out_device_address) {
-  (void)device, (void)size;
+  (void)device;
+  if (OBSERVES(pinned))
+    ferry_virtual_observer->pinned(address, size);
   *out_device_address = address;
   return NULL;
 }
 
 static ferry_status unpin(void *device, void *address) {
-  (void)device, (void)address;
+  (void)device;
+  if (OBSERVES(unpinned))
+    ferry_virtual_observer->unpinned(address);
   return NULL;
 }
 
-static ferry_status prepare(void *device, void *kernel, const struct ferry_launch *launch) {
+static ferry_status load(void *device, const struct ferry_image *image, void **out_module) {
+  FERRY_TRY(ferry_virtual_load(device, image, out_module));
+  const struct ferry_module_unit *unit = ferry_virtual_module_unit(*out_module);
+  ferry_virtual_code_loaded(unit->checked, unit->services);
+  return NULL;
+}
+
+static void unload(void *device, void *module) {
+  ferry_virtual_code_unloading(ferry_virtual_module_unit(module)->checked);
+  ferry_virtual_unload(device, module);
+}
+
+static ferry_status copy(void *device, void *stream, const struct ferry_copy *request) {
+  if (!OBSERVES(copy))
+    return ferry_virtual_copy(device, stream, request);
+  struct ferry_observed_device observed = ferry_observed_device(device);
+  return ferry_virtual_observer->copy(&observed, request);
+}
+
+static ferry_status fill(void *device, void *stream, const struct ferry_fill *request) {
+  if (!OBSERVES(fill))
+    return ferry_virtual_fill(device, stream, request);
+  struct ferry_observed_device observed = ferry_observed_device(device);
+  return ferry_virtual_observer->fill(&observed, request);
+}
+
+static ferry_status launch(void *device, void *stream, void *kernel,
+                           const struct ferry_launch *request) {
+  if (ferry_virtual_observer)
+    return ferry_observed_launch(device, stream, kernel, request);
+  return ferry_virtual_launch(device, stream, kernel, request);
+}
+
+static ferry_status prepare(void *device, void *kernel, const struct ferry_launch *request) {
   (void)device;
   struct ferry_variant *variant;
-  return ferry_kernel_variant(kernel, launch, &variant);
+  return ferry_kernel_variant(kernel, request, &variant);
 }
 
 const struct ferry_backend ferry_virtual_backend = {
@@ -82,18 +165,19 @@ const struct ferry_backend ferry_virtual_backend = {
     .last_resort = true,
     .discover = discover,
     .open = open_device,
-    .close = free,
-    .allocate = ferry_virtual_allocate,
-    .release = ferry_virtual_release,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .refused_release = refused_release,
     .pin = pin,
     .unpin = unpin,
     .free_bytes = ferry_virtual_free_bytes,
-    .load = ferry_virtual_load,
-    .unload = ferry_virtual_unload,
+    .load = load,
+    .unload = unload,
     .find_kernel = ferry_virtual_find_kernel,
     .find_global = ferry_virtual_find_global,
-    .copy = ferry_virtual_copy,
-    .fill = ferry_virtual_fill,
-    .launch = ferry_virtual_launch,
+    .copy = copy,
+    .fill = fill,
+    .launch = launch,
     .prepare = prepare,
 };

@@ -2,18 +2,16 @@
  * can reach it, so it gets red zones, and is held back for a while after it is freed. */
 #include "observers/check/memory.h"
 
-#include "backends/virtual/virtual.h"
 #include "observers/check/findings.h"
 
 enum { PADDING = 256, HELD_BYTES = 64 << 20, HELD_BLOCKS = 1024 };
 
 struct held {
-  void *device;
+  struct ferry_observed_device device;
   enum ferry_memory_kind kind;
   struct region *region;
 };
 
-static const struct ferry_backend *const inner = &ferry_virtual_backend;
 static FERRY_LIST(struct held) held;
 static size_t held_bytes;
 
@@ -44,11 +42,13 @@ static size_t padded_size(enum ferry_memory_kind kind, bool users, size_t size) 
   return users && kind != FERRY_MEMORY_DEVICE ? size + 2 * PADDING : size;
 }
 
-static ferry_status allocate(void *device, enum ferry_memory_kind kind, size_t size,
-                             const struct ferry_origin *origin, void **out_address) {
+ferry_status ferry_checked_allocate(const struct ferry_observed_device *device,
+                                    enum ferry_memory_kind kind, size_t size,
+                                    const struct ferry_origin *origin, void **out_address) {
   bool users = is_users(kind, origin);
   void *memory;
-  FERRY_TRY(inner->allocate(device, kind, padded_size(kind, users, size), origin, &memory));
+  FERRY_TRY(
+      device->allocate(device->handle, kind, padded_size(kind, users, size), origin, &memory));
   ferry_checker_lock();
   struct region *region = add_region(kind, users, memory, size);
   if (region && users) {
@@ -61,13 +61,13 @@ static ferry_status allocate(void *device, enum ferry_memory_kind kind, size_t s
   if (region)
     return NULL;
   return ferry_status_first(ferry_fail(FERRY_NO_MEMORY, "the checker has no address space left"),
-                            inner->release(device, kind, memory, size, origin));
+                            device->release(device->handle, kind, memory, size, origin));
 }
 
 static ferry_status give_back(struct held block) {
   const struct region *region = block.region;
-  return inner->release(block.device, block.kind, region->memory,
-                        padded_size(block.kind, region->watched, region->range.size), NULL);
+  return block.device.release(block.device.handle, block.kind, region->memory,
+                              padded_size(block.kind, region->watched, region->range.size), NULL);
 }
 
 static void let_go(size_t index) {
@@ -78,23 +78,25 @@ static void let_go(size_t index) {
   ferry_region_remove(block.region);
 }
 
-void ferry_checked_drain(void *device) {
+void ferry_checked_closing(const struct ferry_observed_device *device) {
   ferry_checker_lock();
   for (size_t i = held.count; i--;)
-    if (held.items[i].device == device)
+    if (held.items[i].device.handle == device->handle)
       let_go(i);
   ferry_checker_unlock();
 }
 
-static ferry_status release(void *device, enum ferry_memory_kind kind, void *address, size_t size,
-                            const struct ferry_origin *origin) {
+ferry_status ferry_checked_release(const struct ferry_observed_device *device,
+                                   enum ferry_memory_kind kind, void *address,
+                                   const struct ferry_origin *origin) {
   ferry_checker_lock();
-  struct held block = {device, kind, ferry_region_find((uintptr_t)address)};
+  struct held block = {*device, kind, ferry_region_find((uintptr_t)address)};
   ferry_region_free(block.region, ferry_trail_of(origin));
   ferry_status status = NULL;
   if (block.region->watched && kind != FERRY_MEMORY_DEVICE) {
     FERRY_PUSH(&held, block);
-    for (held_bytes += size; held_bytes > HELD_BYTES || held.count > HELD_BLOCKS;)
+    for (held_bytes += block.region->range.size;
+         held_bytes > HELD_BYTES || held.count > HELD_BLOCKS;)
       let_go(0);
   } else {
     status = give_back(block);
@@ -105,15 +107,13 @@ static ferry_status release(void *device, enum ferry_memory_kind kind, void *add
   return status;
 }
 
-static void refused_release(void *device, void *address, const struct ferry_origin *origin) {
-  (void)device;
+void ferry_checked_refused_release(void *address, const struct ferry_origin *origin) {
   ferry_checker_lock();
   ferry_found_bad_free((uintptr_t)address, ferry_trail_of(origin));
   ferry_checker_unlock();
 }
 
-static ferry_status pin(void *device, void *address, size_t size, void **out_device_address) {
-  FERRY_TRY(inner->pin(device, address, size, out_device_address));
+void ferry_checked_pinned(void *address, size_t size) {
   ferry_checker_lock();
   if (!ferry_region_find((uintptr_t)address)) {
     struct region *region = ferry_region_create(REGION_PINNED, (uintptr_t)address, size);
@@ -121,16 +121,14 @@ static ferry_status pin(void *device, void *address, size_t size, void **out_dev
     ferry_region_add(region);
   }
   ferry_checker_unlock();
-  return NULL;
 }
 
-static ferry_status unpin(void *device, void *address) {
+void ferry_checked_unpinned(void *address) {
   ferry_checker_lock();
   struct region *region = ferry_region_find((uintptr_t)address);
   if (region && region->kind == REGION_PINNED && !region->memory)
     ferry_region_remove(region);
   ferry_checker_unlock();
-  return inner->unpin(device, address);
 }
 
 /* One side of a copy. Ordinary host memory has no region. */
@@ -159,7 +157,8 @@ static ferry_status locate(const void *pointer, size_t size, bool writes,
                     pointer);
 }
 
-static ferry_status copy_locked(void *device, void *stream, struct ferry_copy copy) {
+static ferry_status copy_locked(const struct ferry_observed_device *device,
+                                struct ferry_copy copy) {
   struct side to, from;
   FERRY_TRY(locate(copy.to, copy.size, true, copy.origin, &to));
   FERRY_TRY(locate(copy.from, copy.size, false, copy.origin, &from));
@@ -167,17 +166,19 @@ static ferry_status copy_locked(void *device, void *stream, struct ferry_copy co
     ferry_region_copy_defined(to.region, to.offset, from.region, from.offset, copy.size);
   copy.to = to.memory;
   copy.from = from.memory;
-  return inner->copy(device, stream, &copy);
+  return device->copy(device->handle, NULL, &copy);
 }
 
-static ferry_status copy_checked(void *device, void *stream, const struct ferry_copy *copy) {
+ferry_status ferry_checked_copy(const struct ferry_observed_device *device,
+                                const struct ferry_copy *copy) {
   ferry_checker_lock();
-  ferry_status status = copy_locked(device, stream, *copy);
+  ferry_status status = copy_locked(device, *copy);
   ferry_checker_unlock();
   return status;
 }
 
-static ferry_status fill_checked(void *device, void *stream, const struct ferry_fill *request) {
+ferry_status ferry_checked_fill(const struct ferry_observed_device *device,
+                                const struct ferry_fill *request) {
   struct ferry_fill fill = *request;
   struct side to;
   ferry_checker_lock();
@@ -186,18 +187,8 @@ static ferry_status fill_checked(void *device, void *stream, const struct ferry_
     if (to.region && fill.size)
       ferry_region_define(to.region, to.offset, fill.size);
     fill.to = to.memory;
-    status = inner->fill(device, stream, &fill);
+    status = device->fill(device->handle, NULL, &fill);
   }
   ferry_checker_unlock();
   return status;
-}
-
-void ferry_checked_memory(struct ferry_backend *table) {
-  table->allocate = allocate;
-  table->release = release;
-  table->refused_release = refused_release;
-  table->pin = pin;
-  table->unpin = unpin;
-  table->copy = copy_checked;
-  table->fill = fill_checked;
 }

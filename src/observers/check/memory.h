@@ -1,9 +1,19 @@
-/* What the host does to memory under the checker. */
+/* What the host does to memory. These are the hooks of observers/observer.h. */
 #pragma once
 
-#include "runtime/backend.h"
+#include "observers/observer.h"
 
-/* Replaces the hooks that allocate, free, pin, copy and fill. */
-void ferry_checked_memory(struct ferry_backend *table);
-/* Gives back the freed memory that is being held for `device`. */
-void ferry_checked_drain(void *device);
+ferry_status ferry_checked_allocate(const struct ferry_observed_device *device,
+                                    enum ferry_memory_kind kind, size_t size,
+                                    const struct ferry_origin *origin, void **out_address);
+ferry_status ferry_checked_release(const struct ferry_observed_device *device,
+                                   enum ferry_memory_kind kind, void *address,
+                                   const struct ferry_origin *origin);
+void ferry_checked_refused_release(void *address, const struct ferry_origin *origin);
+void ferry_checked_pinned(void *address, size_t size);
+void ferry_checked_unpinned(void *address);
+void ferry_checked_closing(const struct ferry_observed_device *device);
+ferry_status ferry_checked_copy(const struct ferry_observed_device *device,
+                                const struct ferry_copy *copy);
+ferry_status ferry_checked_fill(const struct ferry_observed_device *device,
+                                const struct ferry_fill *fill);

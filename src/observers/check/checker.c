@@ -1,6 +1,5 @@
-#include "observers/check/backend.h"
+#include "observers/check/checker.h"
 
-#include "backends/virtual/virtual.h"
 #include "observers/check/deadlock.h"
 #include "observers/check/findings.h"
 #include "observers/check/hooks.h"
@@ -14,15 +13,13 @@
 /* The exit status of a program that has errors, and would have succeeded. */
 enum { STATUS_WITH_ERRORS = 66, HOST_FRAME_LIMIT = 16 };
 
-static const struct ferry_backend *const inner = &ferry_virtual_backend;
-static struct ferry_backend table;
 static struct ferry_services scheduler;
 static pid_t checked_process;
 static int exit_status;
 
-static void on_host_fault(void *address, void *instruction) {
+static bool on_host_fault(void *address, void *instruction) {
   if (!ferry_arena_holds((uintptr_t)address))
-    return;
+    return false;
   void *frames[HOST_FRAME_LIMIT];
   int count = backtrace(frames, HOST_FRAME_LIMIT), first = 0;
   while (first < count && frames[first] != instruction)
@@ -60,47 +57,33 @@ __attribute__((destructor(101))) static void conclude(void) {
   }
 }
 
-static ferry_status discover(struct ferry_backend_devices *out_devices) {
-  ferry_virtual_observe("--check", on_host_fault);
+static ferry_status start(void) {
   ferry_reports_begin();
   FERRY_TRY(ferry_arena_reserve());
-  size_t first = out_devices->count;
-  FERRY_TRY(inner->discover(out_devices));
-  for (size_t i = first; i < out_devices->count; i++) {
-    struct ferry_device_info *info = &out_devices->items[i];
-    info->caps = (info->caps & ~FERRY_CAP_POOL) | FERRY_CAP_CHECKED;
-  }
   checked_process = getpid();
   on_exit(note_exit_status, NULL);
   return NULL;
 }
 
-static void close_device(void *device) {
-  ferry_checked_drain(device);
-  inner->close(device);
-}
-
-static ferry_status load(void *device, const struct ferry_image *image, void **out_module) {
-  FERRY_TRY(inner->load(device, image, out_module));
-  const struct ferry_module_unit *unit = ferry_virtual_module_unit(*out_module);
+static void add_code(const void *description, struct ferry_services *services) {
+  const struct ferry_checked_unit *unit = description;
   ferry_checker_lock();
   if (!scheduler.barrier)
-    scheduler = *unit->services;
-  ferry_hooks_for_accesses(unit->checked->hooks);
-  ferry_hooks_for_heap(unit->checked->hooks);
-  ferry_hooks_for_meetings(unit->checked->hooks, unit->services);
-  for (size_t i = 0; i < unit->checked->variable_count; i++) {
-    const struct ferry_placed_object *variable = &unit->checked->variables[i];
+    scheduler = *services;
+  ferry_hooks_for_accesses(unit->hooks);
+  ferry_hooks_for_heap(unit->hooks);
+  ferry_hooks_for_meetings(unit->hooks, services);
+  for (size_t i = 0; i < unit->variable_count; i++) {
+    const struct ferry_placed_object *variable = &unit->variables[i];
     if (variable->object->size && !ferry_region_find(variable->address))
       ferry_region_add(
           ferry_region_of_object(variable->object, variable->address, variable->object->size));
   }
   ferry_checker_unlock();
-  return NULL;
 }
 
-static void unload(void *device, void *module) {
-  const struct ferry_checked_unit *unit = ferry_virtual_module_unit(module)->checked;
+static void remove_code(const void *description) {
+  const struct ferry_checked_unit *unit = description;
   ferry_checker_lock();
   for (size_t i = 0; i < unit->variable_count; i++) {
     struct region *region = ferry_region_find(unit->variables[i].address);
@@ -108,14 +91,12 @@ static void unload(void *device, void *module) {
       ferry_region_remove(region);
   }
   ferry_checker_unlock();
-  inner->unload(device, module);
 }
 
-static ferry_status launch(void *device, void *stream, void *kernel,
-                           const struct ferry_launch *request) {
-  struct launch running = {.request = request, .services = &scheduler};
+static ferry_status launch(const struct ferry_observed_launch *observed) {
+  struct launch running = {.request = observed->request, .services = &scheduler};
   ferry_launch_begin(&running);
-  ferry_status status = inner->launch(device, stream, kernel, request);
+  ferry_status status = observed->run(observed, FERRY_ON_ONE_THREAD);
   if (status)
     ferry_deadlock_examine(&running);
   ferry_launch_end(&running);
@@ -125,18 +106,20 @@ static ferry_status launch(void *device, void *stream, void *kernel,
   return ferry_fail(FERRY_TRAPPED, "the checker has stopped a kernel that was in deadlock");
 }
 
-static void build_table(void) {
-  table = *inner;
-  table.discover = discover;
-  table.close = close_device;
-  table.load = load;
-  table.unload = unload;
-  table.launch = launch;
-  ferry_checked_memory(&table);
-}
-
-const struct ferry_backend *ferry_checked_backend(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, build_table);
-  return &table;
-}
+const struct ferry_observer ferry_check_observer = {
+    .name = "check",
+    .capabilities = FERRY_CAP_CHECKED,
+    .start = start,
+    .add_code = add_code,
+    .remove_code = remove_code,
+    .launch = launch,
+    .allocate = ferry_checked_allocate,
+    .release = ferry_checked_release,
+    .copy = ferry_checked_copy,
+    .fill = ferry_checked_fill,
+    .pinned = ferry_checked_pinned,
+    .unpinned = ferry_checked_unpinned,
+    .refused_release = ferry_checked_refused_release,
+    .closing = ferry_checked_closing,
+    .host_fault = on_host_fault,
+};

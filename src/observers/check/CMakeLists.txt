@@ -1,1 +1,0 @@
-ferry_component(ferry-backend-check USES ferry-backend-virtual ferry-support)

@@ -1,0 +1,72 @@
+/* The one interface between the virtual GPU and what watches it: the checker, the profile, coverage
+ * and the debugger. A process has at most one observer.
+ *
+ * The compiler prepares device code for the observer (compiler/instrument). That code runs on
+ * fibers, one for each GPU thread, and calls the observer's hooks itself. All else is below. Every
+ * function may be called from any thread, and all but `launch` may be null. */
+#pragma once
+
+#include "abi/lowered.h"
+#include "runtime/types.h"
+#include "support/status.h"
+
+/* A device's own operations on memory, for an observer that stands in front of them. */
+struct ferry_observed_device {
+  void *handle;
+  ferry_status (*allocate)(void *handle, enum ferry_memory_kind kind, size_t size,
+                           const struct ferry_origin *origin, void **out_address);
+  ferry_status (*release)(void *handle, enum ferry_memory_kind kind, void *address, size_t size,
+                          const struct ferry_origin *origin);
+  ferry_status (*copy)(void *handle, void *stream, const struct ferry_copy *copy);
+  ferry_status (*fill)(void *handle, void *stream, const struct ferry_fill *fill);
+};
+
+enum ferry_spread {
+  /* The calling thread runs all blocks, on a schedule that does not depend on time. */
+  FERRY_ON_ONE_THREAD,
+  FERRY_ON_ALL_CORES,
+};
+
+struct ferry_observed_launch {
+  const struct ferry_launch *request;
+  /* Runs the kernel to its end, or to a trap. It may be called more than once. */
+  ferry_status (*run)(const struct ferry_observed_launch *launch, enum ferry_spread spread);
+};
+
+struct ferry_observer {
+  const char *name;       /* tells the compiler how to prepare the code */
+  bool needs_all_kernels; /* they are compiled when the module is loaded, as one piece */
+  unsigned capabilities;  /* added to the device's */
+
+  /* Before any device is opened. */
+  ferry_status (*start)(void);
+
+  /* A piece of code has been loaded, or is about to be unloaded. `description` is what the compiler
+   * wrote for this observer. The observer may put functions of its own in `services`, to see
+   * barriers, warp operations and waits. They must call those that they replace. */
+  void (*add_code)(const void *description, struct ferry_services *services);
+  void (*remove_code)(const void *description);
+
+  ferry_status (*launch)(const struct ferry_observed_launch *launch);
+
+  /* These four take the place of the device's own operations. */
+  ferry_status (*allocate)(const struct ferry_observed_device *device, enum ferry_memory_kind kind,
+                           size_t size, const struct ferry_origin *origin, void **out_address);
+  ferry_status (*release)(const struct ferry_observed_device *device, enum ferry_memory_kind kind,
+                          void *address, const struct ferry_origin *origin);
+  ferry_status (*copy)(const struct ferry_observed_device *device, const struct ferry_copy *copy);
+  ferry_status (*fill)(const struct ferry_observed_device *device, const struct ferry_fill *fill);
+
+  void (*pinned)(void *address, size_t size);
+  void (*unpinned)(void *address);
+  /* The runtime has refused a free, because no allocation starts there. */
+  void (*refused_release)(void *address, const struct ferry_origin *origin);
+  void (*closing)(const struct ferry_observed_device *device);
+
+  /* Sees a bad access outside a kernel, in the signal handler, before the program's own handler
+   * does. True means that the access can now be made. */
+  bool (*host_fault)(void *address, void *instruction);
+};
+
+/* The one that the environment asks for, or null. */
+const struct ferry_observer *ferry_observer(void);
