@@ -11,7 +11,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export FERRY_BUILD=${FERRY_BUILD:-$source_dir/build}
 export FERRY_CACHE_DIR=${FERRY_CACHE_DIR:-$FERRY_BUILD/test-cache}
-export FERRY_DEVICE=virtual FERRY_PTXAS=none
+export FERRY_DEVICE=virtual FERRY_PTXAS=none FERRY_VERIFY=1
 export PATH=$FERRY_BUILD/bin:$PATH
 llvm=$("$(sed -n 's/^FERRY_LLVM_CONFIG:[A-Z]*=//p' "$FERRY_BUILD/CMakeCache.txt")" --bindir)
 

@@ -1,7 +1,7 @@
 /* Settles what a GPU does differently from a CPU, and what an optimiser would be free to do
  * differently in each tier: contraction, fast-math flags, division by zero, long shifts,
  * conversions out of range, and atomic scopes. */
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 #include "support/text.h"
 
 #include <stdlib.h>

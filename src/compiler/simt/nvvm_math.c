@@ -1,6 +1,6 @@
 /* NVIDIA's arithmetic intrinsics. Approximate operations give the exact result, and "ftz" forms
  * keep subnormal numbers. */
-#include "compiler/lower/intrinsics.h"
+#include "compiler/simt/intrinsics.h"
 #include "support/text.h"
 
 #include <stdlib.h>

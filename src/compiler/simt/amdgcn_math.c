@@ -1,5 +1,5 @@
 /* AMD's arithmetic intrinsics. Approximate operations give the exact result. */
-#include "compiler/lower/intrinsics.h"
+#include "compiler/simt/intrinsics.h"
 
 #include <math.h>
 
