@@ -1,0 +1,168 @@
+/* Does half and bfloat arithmetic in float. Left to itself, LLVM would round a fused multiply-add
+ * twice. It would also round to bfloat one lane at a time, or with an instruction that flushes
+ * subnormals. NaNs become 0x7fff, as on NVIDIA's GPUs, where a conversion or a minimum makes one.
+ */
+#include "compiler/simt/narrow_floats.h"
+
+static LLVMTypeKind element_kind(LLVMValueRef value) {
+  LLVMTypeRef type = LLVMTypeOf(value);
+  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+    type = LLVMGetElementType(type);
+  return LLVMGetTypeKind(type);
+}
+
+/* `element`, or a vector of it if `model` is one. */
+static LLVMTypeRef shaped_like(LLVMValueRef model, LLVMTypeRef element) {
+  LLVMTypeRef type = LLVMTypeOf(model);
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+    return element;
+  return LLVMVectorType(element, LLVMGetVectorSize(type));
+}
+
+static LLVMTypeRef integers(struct ferry_lowering *lowering, LLVMValueRef model, unsigned bits) {
+  return shaped_like(model, LLVMIntTypeInContext(lowering->context, bits));
+}
+
+/* An integer constant of the type of `model`. */
+static LLVMValueRef number(LLVMValueRef model, long long value) {
+  LLVMTypeRef type = LLVMTypeOf(model);
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+    return LLVMConstInt(type, value, true);
+  unsigned count = LLVMGetVectorSize(type);
+  FERRY_AUTO_FREE LLVMValueRef *items = ferry_alloc(count, sizeof *items);
+  for (unsigned i = 0; i < count; i++)
+    items[i] = LLVMConstInt(LLVMGetElementType(type), value, true);
+  return LLVMConstVector(items, count);
+}
+
+static LLVMValueRef widen(struct ferry_lowering *lowering, LLVMValueRef value) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMTypeRef type = shaped_like(value, LLVMFloatTypeInContext(lowering->context));
+  if (element_kind(value) == LLVMHalfTypeKind)
+    return LLVMBuildFPExt(builder, value, type, "");
+  LLVMValueRef bits = LLVMBuildBitCast(builder, value, integers(lowering, value, 16), "");
+  bits = LLVMBuildZExt(builder, bits, integers(lowering, value, 32), "");
+  return LLVMBuildBitCast(builder, LLVMBuildShl(builder, bits, number(bits, 16), ""), type, "");
+}
+
+/* The bits of the bfloat that is nearest to a float. */
+static LLVMValueRef round_to_bfloat(struct ferry_lowering *lowering, LLVMValueRef value) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef bits = LLVMBuildBitCast(builder, value, integers(lowering, value, 32), "");
+  LLVMValueRef high = LLVMBuildLShr(builder, bits, number(bits, 16), "");
+  LLVMValueRef odd = LLVMBuildAnd(builder, high, number(bits, 1), "");
+  LLVMValueRef half = LLVMBuildAdd(builder, odd, number(bits, 0x7fff), "");
+  high = LLVMBuildLShr(builder, LLVMBuildAdd(builder, bits, half, ""), number(bits, 16), "");
+  return LLVMBuildTrunc(builder, high, integers(lowering, value, 16), "");
+}
+
+/* Rounds a float to the type of `model`. */
+static LLVMValueRef narrow(struct ferry_lowering *lowering, LLVMValueRef value,
+                           LLVMValueRef model) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef bits;
+  if (element_kind(model) == LLVMHalfTypeKind) {
+    LLVMValueRef half = LLVMBuildFPTrunc(builder, value, LLVMTypeOf(model), "");
+    if (lowering->arch.vendor != FERRY_NVIDIA)
+      return half;
+    bits = LLVMBuildBitCast(builder, half, integers(lowering, value, 16), "");
+  } else {
+    bits = round_to_bfloat(lowering, value);
+  }
+  LLVMValueRef is_nan = LLVMBuildFCmp(builder, LLVMRealUNO, value, value, "");
+  bits = LLVMBuildSelect(builder, is_nan, number(bits, 0x7fff), bits, "");
+  return LLVMBuildBitCast(builder, bits, LLVMTypeOf(model), "");
+}
+
+/* a * b + c as a float whose last bit is set if it is inexact, so that rounding it again does no
+ * harm. Wherever it lies between two narrow values, a double holds what it lost. */
+static LLVMValueRef fuse_to_odd(struct ferry_lowering *lowering, LLVMValueRef a, LLVMValueRef b,
+                                LLVMValueRef c) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMTypeRef real = LLVMTypeOf(a);
+  LLVMTypeRef wide = shaped_like(a, LLVMDoubleTypeInContext(lowering->context));
+  LLVMValueRef sum = ferry_build_intrinsic(builder, "llvm.fma", real, NULL, FERRY_VALUES(a, b, c));
+  LLVMValueRef lost = LLVMBuildFMul(builder, LLVMBuildFPExt(builder, a, wide, ""),
+                                    LLVMBuildFPExt(builder, b, wide, ""), "");
+  lost = LLVMBuildFSub(builder, lost, LLVMBuildFPExt(builder, sum, wide, ""), "");
+  lost = LLVMBuildFAdd(builder, lost, LLVMBuildFPExt(builder, c, wide, ""), "");
+  LLVMValueRef inexact = LLVMBuildFCmp(builder, LLVMRealONE, lost, LLVMConstNull(wide), "");
+  LLVMValueRef lost_negative = LLVMBuildFCmp(builder, LLVMRealOLT, lost, LLVMConstNull(wide), "");
+
+  LLVMValueRef bits = LLVMBuildBitCast(builder, sum, integers(lowering, sum, 32), "");
+  LLVMValueRef negative = LLVMBuildICmp(builder, LLVMIntSLT, bits, number(bits, 0), "");
+  LLVMValueRef grew = LLVMBuildXor(builder, negative, lost_negative, "");
+  LLVMValueRef odd =
+      LLVMBuildSub(builder, bits, LLVMBuildZExt(builder, grew, LLVMTypeOf(bits), ""), "");
+  odd = LLVMBuildOr(builder, odd, number(bits, 1), "");
+  return LLVMBuildBitCast(builder, LLVMBuildSelect(builder, inexact, odd, bits, ""), real, "");
+}
+
+static LLVMValueRef wide_operand(struct ferry_lowering *lowering, LLVMValueRef instruction,
+                                 unsigned index) {
+  return widen(lowering, LLVMGetOperand(instruction, index));
+}
+
+static LLVMValueRef rewrite_call(struct ferry_lowering *lowering, LLVMValueRef call) {
+  LLVMValueRef callee = ferry_callee_of(call);
+  const char *name = callee ? ferry_name_of(callee) : "";
+  bool fuses = ferry_after_prefix(name, "llvm.fma.");
+  if (!fuses && !ferry_after_prefix(name, "llvm.min") && !ferry_after_prefix(name, "llvm.max"))
+    return NULL;
+  LLVMValueRef a = wide_operand(lowering, call, 0), b = wide_operand(lowering, call, 1);
+  if (fuses)
+    return narrow(lowering, fuse_to_odd(lowering, a, b, wide_operand(lowering, call, 2)), call);
+  /* The old type at the end of the name is ignored. */
+  LLVMValueRef extreme =
+      ferry_build_intrinsic(lowering->builder, name, LLVMTypeOf(a), NULL, FERRY_VALUES(a, b));
+  return narrow(lowering, extreme, call);
+}
+
+static LLVMValueRef rewrite_on_bfloats(struct ferry_lowering *lowering, LLVMValueRef instruction) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+  if (opcode == LLVMFPExt)
+    return LLVMBuildFPCast(builder, wide_operand(lowering, instruction, 0), LLVMTypeOf(instruction),
+                           "");
+  if (opcode != LLVMFCmp && !LLVMIsABinaryOperator(instruction))
+    return NULL;
+  LLVMValueRef a = wide_operand(lowering, instruction, 0);
+  LLVMValueRef b = wide_operand(lowering, instruction, 1);
+  if (opcode == LLVMFCmp)
+    return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), a, b, "");
+  return narrow(lowering, LLVMBuildBinOp(builder, opcode, a, b, ""), instruction);
+}
+
+static bool is_narrow(LLVMValueRef value) {
+  return element_kind(value) == LLVMHalfTypeKind || element_kind(value) == LLVMBFloatTypeKind;
+}
+
+/* Null leaves the instruction as it is. */
+static LLVMValueRef rewrite(struct ferry_lowering *lowering, LLVMValueRef instruction) {
+  LLVMValueRef first = LLVMGetOperand(instruction, 0);
+  if (LLVMIsACallInst(instruction))
+    return is_narrow(instruction) ? rewrite_call(lowering, instruction) : NULL;
+  if (LLVMIsAFPTruncInst(instruction))
+    return element_kind(first) == LLVMFloatTypeKind ? narrow(lowering, first, instruction) : NULL;
+  if (element_kind(first) == LLVMBFloatTypeKind)
+    return rewrite_on_bfloats(lowering, instruction);
+  return NULL;
+}
+
+static bool touches_narrow(LLVMValueRef instruction) {
+  return LLVMGetNumOperands(instruction) > 0 &&
+         (is_narrow(instruction) || is_narrow(LLVMGetOperand(instruction, 0)));
+}
+
+ferry_status ferry_lower_narrow_floats(struct ferry_lowering *lowering) {
+  ferry_value_list found = {0};
+  ferry_values_collect(lowering->module, touches_narrow, &found);
+  for (size_t i = 0; i < found.count; i++) {
+    ferry_builder_place(lowering->builder, found.items[i]);
+    LLVMValueRef replacement = rewrite(lowering, found.items[i]);
+    if (replacement)
+      ferry_replace(found.items[i], replacement);
+  }
+  free((void *)found.items);
+  return NULL;
+}
