@@ -36,8 +36,11 @@ static ferry_status queue_rows(const struct request *request, struct ferry_queue
   if (queue && from)
     return ferry_queue_copy(queue, to, from, request->row_bytes, &request->origin);
   if (queue)
-    return ferry_queue_fill(
-        queue, &(struct ferry_fill){to, request->row_bytes, &request->value, 1, &request->origin});
+    return ferry_queue_fill(queue, &(struct ferry_fill){.to = to,
+                                                        .size = request->row_bytes,
+                                                        .pattern = &request->value,
+                                                        .pattern_size = 1,
+                                                        .origin = &request->origin});
   if (from)
     memmove(to, from, request->row_bytes);
   else
