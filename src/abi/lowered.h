@@ -36,11 +36,15 @@ enum ferry_reduction {
   FERRY_REDUCE_XOR,
 };
 
+/* How a thread comes to a named barrier. */
+enum ferry_arrival { FERRY_ARRIVAL_WAITS = 1 << 0, FERRY_ARRIVAL_VOTES = 1 << 1 };
+
 /* Constant while the block runs. */
 struct ferry_block_state {
   uint32_t id[3], size[3], grid[3];
   uint32_t dynamic_offset, dynamic_size; /* of dynamic shared memory */
   uint32_t unit_id, unit_count;
+  uint64_t grid_barrier; /* its address in a cooperative launch, else 0 */
   char *shared;
   void *const *symbols;
 };
@@ -51,6 +55,7 @@ struct ferry_thread_state {
   uint32_t id[3];
   /* Counts down at each atomic or volatile read; at 0 the code calls `poll`. */
   uint32_t patience;
+  uint32_t votes;     /* the count of the last named barrier that it left */
   const void *polled; /* the address of the last such read */
   /* The words that the thread has swapped from zero, as if to lock them, and not written since. The
    * latest is first, and nulls follow the last. */
@@ -68,7 +73,7 @@ struct ferry_services {
   /* Where the address of the running thread's state is, counted from the thread pointer. */
   int64_t thread_slot;
   uint64_t (*barrier)(uint32_t vote);
-  void (*barrier_named)(uint32_t id, uint32_t threads, uint32_t wait);
+  void (*barrier_named)(uint32_t id, uint32_t threads, uint32_t arrival);
   void (*warp_sync)(uint64_t mask);
   uint64_t (*ballot)(uint64_t mask, uint32_t vote);
   uint64_t (*shuffle)(uint64_t mask, uint32_t value, uint32_t lane);

@@ -1,6 +1,6 @@
 #include "backends/virtual/faults.h"
 
-#include "backends/virtual/settings.h"
+#include "backends/virtual/observe.h"
 #include "backends/virtual/worker.h"
 #include "support/alloc.h"
 #include "support/symbols.h"
@@ -41,9 +41,10 @@ FERRY_UNSANITISED static void pass_signal_on(int number, siginfo_t *info, void *
 
 FERRY_UNSANITISED static void on_signal(int number, siginfo_t *info, void *context) {
   if (!ferry_running || info->si_code <= 0) {
-    if (number == SIGSEGV && info->si_code > 0 && ferry_virtual_settings.on_host_fault)
-      ferry_virtual_settings.on_host_fault(info->si_addr, ferry_host_fault_place(context));
-    pass_signal_on(number, info, context);
+    bool mended = number == SIGSEGV && info->si_code > 0 &&
+                  ferry_virtual_host_fault(info->si_addr, ferry_host_fault_place(context));
+    if (!mended)
+      pass_signal_on(number, info, context);
     return;
   }
   struct ferry_fault fault = {.kind = FERRY_FAULT_UNREACHABLE,

@@ -208,7 +208,7 @@ void ferry_block_start(struct ferry_block *block) {
     return;
   }
   for (unsigned i = 0; i < FERRY_NAMED_BARRIERS; i++)
-    block->named_arrivals[i] = 0;
+    block->named_arrivals[i] = block->named_votes[i] = 0;
   for (uint32_t first = 0; first < job->threads; first += job->warp_size) {
     struct ferry_warp *warp = &block->warps[block->warp_count++];
     uint32_t lanes = job->threads - first < job->warp_size ? job->threads - first : job->warp_size;
@@ -283,11 +283,12 @@ static uint64_t barrier(uint32_t vote) {
   return pass_on(fiber);
 }
 
-static void barrier_named(uint32_t id, uint32_t threads, uint32_t wait) {
+static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
   struct ferry_fiber *fiber = ferry_running_fiber();
   fiber->argument = id % FERRY_NAMED_BARRIERS;
   fiber->value = threads;
-  fiber->operation = wait;
+  fiber->operation = arrival & FERRY_ARRIVAL_WAITS;
+  ferry_block_of(fiber)->named_votes[fiber->argument] += (arrival & FERRY_ARRIVAL_VOTES) != 0;
   fiber->warp->at_named |= bit_of(fiber);
   pass_on(fiber);
 }

@@ -2,6 +2,7 @@
 #include "backends/virtual/device.h"
 #include "backends/virtual/faults.h"
 #include "backends/virtual/module.h"
+#include "backends/virtual/observe.h"
 #include "backends/virtual/pool.h"
 #include "backends/virtual/settings.h"
 #include "backends/virtual/worker.h"
@@ -44,7 +45,7 @@ static void describe_job(struct ferry_job *job, const struct ferry_virtual_devic
 }
 
 static enum ferry_haste haste_for(const struct ferry_variant *variant, uint64_t blocks) {
-  if (blocks == 1 || ferry_virtual_settings.cores == 1 || ferry_virtual_settings.observer)
+  if (blocks == 1 || ferry_virtual_settings.cores == 1 || ferry_virtual_runs_alone())
     return FERRY_ALONE;
   uint64_t block_ns = atomic_load_explicit(&variant->block_ns, memory_order_relaxed);
   return block_ns && blocks < SHORT_LAUNCH_NS / block_ns ? FERRY_IF_SLOW : FERRY_AT_ONCE;

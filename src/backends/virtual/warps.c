@@ -170,9 +170,14 @@ static bool arrive_named(struct ferry_warp *warp) {
   if (block->named_arrivals[id] < leader->value)
     return false;
   block->named_arrivals[id] = 0;
-  for (struct ferry_warp *other = block->warps; other < block->warps + block->warp_count; other++)
-    if (other->named_counted && named_leader(other)->argument == id)
-      leave_named(other);
+  for (struct ferry_warp *other = block->warps; other < block->warps + block->warp_count; other++) {
+    if (!other->named_counted || named_leader(other)->argument != id)
+      continue;
+    EACH_LANE (lane, other->at_named)
+      other->lanes[lane]->state.votes = block->named_votes[id];
+    leave_named(other);
+  }
+  block->named_votes[id] = 0;
   return true;
 }
 

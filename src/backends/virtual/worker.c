@@ -3,7 +3,7 @@
  * seem to be waiting, because they may be waiting for that one. */
 #include "backends/virtual/worker.h"
 
-#include "backends/virtual/settings.h"
+#include "backends/virtual/observe.h"
 #include "support/alloc.h"
 #include "support/clock.h"
 
@@ -102,8 +102,8 @@ static void wait_a_little(struct ferry_worker *worker, struct residents *residen
   uint64_t now = ferry_clock_ns();
   if (!residents->idle_rounds++)
     residents->idle_since = residents->last_admission = now;
-  bool due = ferry_virtual_settings.observer ? residents->idle_rounds % ADMIT_AFTER_ROUNDS == 0
-                                             : now - residents->last_admission > ADMIT_AFTER_NS;
+  bool due = ferry_virtual_runs_alone() ? residents->idle_rounds % ADMIT_AFTER_ROUNDS == 0
+                                        : now - residents->last_admission > ADMIT_AFTER_NS;
   if (due && has_room(job, residents)) {
     admit(worker, residents, unit);
     residents->last_admission = now;

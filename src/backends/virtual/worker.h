@@ -46,7 +46,7 @@ struct ferry_block {
   uint32_t live_threads, warp_count;
   uint32_t votes;    /* at the barrier */
   bool polls, works; /* in this round: whether a thread gave way, and without sleeping */
-  uint32_t named_arrivals[FERRY_NAMED_BARRIERS];
+  uint32_t named_arrivals[FERRY_NAMED_BARRIERS], named_votes[FERRY_NAMED_BARRIERS];
   struct ferry_warp warps[FERRY_WARP_LIMIT];
 };
 

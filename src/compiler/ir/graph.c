@@ -48,6 +48,7 @@ static unsigned own_effects(LLVMValueRef instruction) {
   case FERRY_SIMT_BARRIER:
   case FERRY_SIMT_BARRIER_COUNT:
   case FERRY_SIMT_BARRIER_NAMED:
+  case FERRY_SIMT_BARRIER_NAMED_COUNT:
     return FERRY_MEETS;
   case FERRY_SIMT_WARP_SYNC:
   case FERRY_SIMT_BALLOT:

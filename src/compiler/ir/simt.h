@@ -18,11 +18,13 @@
 /* Added to a name that the host has too. */
 #define FERRY_DEVICE_SUFFIX ".device"
 
-/* Code for fibers also has these two. */
+/* The passes of either tier may add these three. */
 /* Calls `poll`, a placeholder for the service of that name. */
 #define FERRY_POLL_CALL "ferry.poll"
 /* `ptr ()`, a placeholder for the address of the running thread's state. */
 #define FERRY_THREAD_CALL "ferry.thread"
+/* `ptr ()`, a placeholder for the address of the struct ferry_services. */
+#define FERRY_SERVICES_CALL "ferry.services_address"
 /* Starts the name of a function that does one operation in another rounding mode. */
 #define FERRY_ROUNDED_PREFIX "ferry.rounded."
 
@@ -43,12 +45,14 @@ enum ferry_simt_op {
   FERRY_SIMT_DYNAMIC_SIZE, /* i32 (): the bytes of dynamic shared memory */
   FERRY_SIMT_UNIT_ID,      /* i32 (): the compute unit that runs the block */
   FERRY_SIMT_UNIT_COUNT,   /* i32 () */
+  FERRY_SIMT_GRID_BARRIER, /* i64 (): the address of a cooperative launch's barrier, else 0 */
   FERRY_SIMT_IS_PRIVATE,   /* i1 (ptr): whether it points into the stack */
 
   /* Threads that have exited are not waited for. */
-  FERRY_SIMT_BARRIER,       /* void () */
-  FERRY_SIMT_BARRIER_COUNT, /* i32 (i1 vote): a barrier that counts the true votes */
-  FERRY_SIMT_BARRIER_NAMED, /* void (i32 id, i32 threads, i1 wait): among some of the warps */
+  FERRY_SIMT_BARRIER,             /* void () */
+  FERRY_SIMT_BARRIER_COUNT,       /* i32 (i1 vote): a barrier that counts the true votes */
+  FERRY_SIMT_BARRIER_NAMED,       /* void (i32 id, i32 threads, i1 wait): among some of the warps */
+  FERRY_SIMT_BARRIER_NAMED_COUNT, /* i32 (i32 id, i32 threads, i1 vote): waits, and counts votes */
 
   FERRY_SIMT_WARP_SYNC, /* void (i64 mask) */
   FERRY_SIMT_BALLOT,    /* i64 (i64 mask, i1 vote); the active mask is ballot(0, true) */

@@ -19,7 +19,7 @@ static bool has_vector_form(LLVMTypeRef type) {
 static const char *admit_value(const struct lanes_value *value) {
   LLVMValueRef ir = value->ir;
   enum ferry_simt_op op = ferry_simt_op_of(ir);
-  if (op == FERRY_SIMT_BARRIER_NAMED)
+  if (op == FERRY_SIMT_BARRIER_NAMED || op == FERRY_SIMT_BARRIER_NAMED_COUNT)
     return "it has a barrier for some of its warps";
   if (op == FERRY_SIMT_SLEEP)
     return "it waits for another thread";

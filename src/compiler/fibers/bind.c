@@ -1,7 +1,7 @@
 /* Ties code to the back end. All that a function learns of its thread and block comes through one
  * pointer, which the back end keeps at a fixed distance from the host thread's own pointer. It does
  * not change while the function runs, so each function reads what it needs once, on entry. */
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -113,6 +113,12 @@ static LLVMValueRef bind_constant(struct binder *binder, LLVMValueRef constant) 
   return bound;
 }
 
+static LLVMValueRef load_service(struct binder *binder, size_t offset) {
+  LLVMBuilderRef builder = binder->lowering->builder;
+  return LLVMBuildLoad2(builder, binder->lowering->pointer,
+                        ferry_build_offset(builder, binder->services, offset), "");
+}
+
 /* Calls a service with the operands of `call`. Services take flags as 32 bits, and `count` may ask
  * for a zero after the operands. */
 static LLVMValueRef call_service(struct binder *binder, LLVMValueRef call, size_t offset,
@@ -126,8 +132,7 @@ static LLVMValueRef call_service(struct binder *binder, LLVMValueRef call, size_
     if (LLVMTypeOf(arguments[i]) == lowering->i1)
       arguments[i] = LLVMBuildZExt(builder, arguments[i], lowering->i32, "");
   }
-  LLVMValueRef service = LLVMBuildLoad2(builder, lowering->pointer,
-                                        ferry_build_offset(builder, binder->services, offset), "");
+  LLVMValueRef service = load_service(binder, offset);
   bool gives = LLVMTypeOf(call) != lowering->nothing;
   LLVMValueRef result = LLVMBuildCall2(
       builder, ferry_call_type(gives ? lowering->i64 : lowering->nothing, arguments, count),
@@ -135,6 +140,22 @@ static LLVMValueRef call_service(struct binder *binder, LLVMValueRef call, size_
   /* A fault's message finds the source line from the return address. */
   LLVMSetTailCallKind(result, LLVMTailCallKindNoTail);
   return gives ? LLVMBuildTrunc(builder, result, LLVMTypeOf(call), "") : result;
+}
+
+/* The service leaves the count in the thread's state. */
+static LLVMValueRef count_at_named_barrier(struct binder *binder, LLVMValueRef call) {
+  LLVMBuilderRef builder = binder->lowering->builder;
+  LLVMTypeRef i32 = binder->lowering->i32;
+  LLVMValueRef voting = LLVMConstInt(i32, FERRY_ARRIVAL_WAITS | FERRY_ARRIVAL_VOTES, false);
+  LLVMValueRef arrival = LLVMBuildSelect(builder, LLVMGetOperand(call, 2), voting,
+                                         LLVMConstInt(i32, FERRY_ARRIVAL_WAITS, false), "");
+  LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), arrival};
+  LLVMValueRef service = load_service(binder, offsetof(struct ferry_services, barrier_named));
+  LLVMBuildCall2(builder, ferry_call_type(binder->lowering->nothing, arguments, 3), service,
+                 arguments, 3, "");
+  LLVMValueRef votes =
+      ferry_build_offset(builder, thread_state(binder), offsetof(struct ferry_thread_state, votes));
+  return LLVMBuildLoad2(builder, i32, votes, "");
 }
 
 static LLVMValueRef is_private(struct binder *binder, LLVMValueRef pointer) {
@@ -166,6 +187,8 @@ static LLVMValueRef bind_call(struct binder *binder, LLVMValueRef call) {
     return BLOCK(binder, i32, unit_id);
   case FERRY_SIMT_UNIT_COUNT:
     return BLOCK(binder, i32, unit_count);
+  case FERRY_SIMT_GRID_BARRIER:
+    return BLOCK(binder, i64, grid_barrier);
   case FERRY_SIMT_IS_PRIVATE:
     return is_private(binder, LLVMGetOperand(call, 0));
   case FERRY_SIMT_BARRIER:
@@ -173,6 +196,8 @@ static LLVMValueRef bind_call(struct binder *binder, LLVMValueRef call) {
     return SERVICE(barrier, 1);
   case FERRY_SIMT_BARRIER_NAMED:
     return SERVICE(barrier_named, 3);
+  case FERRY_SIMT_BARRIER_NAMED_COUNT:
+    return count_at_named_barrier(binder, call);
   case FERRY_SIMT_WARP_SYNC:
     return SERVICE(warp_sync, 1);
   case FERRY_SIMT_BALLOT:
@@ -193,13 +218,14 @@ static LLVMValueRef bind_call(struct binder *binder, LLVMValueRef call) {
     return SERVICE(trap, 1);
   case FERRY_SIMT_SET_THREAD:
     return SERVICE(set_thread, 1);
-  case FERRY_SIMT_NONE:
-  case FERRY_SIMT_OP_COUNT:
+  default:
     break;
   }
   const char *name = ferry_name_of(LLVMGetCalledValue(call));
   if (strcmp(name, FERRY_POLL_CALL) == 0)
     return SERVICE(poll, 0);
+  if (strcmp(name, FERRY_SERVICES_CALL) == 0)
+    return binder->services;
   return strcmp(name, FERRY_THREAD_CALL) == 0 ? thread_state(binder) : NULL;
 #undef SERVICE
 #undef AXIS

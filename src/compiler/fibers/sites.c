@@ -9,7 +9,7 @@
  * lane backwards, so lanes first meet at its header, under a number that follows the whole loop. */
 #include "compiler/ir/blocks.h"
 #include "compiler/ir/graph.h"
-#include "compiler/lower/lower.h"
+#include "compiler/simt/lowering.h"
 
 #include <stddef.h>
 #include <stdlib.h>
