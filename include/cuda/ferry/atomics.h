@@ -27,19 +27,10 @@ template <int Scope, class T, class Next> __FERRY_DEVICE T update(T *at, Next ne
   return __builtin_bit_cast(T, old);
 }
 
-/* LLVM's NVPTX back end gives every read-modify-write but compare-and-swap the device's scope. */
-#ifdef __NVPTX__
-enum { lost_scope = __MEMORY_SCOPE_SYSTEM };
-#else
-enum { lost_scope = -1 };
-#endif
-
 } // namespace __ferry
 
-#define __FERRY_ATOMIC(name, scope, T, builtin, next)                                              \
+#define __FERRY_ATOMIC(name, scope, T, builtin)                                                    \
   __FERRY_DEVICE T name(T *__at, T __value) {                                                      \
-    if (scope == __ferry::lost_scope)                                                              \
-      return __ferry::update<scope>(__at, [=](T __old) { return next; });                          \
     return __scoped_atomic_##builtin(__at, __value, __ATOMIC_RELAXED, scope);                      \
   }
 
@@ -51,26 +42,24 @@ enum { lost_scope = -1 };
   }
 
 #define __FERRY_ARITHMETIC(suffix, scope, T)                                                       \
-  __FERRY_ATOMIC(atomicAdd##suffix, scope, T, fetch_add, __old + __value)                          \
+  __FERRY_ATOMIC(atomicAdd##suffix, scope, T, fetch_add)                                           \
   __FERRY_DEVICE T atomicExch##suffix(T *__at, T __value) {                                        \
-    if (scope == __ferry::lost_scope)                                                              \
-      return __ferry::update<scope>(__at, [=](T) { return __value; });                             \
     __scoped_atomic_exchange(__at, &__value, &__value, __ATOMIC_RELAXED, scope);                   \
     return __value;                                                                                \
   }
 
 #define __FERRY_ORDERED(suffix, scope, T)                                                          \
-  __FERRY_ATOMIC(atomicSub##suffix, scope, T, fetch_sub, __old - __value)                          \
-  __FERRY_ATOMIC(atomicMin##suffix, scope, T, fetch_min, __value < __old ? __value : __old)        \
-  __FERRY_ATOMIC(atomicMax##suffix, scope, T, fetch_max, __value > __old ? __value : __old)        \
+  __FERRY_ATOMIC(atomicSub##suffix, scope, T, fetch_sub)                                           \
+  __FERRY_ATOMIC(atomicMin##suffix, scope, T, fetch_min)                                           \
+  __FERRY_ATOMIC(atomicMax##suffix, scope, T, fetch_max)                                           \
   __FERRY_COMPARE_AND_SWAP(suffix, scope, T)
 
 #define __FERRY_INTEGER(suffix, scope, T)                                                          \
   __FERRY_ARITHMETIC(suffix, scope, T)                                                             \
   __FERRY_ORDERED(suffix, scope, T)                                                                \
-  __FERRY_ATOMIC(atomicAnd##suffix, scope, T, fetch_and, __old &__value)                           \
-  __FERRY_ATOMIC(atomicOr##suffix, scope, T, fetch_or, __old | __value)                            \
-  __FERRY_ATOMIC(atomicXor##suffix, scope, T, fetch_xor, __old ^ __value)
+  __FERRY_ATOMIC(atomicAnd##suffix, scope, T, fetch_and)                                           \
+  __FERRY_ATOMIC(atomicOr##suffix, scope, T, fetch_or)                                             \
+  __FERRY_ATOMIC(atomicXor##suffix, scope, T, fetch_xor)
 
 /* CUDA programs often define the overloads that only HIP has, so those are HIP's alone. */
 #ifdef __FERRY_HIP__
@@ -82,10 +71,9 @@ enum { lost_scope = -1 };
   __FERRY_ORDERED(suffix, scope, double)
 #else
 #define __FERRY_HIP_ATOMICS(suffix, scope)                                                         \
-  __FERRY_ATOMIC(atomicAdd##suffix, scope, double, fetch_add, __old + __value)                     \
-  __FERRY_ATOMIC(atomicMin##suffix, scope, long long, fetch_min,                                   \
-                 __value < __old ? __value : __old)                                                \
-  __FERRY_ATOMIC(atomicMax##suffix, scope, long long, fetch_max, __value > __old ? __value : __old)
+  __FERRY_ATOMIC(atomicAdd##suffix, scope, double, fetch_add)                                      \
+  __FERRY_ATOMIC(atomicMin##suffix, scope, long long, fetch_min)                                   \
+  __FERRY_ATOMIC(atomicMax##suffix, scope, long long, fetch_max)
 #endif
 
 #define __FERRY_ATOMICS(suffix, scope)                                                             \
@@ -94,9 +82,8 @@ enum { lost_scope = -1 };
   __FERRY_INTEGER(suffix, scope, unsigned long long)                                               \
   __FERRY_ARITHMETIC(suffix, scope, float)                                                         \
   __FERRY_COMPARE_AND_SWAP(suffix, scope, unsigned short)                                          \
-  __FERRY_ATOMIC(atomicInc##suffix, scope, unsigned, fetch_uinc, __old >= __value ? 0 : __old + 1) \
-  __FERRY_ATOMIC(atomicDec##suffix, scope, unsigned, fetch_udec,                                   \
-                 __old == 0 || __old > __value ? __value : __old - 1)                              \
+  __FERRY_ATOMIC(atomicInc##suffix, scope, unsigned, fetch_uinc)                                   \
+  __FERRY_ATOMIC(atomicDec##suffix, scope, unsigned, fetch_udec)                                   \
   __FERRY_HIP_ATOMICS(suffix, scope)
 
 __FERRY_ATOMICS(, __MEMORY_SCOPE_DEVICE)

@@ -1,4 +1,5 @@
 #include "compiler/lto/link.h"
+#include "compiler/lto/ptx_version.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -9,17 +10,22 @@ static bool is_built_for_target(const struct ferry_device_link *link, LLVMValueR
   return strcmp(processor, link->arch.processor) == 0 && !ferry_library_owns(function);
 }
 
-/* The newest PTX version that any input may rely on. */
 static char *nvidia_features(const struct ferry_device_link *link) {
-  unsigned long version = FERRY_MAX(link->ptx_version, ferry_arch_ptx_version(&link->arch));
-  FERRY_EACH_FUNCTION (function, link->module) {
-    const char *features = ferry_attribute_text(function, "target-features") ?: "";
-    for (char *at = strstr(features, "+ptx"); at; at = strstr(at, "+ptx")) {
-      unsigned long stated = strtoul(at + strlen("+ptx"), &at, 10);
-      version = FERRY_MAX(version, stated);
-    }
+  unsigned needed = ferry_ptx_version_needed(link->module, &link->arch);
+  return ferry_format("+ptx%u,+%s", FERRY_MAX(link->ptx_version, needed), link->arch.processor);
+}
+
+static LLVMCodeGenOptLevel code_generator_level(char level) {
+  switch (level) {
+  case '0':
+    return LLVMCodeGenLevelNone;
+  case '1':
+    return LLVMCodeGenLevelLess;
+  case '3':
+    return LLVMCodeGenLevelAggressive;
+  default:
+    return LLVMCodeGenLevelDefault;
   }
-  return ferry_format("+ptx%lu,+%s", version, link->arch.processor);
 }
 
 static char *amd_features(const struct ferry_device_link *link) {
@@ -37,12 +43,9 @@ static char *amd_features(const struct ferry_device_link *link) {
 
 ferry_status ferry_target_create(struct ferry_device_link *link) {
   link->features = link->arch.vendor == FERRY_NVIDIA ? nvidia_features(link) : amd_features(link);
-  LLVMCodeGenOptLevel level = link->level == '0'   ? LLVMCodeGenLevelNone
-                              : link->level == '1' ? LLVMCodeGenLevelLess
-                              : link->level == '3' ? LLVMCodeGenLevelAggressive
-                                                   : LLVMCodeGenLevelDefault;
   FERRY_TRY(ferry_machine_create(ferry_vendor_triple(link->arch.vendor), link->arch.processor,
-                                 link->features, level, &link->machine));
+                                 link->features, code_generator_level(link->level),
+                                 &link->machine));
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(link->machine);
   LLVMSetModuleDataLayout(link->module, layout);
   LLVMDisposeTargetData(layout);
