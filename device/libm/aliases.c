@@ -169,20 +169,5 @@ IRREGULAR(double, , d, 64)
 TO_INT(float, __nv_finitef, isfinite)
 TO_INT(double, __nv_isfinited, isfinite)
 
-/* The fast forms promise less accuracy, so the usual functions serve. */
-#define FAST(name)                                                                                 \
-  UNARY(float, __nv_fast_##name##f, name##f) UNARY(float, __ocml_native_##name##_f32, name##f)
-FAST(cos)
-FAST(exp)
-FAST(exp10)
-FAST(log)
-FAST(log10)
-FAST(log2)
-FAST(sin)
-UNARY(float, __nv_fast_tanf, tanf)
-UNARY(float, __ocml_native_sqrt_f32, sqrtf)
-BINARY(float, __nv_fast_powf, powf)
-TWO_OUT(float, __nv_fast_sincosf, sincosf)
-float __nv_fast_fdividef(float x, float y) { return x / y; }
-float __nv_frsqrt_rn(float x) { return rsqrt(x); }
+float __nv_frsqrt_rn(float x) { return 1 / SQRT((double)x); }
 float __nv_saturatef(float x) { return x > 0 ? fminf(x, 1) : 0; }

@@ -27,6 +27,21 @@ def fit(kind: str, name: str, note: str, function: Function, low: float, high: f
     table(kind, name, note, mp.chebyfit(nudged, [low, high], terms))
 
 
+def fit_weighted(name: str, note: str, function: Function, weight: Function, low: float,
+                 high: float, terms: int) -> None:
+    """Keeps weight * error small, by Lawson's repeated least squares."""
+    nodes = [low + (high - low) * (1 - mp.cos(mp.pi * (i + 0.5) / 60)) / 2 for i in range(60)]
+    rows = [[weight(x) * x**power for power in reversed(range(terms))] for x in nodes]
+    wanted = [weight(x) * function(x) for x in nodes]
+    shares = [mp.mpf(1)] * len(nodes)
+    for _ in range(30):
+        scale = mp.diag([mp.sqrt(share) for share in shares])
+        solution = mp.qr_solve(scale * mp.matrix(rows), scale * mp.matrix(wanted))[0]
+        errors = mp.matrix(rows) * solution - mp.matrix(wanted)
+        shares = [share * abs(error) / mp.norm(errors) for share, error in zip(shares, errors)]
+    table("float", name, note, solution)
+
+
 def exp_tail(r: mp.mpf) -> mp.mpf:
     return (mp.exp(r) - 1 - r) / r**2
 
@@ -80,6 +95,10 @@ def main() -> None:
     fit("double", "sin_tail", "(sin(r) - r) / r^3 in r^2", odd_tail(mp.sin), 0, 0.62, 7)
     fit("double", "cos_tail", "(cos(r) - 1) / r^2 in r^2", cos_tail, 0, 0.62, 7)
     fit("float", "tanhf_tail", "(tanh(x) - x) / x^3 in x^2", odd_tail(mp.tanh), 0, 0.391, 5)
+    fit("float", "erff_near", "erf(x) / x - 1 in x^2",
+        lambda s: mp.erf(mp.sqrt(s)) / mp.sqrt(s) - 1, 0, 1, 7)
+    fit_weighted("erff_far", "log2(erfc(x)) / x", lambda x: mp.log(mp.erfc(x), 2) / x,
+                 lambda x: x * mp.erfc(x), 1, 4, 7)
     fit("double", "rgamma_tail", "(1 / gamma(1 + t) - 1) / t",
         lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5, 17)
     bessel(0)

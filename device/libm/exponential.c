@@ -2,7 +2,7 @@
  * between results where other libraries branch: lanes never diverge, and the virtual GPU can
  * vectorise them. */
 #include "coefficients.h"
-#include "internal.h"
+#include "hardware.h"
 
 /* The high parts end in zeros, so that their products with an exponent are exact. */
 static const float ln2_high_f = 0x1.62e4p-1f, ln2_low_f = 0x1.7f7d1cp-20f;
@@ -37,26 +37,27 @@ INLINE double exp_of_pair(double high, double low) {
   return scaled_exp(FMA(n, -ln2_high, high) + FMA(n, -ln2_low, low), rounded);
 }
 
-float expf(float x) { return expf_of_pair(CLAMP(x, -110, 110), -0.0f); }
-double exp(double x) { return exp_of_pair(CLAMP(x, -750, 750), -0.0); }
-
-float exp2f(float x) {
-  x = CLAMP(x, -160, 160);
-  float rounded = x + rounder_f;
-  return scaled_expf((x - (rounded - rounder_f)) * (float)M_LN2, rounded);
+/* base^x as 2^n * 2^f, where log2(base) is high + low. The exponent n stays that of a normal
+ * number, and f takes the rest, which brings the product down to the subnormals and up to infinity.
+ */
+INLINE float power_of_base(float x, float high, float low) {
+  const float biased = rounder_f + (FLT_MAX_EXP - 1);
+  float rounded = fminf(fmaxf(FMA(x, high, biased), rounder_f + 1), rounder_f + 254);
+  float f = FMA(x, low, FMA(x, high, biased - rounded));
+  return rough_exp2(f) * float_from(float_bits(rounded) << 23);
 }
+
+/* Both parts are positive, so that an infinite argument gives no NaN. */
+float expf(float x) { return power_of_base(x, 0x1.715476p0f, 0x1.4ae0cp-26f); }
+float exp10f(float x) { return power_of_base(x, 0x1.a934fp1f, 0x1.2f346ep-24f); }
+float exp2f(float x) { return wide_exp2(x); }
+
+double exp(double x) { return exp_of_pair(CLAMP(x, -750, 750), -0.0); }
 
 double exp2(double x) {
   x = CLAMP(x, -1100, 1100);
   double rounded = x + rounder;
   return scaled_exp((x - (rounded - rounder)) * M_LN2, rounded);
-}
-
-float exp10f(float x) {
-  const float ln10 = M_LN10, ln10_low = M_LN10 - ln10;
-  x = CLAMP(x, -47, 47);
-  float high = x * ln10;
-  return expf_of_pair(high, FMA(x, ln10_low, FMA(x, ln10, -high)));
 }
 
 double exp10(double x) {
@@ -69,8 +70,16 @@ double exp10(double x) {
 float tanhf(float x) {
   float size = ABS(x), square = x * x;
   float near = FMA(size * square, POLYNOMIAL(square, tanhf_tail), size);
-  float far = 1 - 2 / (expf_of_pair(size > 10 ? 20 : 2 * size, -0.0f) + 1);
+  float far = FMA(rough_reciprocal(rough_exp2(size * (float)(2 * M_LOG2E)) + 1), -2.0f, 1.0f);
   return COPYSIGN(size < 0.625f ? near : far, x);
+}
+
+/* Beyond 4, erf rounds to 1. */
+float erff(float x) {
+  float size = ABS(x), bounded = fminf(size, 4);
+  float near = FMA(size, POLYNOMIAL(x * x, erff_near), size);
+  float far = 1 - rough_exp2(bounded * POLYNOMIAL(bounded, erff_far));
+  return COPYSIGN(size >= 1 ? far : near, x);
 }
 
 /* Writes a positive x as (1 + f) * 2^exponent with 1 + f between sqrt(1/2) and sqrt(2), and
@@ -83,16 +92,23 @@ INLINE float split_float(float x, float *out_exponent) {
   return float_from(bits - ((uint32_t)exponent << 23)) - 1;
 }
 
-#define LOG_OR_SPECIAL(x, usual)                                                                   \
-  ({                                                                                               \
-    __typeof__(x) usual_ = (usual), special_ = (x) == 0 ? -INFINITY : (x) < 0 ? NAN : (x);         \
-    (((x) > 0) & ((x) < INFINITY)) ? usual_ : special_;                                            \
-  })
+/* The logarithm of x, given what it is for a positive finite x. The fused operation leaves infinity
+ * as it is, and makes a NaN of a negative number. */
+INLINE float logf_or_special(float x, float usual) {
+  float result = float_bits(x) < float_bits(INFINITY) ? usual : FMA(x, INFINITY, INFINITY);
+  return x == 0 ? -INFINITY : result;
+}
+
+INLINE double log_or_special(double x, double usual) {
+  const double infinity = INFINITY;
+  double result = ((x > 0) & (x < infinity)) ? usual : FMA(x, infinity, infinity);
+  return x == 0 ? -infinity : result;
+}
 
 float logf(float x) {
   float exponent, f = split_float(x, &exponent);
-  float tail = FMA(f * f, POLYNOMIAL(f, logf_tail), exponent * ln2_low_f);
-  return LOG_OR_SPECIAL(x, FMA(exponent, ln2_high_f, f + tail));
+  float fraction = FMA(f * POLYNOMIAL(f, logf_tail), f, f);
+  return logf_or_special(x, FMA(exponent, (float)M_LN2, fraction));
 }
 
 /* The logarithm to the base in which e has the logarithm `of_e`, and 2 has `of_two`. */
@@ -102,7 +118,7 @@ INLINE float logf_to_base(float x, double of_e, double of_two) {
   float exponent, f = split_float(x, &exponent);
   float tail = FMA(f * f * of_e_high, POLYNOMIAL(f, logf_tail), f * of_e_low);
   float fraction = FMA(f, of_e_high, FMA(exponent, of_two_low, tail));
-  return LOG_OR_SPECIAL(x, FMA(exponent, of_two_high, fraction));
+  return logf_or_special(x, FMA(exponent, of_two_high, fraction));
 }
 
 float log2f(float x) { return logf_to_base(x, M_LOG2E, 1); }
@@ -118,7 +134,7 @@ double log(double x) {
   double q = f / (2 + f), square = q * q, half_ff = 0.5 * f * f;
   double tail =
       FMA(q, FMA(2 * square, POLYNOMIAL(square, atanh_tail), half_ff), exponent * ln2_low);
-  return LOG_OR_SPECIAL(x, FMA(exponent, ln2_high, f - (half_ff - tail)));
+  return log_or_special(x, FMA(exponent, ln2_high, f - (half_ff - tail)));
 }
 
 /* The exact sum, where |a| >= |b| or a is 0. */
@@ -131,7 +147,8 @@ INLINE struct float_pair ordered_sum(float a, float b) {
 INLINE struct float_pair precise_logf(float x) {
   const float third = 1.0 / 3, third_low = 1.0 / 3 - third;
   float exponent, f = split_float(x, &exponent);
-  float inverse = 1 / (2 + f), q = f * inverse, q_low = inverse * FMA(q, -f, FMA(q, -2.0f, f));
+  float inverse = rough_reciprocal(2 + f), q = f * inverse,
+        q_low = inverse * FMA(q, -f, FMA(q, -2.0f, f));
   float square = q * q, cube = square * q;
   float cube_low = FMA(FMA(q, q, -square), q, FMA(3 * square, q_low, FMA(square, q, -cube)));
   float term = cube * third, rest = FMA(square, POLYNOMIAL(square, atanhf_far_tail), third_low);
@@ -145,7 +162,7 @@ INLINE struct float_pair precise_logf(float x) {
 float powf(float x, float y) {
   float size = ABS(x);
   struct float_pair logarithm = precise_logf(size);
-  float high = y * LOG_OR_SPECIAL(size, logarithm.high);
+  float high = y * logf_or_special(size, logarithm.high);
   float low = FMA(y, logarithm.low, FMA(y, logarithm.high, -high));
   float result = expf_of_pair(CLAMP(high, -110, 110), ABS(high) < 110 ? low : 0);
 

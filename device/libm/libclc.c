@@ -36,7 +36,7 @@ BOTH(5, asinh, ODD)
 BOTH(4, atan, ODD)
 BOTH(5, atanh, ODD)
 BOTH(4, cbrt, ODD)
-BOTH(3, erf, BOUNDED_SIGNED)
+DOUBLE(3, erf, BOUNDED_SIGNED)
 BOTH(4, sinh, BOUNDED_SIGNED)
 
 DOUBLE(5, log10, AS_IS)

@@ -1,8 +1,14 @@
 /* Reciprocal roots and Euclidean lengths. */
 #include "roots.h"
 
-float rsqrtf(float x) { return 1 / SQRT(x); }
+#include "hardware.h"
+
+float rsqrtf(float x) { return wide_rsqrt(x); }
+#ifdef __NVPTX__
+double rsqrt(double x) { return __nvvm_rsqrt_approx_d(x); }
+#else
 double rsqrt(double x) { return 1 / SQRT(x); }
+#endif
 float rcbrtf(float x) { return 1 / cbrtf(x); }
 double rcbrt(double x) { return 1 / cbrt(x); }
 

@@ -1,6 +1,6 @@
 /* Sine and cosine, without tables or calls for all but huge angles (see exponential.c). */
 #include "coefficients.h"
-#include "internal.h"
+#include "hardware.h"
 
 /* An angle as quadrant * pi / 2 + rest, with |rest| about pi / 4 at most. */
 struct angle {
@@ -62,7 +62,9 @@ void sincosf(float x, float *out_sine, float *out_cosine) {
 float tanf(float x) {
   float sine, cosine;
   sincosf(x, &sine, &cosine);
-  return sine / cosine;
+  /* One of Newton's steps makes the quotient as good as a division. It would lose a zero's sign. */
+  float inverse = rough_reciprocal(cosine), quotient = sine * inverse;
+  return COPYSIGN(FMA(FMA(-quotient, cosine, sine), inverse, quotient), quotient);
 }
 
 __attribute__((const)) double libclc_sin(double) __asm__("_Z3sind");

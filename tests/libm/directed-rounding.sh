@@ -2,5 +2,8 @@
 # Operations with a rounding direction give the same bits as the host's.
 . "$(dirname "$0")/../lib.sh"
 
-ferry run -O1 "$here/directed.c" >device
-"$FERRY_BUILD/tests/bin/math-directed" | diff - device
+"$FERRY_BUILD/tests/bin/math-directed" >host
+for arch in sm_90 gfx90a; do
+  ferry cc --gpu=$arch -O1 "$here/directed.c" -o directed
+  ./directed | diff host -
+done

@@ -136,7 +136,24 @@ __FERRY_DEVICE unsigned __usad(unsigned __x, unsigned __y, unsigned __sum) {
 __FERRY_PACKED_WIDTH(2, short)
 __FERRY_PACKED_WIDTH(4, char)
 
-#define __FERRY_DOT_PRODUCTS(sign)                                                                 \
+#ifdef __NVPTX__
+/* Clang has no built-in for these instructions, but calls an intrinsic that is declared by name. */
+#define __FERRY_DOT_PRODUCTS(sign, letters)                                                        \
+  __device__ sign int __ferry_dp4a(sign int, sign int,                                             \
+                                   sign int) __asm__("llvm.nvvm.idp4a." letters);                  \
+  __device__ sign int __ferry_dp2a(sign int, sign int, bool,                                       \
+                                   sign int) __asm__("llvm.nvvm.idp2a." letters);                  \
+  __FERRY_DEVICE sign int __dp4a(sign int __x, sign int __y, sign int __sum) {                     \
+    return __ferry_dp4a(__x, __y, __sum);                                                          \
+  }                                                                                                \
+  __FERRY_DEVICE sign int __dp2a_lo(sign int __x, sign int __y, sign int __sum) {                  \
+    return __ferry_dp2a(__x, __y, false, __sum);                                                   \
+  }                                                                                                \
+  __FERRY_DEVICE sign int __dp2a_hi(sign int __x, sign int __y, sign int __sum) {                  \
+    return __ferry_dp2a(__x, __y, true, __sum);                                                    \
+  }
+#else
+#define __FERRY_DOT_PRODUCTS(sign, letters)                                                        \
   __FERRY_DEVICE sign int __dp4a(sign int __x, sign int __y, sign int __sum) {                     \
     unsigned __result = __sum;                                                                     \
     for (int __at = 0; __at < 32; __at += 8)                                                       \
@@ -150,8 +167,9 @@ __FERRY_PACKED_WIDTH(4, char)
   __FERRY_DEVICE sign int __dp2a_hi(sign int __x, sign int __y, sign int __sum) {                  \
     return __dp2a_lo(__x, __y >> 16, __sum);                                                       \
   }
-__FERRY_DOT_PRODUCTS(signed)
-__FERRY_DOT_PRODUCTS(unsigned)
+#endif
+__FERRY_DOT_PRODUCTS(signed, "s.s")
+__FERRY_DOT_PRODUCTS(unsigned, "u.u")
 
 #define __FERRY_BIT_CAST(name, From, To)                                                           \
   __FERRY_DEVICE To name(From __x) { return __builtin_bit_cast(To, __x); }
@@ -167,9 +185,32 @@ __FERRY_DEVICE double __hiloint2double(int __high, int __low) {
   return __longlong_as_double((__FERRY_U64)__high << 32 | (unsigned)__low);
 }
 
+/* A load through the read-only cache. */
+namespace __ferry {
+template <int Size, int Alignment> struct read_only {
+  template <class T> static __device__ T load(const T *__at) { return *__at; }
+};
+#ifdef __NVPTX__
+typedef unsigned four_words __attribute__((ext_vector_type(4)));
+#define __FERRY_READ_ONLY(size, Word, builtin)                                                     \
+  template <> struct read_only<size, size> {                                                       \
+    template <class T> static __device__ T load(const T *__at) {                                   \
+      return __builtin_bit_cast(T, (Word)builtin((const Word *)__at));                             \
+    }                                                                                              \
+  };
+__FERRY_READ_ONLY(1, unsigned char, __nvvm_ldg_uc)
+__FERRY_READ_ONLY(2, unsigned short, __nvvm_ldg_us)
+__FERRY_READ_ONLY(4, unsigned, __nvvm_ldg_ui)
+__FERRY_READ_ONLY(8, __FERRY_U64, __nvvm_ldg_ull)
+__FERRY_READ_ONLY(16, four_words, __nvvm_ldg_ui4)
+#endif
+} // namespace __ferry
+template <class T> __FERRY_DEVICE T __ldg(const T *__at) {
+  return __ferry::read_only < __is_trivially_copyable(T) ? sizeof(T) : 0, alignof(T) > ::load(__at);
+}
+
 /* Programs use the forms that bypass the L1 cache to see other blocks' stores, so those are
  * volatile. The other hints change no result. */
-template <class T> __FERRY_DEVICE T __ldg(const T *__at) { return *__at; }
 template <class T> __FERRY_DEVICE T __ldca(const T *__at) { return *__at; }
 template <class T> __FERRY_DEVICE T __ldcs(const T *__at) { return *__at; }
 template <class T> __FERRY_DEVICE T __ldlu(const T *__at) { return *__at; }

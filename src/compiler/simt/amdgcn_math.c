@@ -1,11 +1,28 @@
-/* AMD's arithmetic intrinsics. Approximate operations give the exact result. */
-#include "compiler/simt/intrinsics.h"
+/* AMD's arithmetic intrinsics. Reciprocals and roots are exact. */
+#include "compiler/simt/approximations.h"
 
 #include <math.h>
+
+static bool is_float(const struct ferry_intrinsic *in) {
+  return LLVMGetTypeKind(in->type) == LLVMFloatTypeKind;
+}
+
+static LLVMValueRef exponential(const struct ferry_intrinsic *in) {
+  return is_float(in) ? ferry_approximate_exp2(in, in->operands[0], true)
+                      : ferry_unary(in, FERRY_EXP2, in->operands[0]);
+}
+
+static LLVMValueRef logarithm(const struct ferry_intrinsic *in) {
+  return is_float(in) ? ferry_approximate_log2(in, in->operands[0], true)
+                      : ferry_unary(in, FERRY_LOG2, in->operands[0]);
+}
 
 /* The argument is in turns. */
 static LLVMValueRef circular(const struct ferry_intrinsic *in) {
   LLVMValueRef turns = in->operands[0];
+  if (is_float(in))
+    return in->detail == FERRY_SIN ? ferry_approximate_sine(in, turns)
+                                   : ferry_approximate_cosine(in, turns);
   turns = LLVMBuildFSub(in->builder, turns, ferry_unary(in, FERRY_ROUND_EVEN, turns), "");
   return ferry_unary(in, in->detail,
                      LLVMBuildFMul(in->builder, turns, LLVMConstReal(in->type, 2 * M_PI), ""));
@@ -63,8 +80,8 @@ const struct ferry_intrinsic_rule ferry_amdgcn_math_rules[] = {
     {"rcp.f", ferry_rule_reciprocal, 0},
     {"rsq.f", ferry_rule_reciprocal_root, 0},
     {"sqrt.f", ferry_rule_unary, FERRY_SQRT},
-    {"exp2.f", ferry_rule_unary, FERRY_EXP2},
-    {"log.f", ferry_rule_unary, FERRY_LOG2},
+    {"exp2.f", exponential, 0},
+    {"log.f", logarithm, 0},
     {"sin.f", circular, FERRY_SIN},
     {"cos.f", circular, FERRY_COS},
     {"frexp.mant.", split, 0},

@@ -1,8 +1,8 @@
-/* NVIDIA's arithmetic intrinsics. Approximate operations give the exact result, and "ftz" forms
- * keep subnormal numbers. */
-#include "compiler/simt/intrinsics.h"
+/* NVIDIA's arithmetic intrinsics. Approximate quotients and roots are exact. */
+#include "compiler/simt/approximations.h"
 #include "support/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +22,29 @@ enum operation {
 enum rounding { TO_ZERO, TO_NEAREST, UPWARD, DOWNWARD };
 
 static enum rounding rounding_of(const struct ferry_intrinsic *in) {
-  return ferry_after_prefix(in->rest, "rz")   ? TO_ZERO
-         : ferry_after_prefix(in->rest, "rp") ? UPWARD
-         : ferry_after_prefix(in->rest, "rm") ? DOWNWARD
-                                              : TO_NEAREST;
+  if (ferry_after_prefix(in->rest, "rz"))
+    return TO_ZERO;
+  if (ferry_after_prefix(in->rest, "rp"))
+    return UPWARD;
+  return ferry_after_prefix(in->rest, "rm") ? DOWNWARD : TO_NEAREST;
+}
+
+static bool flushes(const struct ferry_intrinsic *in) { return strstr(in->rest, "ftz") != NULL; }
+
+static bool is_float(LLVMValueRef value) {
+  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMFloatTypeKind;
+}
+
+/* An operand or a result, as an "ftz" form sees it. */
+static LLVMValueRef flushed(const struct ferry_intrinsic *in, LLVMValueRef value) {
+  return flushes(in) && is_float(value) ? ferry_flush_subnormal(in, value) : value;
+}
+
+static struct ferry_intrinsic with_flushed_operands(const struct ferry_intrinsic *in) {
+  struct ferry_intrinsic copy = *in;
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(in->call); i++)
+    copy.operands[i] = flushed(in, in->operands[i]);
+  return copy;
 }
 
 static LLVMValueRef compute(const struct ferry_intrinsic *in) {
@@ -86,7 +105,8 @@ static void define_rounded(const struct ferry_intrinsic *in, LLVMValueRef functi
   LLVMPositionBuilderBefore(in->builder, in->call);
 }
 
-static LLVMValueRef arithmetic(const struct ferry_intrinsic *in) {
+static LLVMValueRef arithmetic(const struct ferry_intrinsic *given) {
+  const struct ferry_intrinsic prepared = with_flushed_operands(given), *in = &prepared;
   bool saturates = strstr(in->rest, "sat");
   if (strstr(in->rest, "relu") || (saturates && LLVMGetTypeKind(in->type) == LLVMVectorTypeKind))
     return NULL;
@@ -101,14 +121,37 @@ static LLVMValueRef arithmetic(const struct ferry_intrinsic *in) {
     if (LLVMIsDeclaration(LLVMGetCalledValue(result)))
       define_rounded(in, LLVMGetCalledValue(result));
   }
+  result = flushed(in, result);
   return saturates ? ferry_saturate(in, result) : result;
+}
+
+static LLVMValueRef reciprocal_root(const struct ferry_intrinsic *in) {
+  struct ferry_intrinsic prepared = with_flushed_operands(in);
+  return ferry_rule_reciprocal_root(&prepared);
+}
+
+static LLVMValueRef exponential(const struct ferry_intrinsic *in) {
+  if (!is_float(in->operands[0]))
+    return ferry_unary(in, FERRY_EXP2, in->operands[0]);
+  return ferry_approximate_exp2(in, in->operands[0], flushes(in));
+}
+
+static LLVMValueRef logarithm(const struct ferry_intrinsic *in) {
+  return ferry_approximate_log2(in, in->operands[0], flushes(in));
+}
+
+static LLVMValueRef circular(const struct ferry_intrinsic *in) {
+  LLVMValueRef turns =
+      LLVMBuildFMul(in->builder, in->operands[0], LLVMConstReal(in->type, M_1_PI / 2), "");
+  return in->detail == FERRY_SIN ? ferry_approximate_sine(in, turns)
+                                 : ferry_approximate_cosine(in, turns);
 }
 
 /* `detail` tells whether the result is signed. */
 static LLVMValueRef to_integer(const struct ferry_intrinsic *in) {
   static const enum ferry_unary roundings[] = {FERRY_TRUNC, FERRY_ROUND_EVEN, FERRY_CEIL,
                                                FERRY_FLOOR};
-  LLVMValueRef whole = ferry_unary(in, roundings[rounding_of(in)], in->operands[0]);
+  LLVMValueRef whole = ferry_unary(in, roundings[rounding_of(in)], flushed(in, in->operands[0]));
   return ferry_build_ptx_integer(in->builder, whole, in->type, in->detail);
 }
 
@@ -140,9 +183,9 @@ static LLVMValueRef double_of_halves(const struct ferry_intrinsic *in) {
 static LLVMValueRef extreme(const struct ferry_intrinsic *in) {
   if (strstr(in->rest, "xorsign"))
     return NULL;
-  const char *name = strstr(in->rest, "nan") ? in->detail ? "llvm.maximum" : "llvm.minimum"
-                     : in->detail            ? "llvm.maximumnum"
-                                             : "llvm.minimumnum";
+  const char *name = in->detail ? "llvm.maximumnum" : "llvm.minimumnum";
+  if (strstr(in->rest, "nan"))
+    name = in->detail ? "llvm.maximum" : "llvm.minimum";
   return ferry_apply(in, name, FERRY_VALUES(in->operands[0], in->operands[1]));
 }
 
@@ -219,6 +262,25 @@ static LLVMValueRef dot_product(const struct ferry_intrinsic *in) {
   return sum;
 }
 
+/* As above, of two halves and two bytes. The third operand chooses the upper bytes. */
+static LLVMValueRef dot_product_of_halves(const struct ferry_intrinsic *in) {
+  LLVMBuilderRef builder = in->builder;
+  LLVMTypeRef i16 = LLVMInt16TypeInContext(in->lowering->context);
+  int first_byte = LLVMIsNull(in->operands[2]) ? 0 : 2;
+  LLVMValueRef sum = in->operands[3];
+  for (int i = 0; i < 2; i++) {
+    LLVMValueRef half = LLVMBuildLShr(builder, in->operands[0], ferry_int(in, 16 * i), "");
+    half =
+        LLVMBuildIntCast2(builder, ferry_resize(in, half, i16), in->type, in->rest[0] == 's', "");
+    LLVMValueRef byte =
+        LLVMBuildLShr(builder, in->operands[1], ferry_int(in, 8 * (first_byte + i)), "");
+    byte = LLVMBuildIntCast2(builder, ferry_resize(in, byte, in->lowering->i8), in->type,
+                             in->rest[2] == 's', "");
+    sum = LLVMBuildAdd(builder, sum, LLVMBuildMul(builder, half, byte, ""), "");
+  }
+  return sum;
+}
+
 const struct ferry_intrinsic_rule ferry_nvvm_math_rules[] = {
     {"add.", arithmetic, ADD},
     {"mul.", arithmetic, MULTIPLY},
@@ -247,11 +309,11 @@ const struct ferry_intrinsic_rule ferry_nvvm_math_rules[] = {
     {"d2ui.", to_integer, false},
     {"f2ull.", to_integer, false},
     {"d2ull.", to_integer, false},
-    {"rsqrt.", ferry_rule_reciprocal_root, 0},
-    {"ex2.", ferry_rule_unary, FERRY_EXP2},
-    {"lg2.", ferry_rule_unary, FERRY_LOG2},
-    {"sin.", ferry_rule_unary, FERRY_SIN},
-    {"cos.", ferry_rule_unary, FERRY_COS},
+    {"rsqrt.", reciprocal_root, 0},
+    {"ex2.", exponential, 0},
+    {"lg2.", logarithm, 0},
+    {"sin.", circular, FERRY_SIN},
+    {"cos.", circular, FERRY_COS},
     {"fabs.", ferry_rule_unary, FERRY_FABS},
     {"floor.", ferry_rule_unary, FERRY_FLOOR},
     {"ceil.", ferry_rule_unary, FERRY_CEIL},
@@ -269,5 +331,6 @@ const struct ferry_intrinsic_rule ferry_nvvm_math_rules[] = {
     {"fshl.clamp.i32", funnel_clamped, true},
     {"fshr.clamp.i32", funnel_clamped, false},
     {"idp4a.", dot_product, 0},
+    {"idp2a.", dot_product_of_halves, 0},
     {0},
 };

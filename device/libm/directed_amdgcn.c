@@ -1,14 +1,17 @@
-/* Arithmetic and conversions with a chosen rounding direction, under the names that CUDA's and
- * HIP's intrinsics call. Each takes the result rounded to nearest, finds exactly on which side of
- * it the true value lies, and steps to the neighbour if the direction asks for that. */
-#include "internal.h"
+/* Arithmetic and conversions with a chosen rounding direction, for AMD's GPUs, whose instructions
+ * take the direction only from a mode register. Each takes the result rounded to nearest, finds
+ * exactly on which side of it the true value lies, and steps to the neighbour if the direction asks
+ * for that. */
+#include "directed.h"
 
 #include <limits.h>
+
+#ifdef __AMDGPU__
 
 enum direction { NEAREST, DOWN, UP, TO_ZERO };
 
 /* A number with the sign of a * b + c - nearest, computed without error. All are finite. */
-static double residual(double a, double b, double c, double nearest) {
+static double residual_double(double a, double b, double c, double nearest) {
   if (a == 0 || b == 0)
     return c - nearest;
   int a_exponent, b_exponent;
@@ -33,6 +36,12 @@ static double residual(double a, double b, double c, double nearest) {
   return parts[3] ? parts[3] : parts[2] ? parts[2] : parts[1] ? parts[1] : parts[0];
 }
 
+/* The product of two floats is exact as a double, so they need far less. */
+INLINE double residual_float(double a, double b, double c, double nearest) {
+  struct double_pair sum = exact_sum(a * b, c);
+  return sum.high - nearest + sum.low;
+}
+
 /* `excess` has the sign of the true value minus `nearest`. */
 INLINE bool must_step(double nearest, double excess, enum direction direction) {
   if (direction == TO_ZERO)
@@ -50,7 +59,7 @@ INLINE bool must_step(double nearest, double excess, enum direction direction) {
     type nearest = FMA(a, b, c);                                                                   \
     if (direction == NEAREST || !isfinite(a) || !isfinite(b) || !isfinite(c))                      \
       return nearest;                                                                              \
-    double excess = isinf(nearest) ? -nearest : residual(a, b, c, nearest);                        \
+    double excess = isinf(nearest) ? -nearest : residual_##type(a, b, c, nearest);                 \
     if (direction == DOWN && nearest == 0 && excess == 0) /* cancellation gives -0 */              \
       return -FMA(-a, b, -c);                                                                      \
     return adjust_##type(nearest, excess, direction);                                              \
@@ -68,14 +77,15 @@ INLINE bool must_step(double nearest, double excess, enum direction direction) {
     type nearest = a / b;                                                                          \
     if (direction == NEAREST || !isfinite(a) || !isfinite(b) || b == 0)                            \
       return nearest;                                                                              \
-    double excess = isinf(nearest) ? -nearest : residual(-nearest, ABS(b), b < 0 ? -a : a, 0);     \
+    double excess =                                                                                \
+        isinf(nearest) ? -nearest : residual_##type(-nearest, ABS(b), b < 0 ? -a : a, 0);          \
     return adjust_##type(nearest, excess, direction);                                              \
   }                                                                                                \
   INLINE type sqrt_##type(type a, enum direction direction) {                                      \
     type nearest = SQRT(a);                                                                        \
     if (direction == NEAREST || !isfinite(nearest))                                                \
       return nearest;                                                                              \
-    return adjust_##type(nearest, residual(-nearest, nearest, a, 0), direction);                   \
+    return adjust_##type(nearest, residual_##type(-nearest, nearest, a, 0), direction);            \
   }                                                                                                \
   /* The integer is high + low, where `low` holds its last 32 bits. */                             \
   INLINE type integer_to_##type(type nearest, double high, double low, enum direction direction) { \
@@ -100,34 +110,33 @@ OPERATIONS(double, )
     return integer_to_##type(n, n & ~(integer)UINT_MAX, (uint32_t)n, direction);                   \
   }
 
-#define BINARY(type, operation, letter, bits, nv, ocml, direction)                                 \
+#define BINARY(type, operation, letter, nv, direction)                                             \
   type __nv_##letter##operation##_##nv(type a, type b) {                                           \
     return operation##_##type(a, b, direction);                                                    \
-  }                                                                                                \
-  FORWARD2(type, __ocml_##operation##_##ocml##_f##bits, __nv_##letter##operation##_##nv)
+  }
 
-#define NAMES_OF_TYPE(type, f, letter, bits, nv, ocml, direction)                                  \
-  BINARY(type, add, letter, bits, nv, ocml, direction)                                             \
-  BINARY(type, sub, letter, bits, nv, ocml, direction)                                             \
-  BINARY(type, mul, letter, bits, nv, ocml, direction)                                             \
-  BINARY(type, div, letter, bits, nv, ocml, direction)                                             \
+#define NAMES_OF_TYPE(type, f, letter, nv, direction)                                              \
+  BINARY(type, add, letter, nv, direction)                                                         \
+  BINARY(type, sub, letter, nv, direction)                                                         \
+  BINARY(type, mul, letter, nv, direction)                                                         \
+  BINARY(type, div, letter, nv, direction)                                                         \
   CONVERSIONS(type, int, int, INT_MIN, INT_MAX, nv, direction)                                     \
   CONVERSIONS(type, unsigned, uint, 0, UINT_MAX, nv, direction)                                    \
   CONVERSIONS(type, long long, ll, LLONG_MIN, LLONG_MAX, nv, direction)                            \
   CONVERSIONS(type, unsigned long long, ull, 0, ULLONG_MAX, nv, direction)                         \
   type __nv_##letter##rcp_##nv(type a) { return div_##type(1, a, direction); }                     \
   type __nv_##letter##sqrt_##nv(type a) { return sqrt_##type(a, direction); }                      \
-  type __nv_fma##f##_##nv(type a, type b, type c) { return fma_##type(a, b, c, direction); }       \
-  FORWARD1(type, __ocml_sqrt_##ocml##_f##bits, __nv_##letter##sqrt_##nv)                           \
-  FORWARD3(type, __ocml_fma_##ocml##_f##bits, __nv_fma##f##_##nv)
+  type __nv_fma##f##_##nv(type a, type b, type c) { return fma_##type(a, b, c, direction); }
 
 #define NAMES(nv, ocml, direction)                                                                 \
-  NAMES_OF_TYPE(float, f, f, 32, nv, ocml, direction)                                              \
-  NAMES_OF_TYPE(double, , d, 64, nv, ocml, direction)                                              \
-  FORWARD3(float, __nv_fmaf_ieee_##nv, __nv_fmaf_##nv)                                             \
-  float __nv_double2float_##nv(double x) { return adjust_float(x, x - (float)x, direction); }
+  NAMES_OF_TYPE(float, f, f, nv, direction)                                                        \
+  NAMES_OF_TYPE(double, , d, nv, direction)                                                        \
+  float __nv_double2float_##nv(double x) { return adjust_float(x, x - (float)x, direction); }      \
+  OTHER_NAMES(nv, ocml)
 
 NAMES(rn, rte, NEAREST)
 NAMES(rd, rtn, DOWN)
 NAMES(ru, rtp, UP)
 NAMES(rz, rtz, TO_ZERO)
+
+#endif
