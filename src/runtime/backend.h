@@ -41,6 +41,13 @@ struct ferry_backend {
   ferry_status (*pin)(void *device, void *address, size_t size, void **out_device_address);
   ferry_status (*unpin)(void *device, void *address);
   ferry_status (*free_bytes)(void *device, size_t *out_bytes);
+  /* Optional: asks the driver about an address that the runtime does not know, as when another
+   * library allocated it. False means ordinary host memory, or memory of another device. */
+  bool (*identify)(void *device, const void *address, enum ferry_memory_kind *out_kind,
+                   void **out_base, size_t *out_size);
+  /* Optional: gives each thread of later launches at least this much stack. No kernel is running.
+   */
+  ferry_status (*set_stack_size)(void *device, size_t bytes);
 
   /* `image` is not compressed, and outlives the module. */
   ferry_status (*load)(void *device, const struct ferry_image *image, void **out_module);
@@ -57,6 +64,18 @@ struct ferry_backend {
   ferry_status (*fill)(void *device, void *stream, const struct ferry_fill *fill);
   ferry_status (*launch)(void *device, void *stream, void *kernel,
                          const struct ferry_launch *launch);
+  /* Optional: all rows as one operation. Without these, or when one gives FERRY_UNSUPPORTED having
+   * done nothing, the runtime calls `copy` or `fill` for each row. */
+  ferry_status (*copy_box)(void *device, void *stream, const struct ferry_copy *copy,
+                           const struct ferry_box *box);
+  ferry_status (*fill_box)(void *device, void *stream, const struct ferry_fill *fill,
+                           const struct ferry_box *box);
+  /* Optional: calls the work's function as `struct ferry_work` says. Without this, the runtime
+   * calls it on a device with FERRY_CAP_CPU, and refuses it on any other. */
+  ferry_status (*work)(void *device, void *stream, const struct ferry_work *work);
+  /* Optional, with FERRY_CAP_CHECKED: the host has waited for work of this device. `order` is the
+   * host's from now on, and every operation that is added later follows it. */
+  void (*host_waited)(void *device, const struct ferry_order *order);
   /* Optional: does now what a first launch in this shape would, such as compiling, so that a trace
    * can tell that time from the kernel's. */
   ferry_status (*prepare)(void *device, void *kernel, const struct ferry_launch *launch);

@@ -22,46 +22,80 @@ ferry_status ferry_queue_launch(struct ferry_queue *queue, struct ferry_kernel *
   return rt_queue_submit(queue, &command, NULL);
 }
 
+ferry_status ferry_queue_work(struct ferry_queue *queue, const struct ferry_work *work) {
+  struct ferry_device *device = queue->device;
+  FERRY_TRY(ferry_device_fault(device));
+  if (!device->backend->work && !rt_has(device, FERRY_CAP_CPU))
+    return ferry_fail(FERRY_UNSUPPORTED, "%s cannot run %s", device->info.id,
+                      work->origin ? work->origin->action : "a library's work");
+  struct rt_command command = {
+      .kind = RT_WORK, .native = rt_has(device, FERRY_CAP_ASYNC), .work = *work};
+  return rt_queue_submit(queue, &command, NULL);
+}
+
 ferry_status ferry_queue_call(struct ferry_queue *queue, void (*function)(void *), void *argument) {
   struct rt_command command = {.kind = RT_CALL, .function = function, .argument = argument};
   return rt_queue_submit(queue, &command, NULL);
 }
 
-static size_t text_size(const char *text) { return text ? strlen(text) + 1 : 0; }
+/* The room behind a kept command, for what it points to. While `start` is null it only counts. */
+struct room {
+  char *start;
+  size_t used;
+};
 
-/* Copies `size` bytes to `*room`, and steps past them. */
-static void *place(char **room, const void *data, size_t size) {
-  if (!size)
+static const void *place(struct room *room, const void *data, size_t size) {
+  if (!data)
     return NULL;
-  *room += size;
-  return memcpy(*room - size, data, size);
+  size_t offset = room->used;
+  room->used += ferry_round_up(size, alignof(max_align_t));
+  return room->start ? memcpy(room->start + offset, data, size) : data;
+}
+
+static const char *place_text(struct room *room, const char *text) {
+  return text ? place(room, text, strlen(text) + 1) : NULL;
+}
+
+static const struct ferry_origin *place_origin(struct room *room,
+                                               const struct ferry_origin *origin) {
+  if (!origin)
+    return NULL;
+  struct ferry_origin copy = *origin;
+  copy.variable = place_text(room, origin->variable);
+  copy.location = place_text(room, origin->location);
+  const struct ferry_origin *placed = place(room, &copy, sizeof copy);
+  return room->start ? placed : origin;
+}
+
+static void place_parts(struct room *room, struct rt_command *command) {
+  if (command->kind == RT_LAUNCH) {
+    struct ferry_launch *launch = &command->launch;
+    launch->arguments = place(room, launch->arguments, launch->arguments_size);
+    launch->origin = place_origin(room, launch->origin);
+  } else if (command->kind == RT_COPY) {
+    command->copy.origin = place_origin(room, command->copy.origin);
+  } else if (command->kind == RT_FILL) {
+    struct ferry_fill *fill = &command->fill;
+    fill->pattern = place(room, fill->pattern, fill->pattern_size);
+    fill->origin = place_origin(room, fill->origin);
+  } else if (command->kind == RT_WORK) {
+    struct ferry_work *work = &command->work;
+    work->arguments = place(room, work->arguments, work->arguments_size);
+    work->accesses = place(room, work->accesses, work->access_count * sizeof *work->accesses);
+    work->origin = place_origin(room, work->origin);
+  }
 }
 
 struct rt_command *rt_command_keep(const struct rt_command *command) {
   struct kept {
     struct rt_command command;
-    struct ferry_origin origin;
     alignas(max_align_t) char room[];
   };
   struct rt_command copy = *command;
-  const struct ferry_origin *none = NULL, **origin = &none;
-  const void *nothing = NULL, **data = &nothing;
-  size_t size = 0;
-  if (copy.kind == RT_LAUNCH)
-    origin = &copy.launch.origin, data = &copy.launch.arguments, size = copy.launch.arguments_size;
-  else if (copy.kind == RT_FILL)
-    origin = &copy.fill.origin, data = &copy.fill.pattern, size = copy.fill.pattern_size;
-  else if (copy.kind == RT_COPY)
-    origin = &copy.copy.origin;
-  struct ferry_origin source = *origin ? **origin : (struct ferry_origin){0};
-  size_t variable_size = text_size(source.variable), location_size = text_size(source.location);
-  struct kept *kept = ferry_alloc(1, sizeof *kept + size + variable_size + location_size);
-  char *room = kept->room;
-  *data = place(&room, *data, size);
-  kept->origin = source;
-  kept->origin.variable = place(&room, source.variable, variable_size);
-  kept->origin.location = place(&room, source.location, location_size);
-  *origin = *origin ? &kept->origin : NULL;
+  struct room measure = {0};
+  place_parts(&measure, &copy);
+  struct kept *kept = ferry_alloc(1, sizeof *kept + measure.used);
+  place_parts(&(struct room){.start = kept->room}, &copy);
   kept->command = copy;
   return &kept->command;
 }
@@ -95,9 +129,13 @@ static ferry_status run_on_device(struct ferry_queue *queue, const struct rt_com
   const struct ferry_backend *backend = device->backend;
   ferry_status status;
   if (command->kind == RT_COPY) {
-    status = backend->copy(device->handle, queue->stream, &command->copy);
+    status = rt_copy_run(queue, command);
   } else if (command->kind == RT_FILL) {
-    status = backend->fill(device->handle, queue->stream, &command->fill);
+    status = rt_fill_run(queue, command);
+  } else if (command->kind == RT_WORK && backend->work) {
+    status = backend->work(device->handle, queue->stream, &command->work);
+  } else if (command->kind == RT_WORK) {
+    status = ferry_work_run(&command->work, NULL);
   } else {
     if (command->kernel->program->channel)
       hold_channel(queue, command->kernel->program->channel);
@@ -153,10 +191,48 @@ static ferry_status run_traced(struct ferry_queue *queue, const struct rt_comman
   if (command->kind == RT_LAUNCH)
     ferry_trace_launch(&span, command->kernel->name, &command->launch);
   else if (command->kind == RT_FILL)
-    ferry_trace_fill(&span, &command->fill);
+    ferry_trace_fill(&span, &command->fill, &command->box);
+  else if (command->kind == RT_WORK)
+    ferry_trace_work(&span, &command->work);
   else if (!status)
-    ferry_trace_copy(&span, &command->copy);
+    ferry_trace_copy(&span, &command->copy, &command->box);
   return status;
+}
+
+static ferry_status add_grid_barrier(struct ferry_queue *queue, struct ferry_launch *launch) {
+  static const char zeros[FERRY_GRID_BARRIER_BYTES];
+  if (!queue->grid_barrier) {
+    FERRY_TRY(ferry_memory_allocate(queue->device, FERRY_MEMORY_DEVICE, sizeof zeros, NULL,
+                                    &queue->grid_barrier));
+    struct ferry_copy clear = {
+        .to = queue->grid_barrier, .from = zeros, .size = sizeof zeros, .order = launch->order};
+    FERRY_TRY(ferry_memory_copy_box(&clear, &(struct ferry_box){.rows = 1, .slices = 1}));
+  }
+  launch->grid_barrier = queue->grid_barrier;
+  return NULL;
+}
+
+static ferry_status run_operation(struct ferry_queue *queue, struct rt_command *command) {
+  FERRY_TRY(ferry_device_fault(queue->device));
+  if (command->kind == RT_COPY && command->foreign) {
+    FERRY_TRY(rt_stream_finish(queue, true, &(bool){false}));
+    return ferry_memory_copy_box(&command->copy, &command->box);
+  }
+  if (command->kind == RT_LAUNCH && command->launch.flags & FERRY_LAUNCH_COOPERATIVE)
+    FERRY_TRY(add_grid_barrier(queue, &command->launch));
+  return ferry_trace_on() ? run_traced(queue, command) : run_on_device(queue, command);
+}
+
+static void show_order_to_back_end(struct rt_command *command) {
+  if (command->kind == RT_LAUNCH)
+    command->launch.order = command->order;
+  else if (command->kind == RT_FILL)
+    command->fill.order = command->order;
+  else if (command->kind == RT_WORK)
+    command->work.order = command->order;
+  /* One step of a copy between devices has the order of the whole copy. */
+  else if (!command->copy.order)
+    command->copy.order = command->order;
 }
 
 ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *command) {
@@ -166,14 +242,14 @@ ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *comman
     return rt_event_run_await(queue, command->event);
   if (command->kind == RT_CALL) {
     ferry_status status = rt_stream_finish(queue, true, &(bool){false});
+    /* A host function may tell any other thread that the work before it is done. */
+    rt_order_waited(queue->device, command->order);
+    free(command->order);
     command->function(command->argument);
     return status;
   }
-  FERRY_TRY(ferry_device_fault(queue->device));
-  if (command->kind == RT_COPY && command->foreign) {
-    FERRY_TRY(rt_stream_finish(queue, true, &(bool){false}));
-    const struct ferry_copy *copy = &command->copy;
-    return ferry_memory_copy(copy->to, copy->from, copy->size, copy->origin);
-  }
-  return ferry_trace_on() ? run_traced(queue, command) : run_on_device(queue, command);
+  show_order_to_back_end(command);
+  ferry_status status = run_operation(queue, command);
+  free(command->order);
+  return status;
 }

@@ -26,6 +26,23 @@ void rt_device_release(struct ferry_device *device) {
   pthread_mutex_unlock(&device->lock);
 }
 
+ferry_status ferry_device_open(struct ferry_device *device) {
+  FERRY_TRY(rt_device_acquire(device));
+  rt_device_release(device);
+  return NULL;
+}
+
+ferry_status ferry_device_set_stack_size(struct ferry_device *device, size_t bytes) {
+  if (!device->backend->set_stack_size)
+    return NULL;
+  FERRY_TRY(rt_device_acquire(device));
+  ferry_status status = ferry_device_finish(device);
+  if (!status)
+    status = rt_device_observe(device, device->backend->set_stack_size(device->handle, bytes));
+  rt_device_release(device);
+  return status;
+}
+
 ferry_status ferry_device_fault(struct ferry_device *device) {
   if (!device->fault)
     return NULL;
@@ -85,7 +102,9 @@ ferry_status rt_device_borrow_queue(struct ferry_device *device, struct ferry_qu
   rt_queue_list *spare = &device->spare_queues;
   *out_queue = spare->count ? spare->items[--spare->count] : NULL;
   pthread_mutex_unlock(&device->lock);
-  ferry_status status = *out_queue ? NULL : rt_queue_open(device, FERRY_QUEUE_EAGER, out_queue);
+  ferry_status status = NULL;
+  if (!*out_queue)
+    status = rt_queue_open(device, FERRY_QUEUE_EAGER | RT_QUEUE_OF_HOST, out_queue);
   if (status)
     rt_device_release(device);
   return status;

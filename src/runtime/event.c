@@ -2,16 +2,6 @@
 #include "runtime/queue.h"
 #include "support/clock.h"
 
-struct ferry_event {
-  _Atomic size_t references;
-  struct ferry_queue *queue;
-  uint64_t position;
-  /* Written when the queue reaches the event; read only after rt_queue_reach says so. */
-  void *native;
-  uint64_t time_ns;
-  ferry_status failure;
-};
-
 void ferry_event_retain(struct ferry_event *event) { event->references++; }
 
 void ferry_event_release(struct ferry_event *event) {
@@ -23,6 +13,7 @@ void ferry_event_release(struct ferry_event *event) {
     rt_device_release(device);
   }
   ferry_status_free(event->failure);
+  free(event->order);
   rt_queue_release(event->queue);
   free(event);
 }
@@ -77,11 +68,16 @@ static ferry_status wait(struct ferry_event *event, bool block, bool *out_done,
 }
 
 ferry_status ferry_event_wait(struct ferry_event *event) {
-  return wait(event, true, &(bool){false}, &(uint64_t){0});
+  ferry_status status = wait(event, true, &(bool){false}, &(uint64_t){0});
+  rt_order_waited(event->queue->device, event->order);
+  return status;
 }
 
 ferry_status ferry_event_poll(struct ferry_event *event, bool *out_done, uint64_t *out_time_ns) {
-  return wait(event, false, out_done, out_time_ns ?: &(uint64_t){0});
+  ferry_status status = wait(event, false, out_done, out_time_ns ?: &(uint64_t){0});
+  if (*out_done)
+    rt_order_waited(event->queue->device, event->order);
+  return status;
 }
 
 ferry_status rt_event_run_await(struct ferry_queue *queue, struct ferry_event *event) {
@@ -93,7 +89,7 @@ ferry_status rt_event_run_await(struct ferry_queue *queue, struct ferry_event *e
     status = rt_device_observe(
         device, device->backend->event_await(device->handle, queue->stream, event->native));
   } else {
-    status = ferry_event_wait(event);
+    status = wait(event, true, &(bool){false}, &(uint64_t){0});
   }
   ferry_event_release(event);
   return status;

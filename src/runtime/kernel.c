@@ -40,9 +40,56 @@ static ferry_status check_shape(const struct ferry_kernel_info *kernel,
   return NULL;
 }
 
+static ferry_status check_clusters(const struct ferry_device_info *device,
+                                   const struct ferry_launch *launch) {
+  const uint32_t *cluster = launch->cluster;
+  if (!cluster[0] && !cluster[1] && !cluster[2])
+    return NULL;
+  if (!(device->caps & FERRY_CAP_CLUSTERS))
+    return ferry_fail(FERRY_UNSUPPORTED, "%s (%s) has no clusters of blocks", device->id,
+                      device->arch.processor);
+  uint64_t blocks = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    if (!cluster[axis] || launch->grid[axis] % cluster[axis])
+      return ferry_fail(FERRY_BAD_LAUNCH, "clusters of %u blocks in %c do not divide a grid of %u",
+                        cluster[axis], 'x' + axis, launch->grid[axis]);
+    blocks *= cluster[axis];
+  }
+  if (blocks > FERRY_MAX_CLUSTER_BLOCKS)
+    return ferry_fail(FERRY_BAD_LAUNCH, "a cluster has %" PRIu64 " blocks; the most is %d", blocks,
+                      FERRY_MAX_CLUSTER_BLOCKS);
+  return NULL;
+}
+
+static ferry_status check_cooperation(const struct ferry_kernel *kernel,
+                                      const struct ferry_launch *launch) {
+  const struct ferry_device_info *device = &kernel->program->device->info;
+  if (!(launch->flags & FERRY_LAUNCH_COOPERATIVE))
+    return NULL;
+  if (!(device->caps & FERRY_CAP_COOPERATIVE))
+    return ferry_fail(FERRY_UNSUPPORTED, "%s has no cooperative launches", device->id);
+  unsigned threads = launch->block[0] * launch->block[1] * launch->block[2];
+  unsigned resident =
+      ferry_kernel_occupancy(kernel, threads, launch->shared_bytes) * device->compute_units;
+  uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+  if (blocks > resident)
+    return ferry_fail(FERRY_RESOURCES,
+                      "a cooperative launch has %" PRIu64 " blocks; %s holds %u of them at once",
+                      blocks, device->id, resident);
+  return NULL;
+}
+
+static ferry_status check_launch(const struct ferry_kernel *kernel,
+                                 const struct ferry_launch *launch) {
+  const struct ferry_device_info *device = &kernel->program->device->info;
+  FERRY_TRY(check_shape(&kernel->info, device, launch));
+  FERRY_TRY(check_clusters(device, launch));
+  return check_cooperation(kernel, launch);
+}
+
 ferry_status ferry_kernel_check_launch(const struct ferry_kernel *kernel,
                                        const struct ferry_launch *launch) {
-  ferry_status status = check_shape(&kernel->info, &kernel->program->device->info, launch);
+  ferry_status status = check_launch(kernel, launch);
   return status ? ferry_status_note(status, "cannot launch %s", kernel->name) : NULL;
 }
 

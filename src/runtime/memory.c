@@ -51,6 +51,40 @@ bool ferry_memory_find(const void *address, struct ferry_allocation *out_allocat
   return block;
 }
 
+static bool ask_driver(struct ferry_device *device, const void *address,
+                       struct ferry_allocation *out_allocation) {
+  if (!address || !device->backend->identify)
+    return false;
+  ferry_status status = rt_device_acquire(device);
+  if (status) {
+    /* Whatever the caller goes on to do with the device reports this. */
+    ferry_status_free(status);
+    return false;
+  }
+  struct ferry_allocation found = {.device = device, .borrowed = true};
+  bool known =
+      device->backend->identify(device->handle, address, &found.kind, &found.base, &found.size);
+  rt_device_release(device);
+  found.device_base = found.base;
+  if (known)
+    *out_allocation = found;
+  return known;
+}
+
+bool ferry_memory_identify(struct ferry_device *device, const void *address,
+                           struct ferry_allocation *out_allocation) {
+  return ferry_memory_find(address, out_allocation) || ask_driver(device, address, out_allocation);
+}
+
+bool rt_memory_identify_anywhere(const void *address, struct ferry_allocation *out_allocation) {
+  if (ferry_memory_find(address, out_allocation))
+    return true;
+  for (struct ferry_device *device = rt_devices(); device; device = device->next)
+    if (device->open && ask_driver(device, address, out_allocation))
+      return true;
+  return false;
+}
+
 /* Asks the back end, and again with the pool emptied if memory is short. */
 static ferry_status reserve(struct ferry_device *device, enum ferry_memory_kind kind, size_t size,
                             const struct ferry_origin *origin, void **out_address) {

@@ -35,11 +35,12 @@ struct ferry_device {
   const struct ferry_backend *backend;
   unsigned index;
   struct ferry_device_info info;
+  struct ferry_device *next; /* see rt_devices */
   _Atomic(ferry_status) fault;
   _Atomic size_t heap_size; /* 0: not chosen */
 
   pthread_mutex_t lock;
-  bool open;
+  atomic_bool open;
   void *handle; /* stable while there are users */
   size_t users; /* programs, queues and blocks */
   rt_queue_list queues, spare_queues;
@@ -81,6 +82,10 @@ static inline bool rt_has(const struct ferry_device *device, enum ferry_capabili
   return device->info.caps & capability;
 }
 
+/* platforms.c */
+/* All devices that have been found so far, linked by `next`. It takes no lock. */
+struct ferry_device *rt_devices(void);
+
 /* device.c */
 /* Opens the device if need be, and keeps it open until the matching release. */
 ferry_status rt_device_acquire(struct ferry_device *device);
@@ -107,6 +112,8 @@ ferry_status rt_choose_images(const struct ferry_device_info *device, struct fer
                               struct ferry_images *out_images);
 
 /* memory.c */
+/* As ferry_memory_identify, asking each device that is open. */
+bool rt_memory_identify_anywhere(const void *address, struct ferry_allocation *out_allocation);
 /* Null if the address is already known, as that of an alias is. */
 struct rt_block *rt_memory_add_global(struct ferry_device *device, void *address, size_t size);
 void rt_memory_remove_global(struct rt_block *block);

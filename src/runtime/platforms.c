@@ -12,8 +12,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ferry_platform platforms[MAX_BACKENDS];
 static struct ferry_images expected; /* only their kinds and architectures stay valid */
 static atomic_bool quiet;
+static _Atomic(struct ferry_device *) newest_device;
 
 typedef FERRY_LIST(struct ferry_device *) device_list;
+
+struct ferry_device *rt_devices(void) { return newest_device; }
 
 void ferry_devices_quiet(void) { quiet = true; }
 
@@ -58,6 +61,8 @@ static const struct ferry_platform *discover(size_t index) {
     if (rt_has(device, FERRY_CAP_BITCODE))
       model_expected_image(&device->info);
     FERRY_PUSH(&devices, device);
+    device->next = newest_device;
+    newest_device = device;
   }
   free(found.items);
   platform->devices = (struct ferry_devices){.items = devices.items, .count = devices.count};

@@ -28,6 +28,7 @@ void rt_queue_release(struct ferry_queue *queue) {
     return;
   ferry_status_free(queue->failure);
   free(queue->busy_channels.items);
+  free(queue->clock.items);
   pthread_cond_destroy(&queue->has_work);
   pthread_cond_destroy(&queue->progressed);
   pthread_mutex_destroy(&queue->lock);
@@ -133,6 +134,7 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
     ferry_status_free(status);
   }
   queue->added++;
+  rt_order_add(queue, command);
   if (out_position)
     *out_position = queue->added;
   ferry_status status = NULL;
@@ -190,10 +192,13 @@ void rt_queue_settle(struct ferry_queue *queue) {
 
 static ferry_status finish(struct ferry_queue *queue, bool block, bool *out_done) {
   pthread_mutex_lock(&queue->lock);
+  FERRY_AUTO_FREE struct ferry_order *order = rt_order_of_queue(queue);
   *out_done = reach(queue, queue->added, block) && drain_stream(queue, block);
   ferry_status status = queue->failure;
   queue->failure = NULL;
   pthread_mutex_unlock(&queue->lock);
+  if (*out_done)
+    rt_order_waited(queue->device, order);
   return status ?: ferry_device_fault(queue->device);
 }
 
@@ -224,6 +229,7 @@ ferry_status rt_queue_open(struct ferry_device *device, unsigned flags,
   pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
   pthread_cond_init(&queue->has_work, &monotonic);
   pthread_condattr_destroy(&monotonic);
+  rt_order_open(queue);
   *out_queue = queue;
   return NULL;
 }
@@ -239,6 +245,7 @@ void rt_queue_close(struct ferry_queue *queue) {
     pthread_join(queue->thread, NULL);
   if (rt_has(queue->device, FERRY_CAP_ASYNC))
     queue->device->backend->stream_destroy(queue->device->handle, queue->stream);
+  rt_order_close(queue);
   rt_queue_release(queue);
 }
 
@@ -261,6 +268,8 @@ ferry_status ferry_queue_destroy(struct ferry_queue *queue) {
   pthread_mutex_lock(&device->lock);
   RT_REMOVE(&device->queues, queue);
   pthread_mutex_unlock(&device->lock);
+  if (queue->grid_barrier)
+    status = ferry_status_first(status, ferry_memory_free(queue->grid_barrier, NULL));
   rt_queue_close(queue);
   rt_device_release(device);
   return status;

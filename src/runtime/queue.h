@@ -3,8 +3,13 @@
 
 #include "runtime/objects.h"
 
+/* A queue that the runtime lends to the host, which waits for each of its commands. */
+enum { RT_QUEUE_OF_HOST = 1 << 16 };
+
+typedef FERRY_LIST(uint64_t) rt_clock;
+
 struct rt_command {
-  enum { RT_LAUNCH, RT_COPY, RT_FILL, RT_CALL, RT_RECORD, RT_AWAIT } kind;
+  enum { RT_LAUNCH, RT_COPY, RT_FILL, RT_WORK, RT_CALL, RT_RECORD, RT_AWAIT } kind;
   /* The back end can put it on a stream without making the caller wait. */
   bool native;
   union {
@@ -13,17 +18,33 @@ struct rt_command {
       struct ferry_launch launch;
     };
     struct {
-      struct ferry_copy copy;
-      bool foreign; /* not for this queue's device to do */
+      union {
+        struct ferry_copy copy;
+        struct ferry_fill fill;
+      };
+      struct ferry_box box;
+      bool foreign; /* a copy that is not for this queue's device to do */
     };
-    struct ferry_fill fill;
+    struct ferry_work work;
     struct {
       void (*function)(void *);
       void *argument;
     };
     struct ferry_event *event; /* holds a reference */
   };
+  struct ferry_order *order; /* its own; null unless the device is checked */
   struct rt_command *next;
+};
+
+struct ferry_event {
+  _Atomic size_t references;
+  struct ferry_queue *queue;
+  uint64_t position;
+  struct ferry_order *order; /* null unless the device is checked */
+  /* Written when the queue reaches the event; read only after rt_queue_reach says so. */
+  void *native;
+  uint64_t time_ns;
+  ferry_status failure;
 };
 
 struct ferry_queue {
@@ -35,6 +56,7 @@ struct ferry_queue {
   void *stream;
   bool stream_busy;
   rt_channel_list busy_channels;
+  void *grid_barrier; /* null until the first cooperative launch */
 
   pthread_mutex_t lock;
   pthread_cond_t has_work, progressed;
@@ -44,6 +66,10 @@ struct ferry_queue {
   unsigned waiters;
   pthread_t thread;
   ferry_status failure;
+
+  /* Only on a checked device, and under the lock of order.c. */
+  uint32_t number;
+  rt_clock clock;
 };
 
 /* queue.c */
@@ -73,3 +99,19 @@ ferry_status rt_stream_finish(struct ferry_queue *queue, bool block, bool *out_d
 /* event.c: the two commands. Both drop the command's reference. */
 ferry_status rt_event_run_record(struct ferry_queue *queue, struct ferry_event *event);
 ferry_status rt_event_run_await(struct ferry_queue *queue, struct ferry_event *event);
+
+/* order.c. These do nothing, or give null, unless the queue's device is checked. An order is
+ * released with free. */
+void rt_order_open(struct ferry_queue *queue);
+void rt_order_close(struct ferry_queue *queue);
+/* Gives the command its place, as it is added. The caller holds the queue's lock. */
+void rt_order_add(struct ferry_queue *queue, struct rt_command *command);
+/* The order of all that the queue has been given so far. */
+struct ferry_order *rt_order_of_queue(struct ferry_queue *queue);
+/* The host has waited for `order`, which may be null. */
+void rt_order_waited(struct ferry_device *device, const struct ferry_order *order);
+
+/* copy.c */
+/* Hand a copy or a fill to the queue's back end. */
+ferry_status rt_copy_run(struct ferry_queue *queue, const struct rt_command *command);
+ferry_status rt_fill_run(struct ferry_queue *queue, const struct rt_command *command);

@@ -49,6 +49,10 @@ ferry_status ferry_device_free_bytes(struct ferry_device *device, size_t *out_by
 /* The heap for device malloc that each program loaded from now on gets. */
 ferry_status ferry_device_heap_size(struct ferry_device *device, size_t *out_bytes);
 void ferry_device_set_heap_size(struct ferry_device *device, size_t bytes);
+/* Waits for the device, and gives each thread of later launches at least this much stack. */
+ferry_status ferry_device_set_stack_size(struct ferry_device *device, size_t bytes);
+/* Opens the device now, so that the first work on it does not pay for that. */
+ferry_status ferry_device_open(struct ferry_device *device);
 /* Waits for all of the device's queues. */
 ferry_status ferry_device_finish(struct ferry_device *device);
 /* A copy of the fault that has stopped the device, or null. Until it is reset, a stopped device
@@ -79,9 +83,15 @@ ferry_status ferry_memory_pin(struct ferry_device *device, void *address, size_t
 ferry_status ferry_memory_unpin(void *address);
 /* Finds the allocation that holds `address`. False means ordinary host memory. */
 bool ferry_memory_find(const void *address, struct ferry_allocation *out_allocation);
+/* As ferry_memory_find, and then asks the driver of `device`, which knows the memory that other
+ * libraries have allocated there. */
+bool ferry_memory_identify(struct ferry_device *device, const void *address,
+                           struct ferry_allocation *out_allocation);
 /* Copies between any two places, on any devices, and waits. It is ordered with no queue. */
 ferry_status ferry_memory_copy(void *to, const void *from, size_t size,
                                const struct ferry_origin *origin);
+/* The same over the rows of `box`. */
+ferry_status ferry_memory_copy_box(const struct ferry_copy *copy, const struct ferry_box *box);
 /* Copies a null-terminated list of strings to one new allocation. The caller frees `*out_copy` if
  * it was set, even after a failure. */
 ferry_status ferry_memory_copy_strings(struct ferry_device *device, char *const *strings,
@@ -155,6 +165,12 @@ ferry_status ferry_queue_launch(struct ferry_queue *queue, struct ferry_kernel *
 ferry_status ferry_queue_copy(struct ferry_queue *queue, void *to, const void *from, size_t size,
                               const struct ferry_origin *origin);
 ferry_status ferry_queue_fill(struct ferry_queue *queue, const struct ferry_fill *fill);
+/* The same over the rows of `box`. Each side must lie in its allocation as a whole. */
+ferry_status ferry_queue_copy_box(struct ferry_queue *queue, const struct ferry_copy *copy,
+                                  const struct ferry_box *box);
+ferry_status ferry_queue_fill_box(struct ferry_queue *queue, const struct ferry_fill *fill,
+                                  const struct ferry_box *box);
+ferry_status ferry_queue_work(struct ferry_queue *queue, const struct ferry_work *work);
 /* Calls `function` on some host thread, also after a fault. It must not wait for this queue. */
 ferry_status ferry_queue_call(struct ferry_queue *queue, void (*function)(void *), void *argument);
 ferry_status ferry_queue_finish(struct ferry_queue *queue);

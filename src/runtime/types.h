@@ -16,6 +16,8 @@ enum ferry_capability {
   FERRY_CAP_POOL = 1 << 4,        /* allocation is slow, so the runtime keeps freed blocks */
   FERRY_CAP_CPU = 1 << 5,         /* compute units are CPU cores: few long blocks run best */
   FERRY_CAP_CHECKED = 1 << 6,     /* runs the checker, which wants a GPU's geometry */
+  FERRY_CAP_COOPERATIVE = 1 << 7, /* runs launches with FERRY_LAUNCH_COOPERATIVE */
+  FERRY_CAP_CLUSTERS = 1 << 8,    /* runs launches whose blocks form clusters */
 };
 
 struct ferry_device_info {
@@ -52,6 +54,24 @@ struct ferry_origin {
   const void *caller;   /* a return address in the user's code, where there is no location */
 };
 
+/* A vector clock: for each queue, how many of its operations happen before this one. The runtime
+ * sets an operation's `order` only on a device with FERRY_CAP_CHECKED, and it is valid for the
+ * call.
+ *
+ * Queues are numbered across all devices. Number 0 is the host, all of whose threads count as one;
+ * its operations are the copies that it waits for. A destroyed queue's number may be used again,
+ * and the count then goes on from where it was. */
+struct ferry_order {
+  uint32_t queue, queue_count;
+  const uint64_t *counts; /* counts[queue] includes the operation itself, so it is its position */
+};
+
+/* Whether the operation at `position` in `queue` happens before the one with `order`, or is it. */
+static inline bool ferry_order_follows(const struct ferry_order *order, uint32_t queue,
+                                       uint64_t position) {
+  return queue < order->queue_count && position <= order->counts[queue];
+}
+
 struct ferry_parameter {
   uint32_t offset, size;
 };
@@ -66,13 +86,27 @@ struct ferry_kernel_info {
   uint32_t registers, shared_bytes, stack_bytes; /* 0 where unknown */
 };
 
+enum ferry_launch_flag {
+  /* All blocks are resident at once, so they may wait for each other. The runtime has checked that
+   * there are no more than the kernel's occupancy times the device's compute units. */
+  FERRY_LAUNCH_COOPERATIVE = 1 << 0,
+};
+
+enum { FERRY_MAX_CLUSTER_BLOCKS = 16, FERRY_GRID_BARRIER_BYTES = 64 };
+
 struct ferry_launch {
   uint32_t grid[3], block[3];
   uint32_t shared_bytes; /* dynamic */
   const void *arguments; /* copied before the call returns; may have tail padding */
   size_t arguments_size;
   bool uses_host_memory; /* the program has asked for unified shared memory */
+  unsigned flags;
+  uint32_t cluster[3]; /* in blocks, and each divides the grid; all 0 without clusters */
+  /* Set by the runtime for a cooperative launch: device memory for the grid's barrier. It starts as
+   * zeros, and is the same for all such launches in one queue. */
+  void *grid_barrier;
   const struct ferry_origin *origin;
+  const struct ferry_order *order;
 };
 
 struct ferry_copy {
@@ -84,6 +118,7 @@ struct ferry_copy {
   bool to_device, from_device;
   bool pinned; /* the host side, if any, is pinned */
   const struct ferry_origin *origin;
+  const struct ferry_order *order;
 };
 
 struct ferry_fill {
@@ -92,4 +127,46 @@ struct ferry_fill {
   const void *pattern;
   size_t pattern_size;
   const struct ferry_origin *origin;
+  const struct ferry_order *order;
 };
+
+/* Repeats a copy or a fill, whose `size` is then that of one row, over rows and slices. */
+struct ferry_box {
+  size_t rows, slices; /* neither is 0 */
+  struct ferry_pitches {
+    size_t row, slice; /* in bytes; `slice` is a multiple of `row` */
+  } to, from;
+};
+
+/* Memory that a piece of host work uses: `rows` runs of `size` bytes, `pitch` bytes apart. */
+struct ferry_access {
+  const char *name; /* "A"; a string literal */
+  const void *address;
+  size_t size, rows, pitch; /* 0 rows count as one */
+  bool reads, writes;
+};
+
+/* Host code that takes a kernel's place in a queue, such as a call of a BLAS library. On a device
+ * with FERRY_CAP_CPU it does the work itself and `stream` is null. On a GPU it gets the vendor's
+ * stream, with the vendor's context current, and puts the work there. In a graph it runs many
+ * times, so it must not change or free what `arguments` point to.
+ *
+ * `addresses[i]` is where the function finds the memory of `accesses[i]`. Under the checker that is
+ * not the address which the program knows. */
+struct ferry_work {
+  ferry_status (*function)(void *stream, const void *arguments, void *const *addresses);
+  const void *arguments; /* copied before the call returns, as the accesses are */
+  size_t arguments_size;
+  const struct ferry_access *accesses;
+  size_t access_count;
+  const struct ferry_origin *origin;
+  const struct ferry_order *order;
+};
+
+/* Calls the work's function with the addresses as they are. */
+static inline ferry_status ferry_work_run(const struct ferry_work *work, void *stream) {
+  void *addresses[work->access_count + 1];
+  for (size_t i = 0; i < work->access_count; i++)
+    addresses[i] = (void *)work->accesses[i].address;
+  return work->function(stream, work->arguments, addresses);
+}

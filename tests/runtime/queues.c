@@ -57,8 +57,10 @@ static void *relay(void *shared) {
         ferry_memory_allocate(devices.items[0], FERRY_MEMORY_DEVICE, sizeof result, NULL, &near));
     CHECK_OK(
         ferry_memory_allocate(devices.items[1], FERRY_MEMORY_DEVICE, sizeof result, NULL, &far));
-    CHECK_OK(ferry_queue_fill(
-        shared, &(struct ferry_fill){near, sizeof result, &value, sizeof value, NULL}));
+    CHECK_OK(ferry_queue_fill(shared, &(struct ferry_fill){.to = near,
+                                                           .size = sizeof result,
+                                                           .pattern = &value,
+                                                           .pattern_size = sizeof value}));
     CHECK_OK(ferry_queue_record(shared, &filled));
     CHECK_OK(ferry_queue_await(own, filled));
     ferry_event_release(filled);

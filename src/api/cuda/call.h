@@ -9,18 +9,21 @@
 struct cuda_thread {
   struct ferry_origin origin; /* of the call in progress */
   bool hip;                   /* whether it came by a hip name */
+  bool on_behalf;             /* see __ferry_cuda_call_as */
   cudaError_t last_error;
   struct cuda_context *context; /* null until the thread chooses a device */
 };
 extern _Thread_local struct cuda_thread cuda_thread;
 
 static inline void cuda_enter(const char *name, const void *caller) {
+  if (cuda_thread.on_behalf)
+    return;
   cuda_thread.origin = (struct ferry_origin){.action = name, .caller = caller};
   cuda_thread.hip = name[0] == 'h';
 }
 
 static inline cudaError_t cuda_leave(cudaError_t error) {
-  if (error && error != cudaErrorNotReady)
+  if (error && error != cudaErrorNotReady && !cuda_thread.on_behalf)
     cuda_thread.last_error = error;
   return error;
 }

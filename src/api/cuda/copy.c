@@ -271,9 +271,11 @@ static cudaError_t fill_box(struct side side, struct cudaExtent box, const void 
   ferry_status status = NULL;
   for (size_t slice = 0; slice < extent.depth; slice++)
     for (size_t row = 0; row < extent.height && !status; row++)
-      status = ferry_queue_fill(stream->queue,
-                                &(struct ferry_fill){row_of(side, row, slice), extent.width,
-                                                     pattern, pattern_size, &cuda_thread.origin});
+      status = ferry_queue_fill(stream->queue, &(struct ferry_fill){.to = row_of(side, row, slice),
+                                                                    .size = extent.width,
+                                                                    .pattern = pattern,
+                                                                    .pattern_size = pattern_size,
+                                                                    .origin = &cuda_thread.origin});
   CUDA_TRY(cuda_stream_end(stream, status));
   return async || place == DEVICE ? cudaSuccess : cuda_stream_finish(handle);
 }

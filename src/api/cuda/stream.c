@@ -220,6 +220,7 @@ static void run_callback(void *argument) {
   free(argument);
   /* This thread may be inside a call that waits for the stream. */
   struct cuda_thread waiting = cuda_thread;
+  cuda_thread.on_behalf = false;
   cuda_enter("a stream's callback", NULL);
   cudaError_t fault = cuda_error_of(ferry_device_fault(callback.device));
   if (callback.with_status)

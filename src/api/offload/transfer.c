@@ -56,7 +56,8 @@ static ol_result_t fill_memory(const struct ferry_origin *call, ol_queue_handle_
     OL_NEED_HANDLE(FERRY_OL_QUEUE, queue, "Queue");
   if (!size)
     return OL_SUCCESS;
-  struct ferry_fill fill = {to, size, pattern, pattern_size, call};
+  struct ferry_fill fill = {
+      .to = to, .size = size, .pattern = pattern, .pattern_size = pattern_size, .origin = call};
   return ferry_ol_result(call, queue ? fill_in_queue(queue, &fill) : fill_and_wait(&fill));
 }
 OL_ENTRY(olMemFill, fill_memory,

@@ -14,6 +14,7 @@ enum trace_kind {
   TRACE_TO_HOST,
   TRACE_WITHIN,
   TRACE_FILL,
+  TRACE_WORK,
   TRACE_RPC,
 };
 

@@ -17,6 +17,10 @@ static uint64_t kernel_time(const struct trace_site *site) {
   return site->kind == TRACE_KERNEL ? site->total_ns + site->count : 0;
 }
 
+static uint64_t work_time(const struct trace_site *site) {
+  return site->kind == TRACE_WORK ? site->total_ns + site->count : 0;
+}
+
 static uint64_t prepare_time(const struct trace_site *site) {
   return site->kind == TRACE_PREPARE ? site->total_ns : 0;
 }
@@ -70,6 +74,7 @@ static void print_section(struct section section, struct trace_site **sites, siz
 void trace_print_summary(const struct trace *trace, FILE *stream) {
   static const struct section sections[] = {
       {"Kernels:", kernel_time, print_time},
+      {"Calls of libraries:", work_time, print_time},
       {"Transfers:", moved_bytes, print_moved},
       {"Transfers of unchanged data (keeping it on the device would spare them):", repeated_bytes,
        print_repeated},

@@ -13,6 +13,7 @@ const char *trace_kind_name(enum trace_kind kind) {
                                       [TRACE_TO_HOST] = "copy to host",
                                       [TRACE_WITHIN] = "copy within",
                                       [TRACE_FILL] = "fill",
+                                      [TRACE_WORK] = "library",
                                       [TRACE_RPC] = "rpc"};
   return names[kind];
 }

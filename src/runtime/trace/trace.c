@@ -119,19 +119,26 @@ static bool crossed_unchanged(const char *device, const void *host, size_t size)
   return unchanged;
 }
 
-void ferry_trace_copy(const struct ferry_span *span, const struct ferry_copy *copy) {
-  struct trace_record record = {.bytes = copy->size};
-  enum trace_kind kind = copy->to_device == copy->from_device ? TRACE_WITHIN
-                         : copy->to_device                    ? TRACE_TO_DEVICE
-                                                              : TRACE_TO_HOST;
-  if (kind != TRACE_WITHIN)
+void ferry_trace_copy(const struct ferry_span *span, const struct ferry_copy *copy,
+                      const struct ferry_box *box) {
+  struct trace_record record = {.bytes = copy->size * box->rows * box->slices};
+  enum trace_kind kind = TRACE_WITHIN;
+  if (copy->to_device != copy->from_device)
+    kind = copy->to_device ? TRACE_TO_DEVICE : TRACE_TO_HOST;
+  if (kind != TRACE_WITHIN && record.bytes == copy->size)
     record.repeated =
         crossed_unchanged(span->device, copy->to_device ? copy->from : copy->to, copy->size);
   add_transfer(span, kind, copy->origin, record);
 }
 
-void ferry_trace_fill(const struct ferry_span *span, const struct ferry_fill *fill) {
-  add_transfer(span, TRACE_FILL, fill->origin, (struct trace_record){.bytes = fill->size});
+void ferry_trace_fill(const struct ferry_span *span, const struct ferry_fill *fill,
+                      const struct ferry_box *box) {
+  struct trace_record record = {.bytes = fill->size * box->rows * box->slices};
+  add_transfer(span, TRACE_FILL, fill->origin, record);
+}
+
+void ferry_trace_work(const struct ferry_span *span, const struct ferry_work *work) {
+  add_transfer(span, TRACE_WORK, work->origin, (struct trace_record){0});
 }
 
 void ferry_trace_rpc(const char *call, uint64_t start_ns, uint64_t end_ns) {

@@ -16,8 +16,11 @@ void ferry_trace_launch(const struct ferry_span *span, const char *kernel,
                         const struct ferry_launch *launch);
 void ferry_trace_prepare(const struct ferry_span *span, const char *kernel);
 /* The copy has finished, and its host memory is still as it left it. */
-void ferry_trace_copy(const struct ferry_span *span, const struct ferry_copy *copy);
-void ferry_trace_fill(const struct ferry_span *span, const struct ferry_fill *fill);
+void ferry_trace_copy(const struct ferry_span *span, const struct ferry_copy *copy,
+                      const struct ferry_box *box);
+void ferry_trace_fill(const struct ferry_span *span, const struct ferry_fill *fill,
+                      const struct ferry_box *box);
+void ferry_trace_work(const struct ferry_span *span, const struct ferry_work *work);
 void ferry_trace_rpc(const char *call, uint64_t start_ns, uint64_t end_ns);
 
 /* Writes the trace now, for a process that is about to end without its exit handlers. */
