@@ -3,6 +3,7 @@
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/ptx/ptx.h"
+#include "compiler/simt/narrow_floats.h"
 
 static ferry_status lower_constructors(LLVMModuleRef module) {
   ferry_constructors_lower(module, NULL);
@@ -33,6 +34,7 @@ const struct ferry_pass ferry_neutral_passes[] = {
     {"inline-kernels", .lower = ferry_lower_inline_kernels},
     {"flatten-address-spaces", .lower = ferry_lower_address_spaces},
     {"settle-arithmetic", .lower = settle_arithmetic},
+    {"settle-narrow-floats", .lower = ferry_lower_narrow_floats},
     {"drop-translated", .llvm = "globaldce"},
     {"refuse-undefined", .module = ferry_lower_refuse_undefined},
     {"plan", .lower = ferry_lower_plan},
