@@ -1,5 +1,6 @@
 /* The order of the passes in a device link. */
 #include "compiler/jobs/tables.h"
+#include "compiler/lto/fast_math.h"
 #include "compiler/lto/link.h"
 
 static ferry_status lower_math(struct ferry_device_link *link) {
@@ -29,6 +30,7 @@ static const struct ferry_pass library_passes[] = {
     {"require-entry-points", .link = ferry_library_require_entry_points},
     {"link-openmp", .link = link_openmp},
     {"link-libc", .link = link_libc},
+    {"fast-math", .link = ferry_fast_math_apply},
     {"lower-math", .link = lower_math},
     {"link-libm", .link = link_libm},
     {0},
