@@ -1,4 +1,4 @@
-/* What the 16-bit floating-point formats share. */
+/* What the floating-point formats narrower than float share. */
 #pragma once
 
 #include "../cuda_runtime.h"
@@ -8,53 +8,87 @@
 
 #define __FERRY_MEMBER __host__ __device__ __FERRY_INLINE
 
+/* The architecture of an NVIDIA device pass, or 0 in any other pass. */
+#if defined(__FERRY_DEVICE_PASS__) && defined(__NVPTX__)
+#define __FERRY_SM __CUDA_ARCH__
+#else
+#define __FERRY_SM 0
+#endif
+
+/* At the start of a function's body: its products and sums never fuse with others. */
+#ifdef __FERRY_DEVICE_PASS__
+#define __FERRY_NEVER_FUSE _Pragma("clang fp contract(off)")
+#else
+#define __FERRY_NEVER_FUSE
+#endif
+
 namespace __ferry {
 
-template <class A> struct if_number : std::enable_if<std::is_arithmetic<A>::value> {};
-template <class A, class B> struct if_same : std::enable_if<std::is_same<A, B>::value, A> {};
+template <class A, class Result = int>
+using if_number = typename std::enable_if<std::is_arithmetic<A>::value, Result>::type;
+template <class A, class Result = int>
+using if_integer = typename std::enable_if<std::is_integral<A>::value, Result>::type;
+
+typedef float float_pair __attribute__((vector_size(8)));
 
 template <class To, class From> __FERRY_BOTH To bits_as(From value) {
+  static_assert(sizeof(To) == sizeof(From), "the sizes differ");
   To result;
-  __builtin_memcpy(&result, &value, sizeof result);
+  __builtin_memcpy((void *)&result, &value, sizeof result);
   return result;
 }
 
 /* The float next to `value` whose last bit is set, unless `value` is a float. Rounding that to a
- * narrower format gives what rounding `value` would. */
+ * narrower format, in any direction, gives what rounding `value` would. */
+__FERRY_BOTH float round_to_odd(float value) { return value; }
+
 __FERRY_BOTH float round_to_odd(double value) {
-  float near = (float)value;
-  if (near == value || value != value)
-    return near;
-  unsigned bits = bits_as<unsigned>(near);
-  return bits_as<float>((bits - (__builtin_fabs(near) > __builtin_fabs(value))) | 1);
-}
-template <class Number> __FERRY_BOTH float round_to_odd(Number value) {
-  if (!std::is_integral<Number>::value || ((double)value < 1e15 && (double)value > -1e15))
-    return round_to_odd((double)value);
-  /* A double would drop low bits, so they are gathered into one that it keeps. */
-  unsigned long long bits = (unsigned long long)value;
-  return round_to_odd((double)(Number)(bits & 4095 ? (bits & ~4095ull) | 4096 : bits));
+  float nearest = (float)value;
+  if (nearest == value || value != value)
+    return nearest;
+  unsigned bits = bits_as<unsigned>(nearest);
+  if (__builtin_fabs(nearest) > __builtin_fabs(value))
+    bits--;
+  return bits_as<float>(bits | 1);
 }
 
-template <class Integer> __FERRY_BOTH Integer saturate(float whole) {
+static inline float round_to_odd(long double value) { return round_to_odd((double)value); }
+
+template <class Integer> __FERRY_BOTH if_integer<Integer, float> round_to_odd(Integer value) {
+  if (sizeof value <= 2)
+    return (float)value;
+  typedef typename std::conditional<(sizeof value > 4), unsigned long long, unsigned>::type word;
+  bool negative = value < Integer(1) && value != Integer(0);
+  word magnitude = negative ? 0 - (word)value : (word)value;
+  /* A float keeps 24 bits. The lowest of them says whether any below it is set. */
+  word lost = (~0ull >> __builtin_clzll(magnitude | 1)) >> 24;
+  if (magnitude & lost)
+    magnitude = (magnitude & ~lost) | (lost + 1);
+  return negative ? -(float)magnitude : (float)magnitude;
+}
+
+/* a * b + c for narrow values, rounded to odd. Wherever the rounded sum lies between two narrow
+ * values, a double holds what it lost. */
+__FERRY_BOTH float fma_to_odd(float a, float b, float c) {
+  float sum = __builtin_fmaf(a, b, c);
+  double lost = ((double)a * b - sum) + c;
+  unsigned bits = bits_as<unsigned>(sum);
+  if ((lost < 0 || lost > 0) && !(bits & 1))
+    bits += (lost < 0) == (bits >> 31) ? 1 : -1;
+  return bits_as<float>(bits);
+}
+
+/* A conversion as NVIDIA's GPUs do it: it clamps, and a NaN gives 0, or the top bit of 64. */
+template <class Integer> __FERRY_BOTH Integer saturate(float value) {
   constexpr Integer low = std::numeric_limits<Integer>::min();
   constexpr Integer high = std::numeric_limits<Integer>::max();
-  if (whole != whole)
+  if (std::is_same<Integer, bool>::value)
+    return value != 0;
+  if (value != value)
     return sizeof(Integer) == 8 ? (Integer)(1ull << 63) : 0;
-  return whole <= (float)low ? low : whole >= (float)high ? high : (Integer)whole;
-}
-
-__FERRY_BOTH float clamp_to_unit(float value) { return value > 1 ? 1 : value > 0 ? value : 0; }
-
-/* a * b + c, rounded to odd. The product of two narrow values is exact in a double, and the error
- * of the sum says on which side of it the exact result lies. */
-__FERRY_BOTH float fma_to_odd(float a, float b, float c) {
-  double product = (double)a * b, sum = product + c, part = sum - product;
-  double error = (product - (sum - part)) + (c - part);
-  long long bits = bits_as<long long>(sum);
-  if ((error < 0 || error > 0) && !(bits & 1))
-    bits += (error > 0) == (sum > 0) ? 1 : -1;
-  return round_to_odd(bits_as<double>(bits));
+  if (value <= (float)low)
+    return low;
+  return value >= (float)high ? high : (Integer)value;
 }
 
 } // namespace __ferry
