@@ -24,6 +24,9 @@ header_aliases(vector_types.h vector_functions.h)
 header_aliases(cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h
                hip/hip_cooperative_groups.h)
 header_aliases(cuda_fp16.h hip/hip_fp16.h)
+header_aliases(cuda_pipeline.h cuda_pipeline_primitives.h)
+header_aliases(cuda_awbarrier_primitives.h cuda_awbarrier.h)
+header_aliases(hip/hip_bf16.h hip/hip_bfloat16.h)
 header_aliases(hip/hip_runtime.h hip/device_functions.h hip/hip_common.h hip/math_functions.h)
 header_aliases(hip/hip_runtime_api.h hip/hip_version.h)
 
