@@ -30,11 +30,11 @@ struct ferry_conversion {
 };
 
 /* A va_list is a pointer to the arguments in order, each of 4 or 8 bytes. NVPTX aligns them, and
- * AMD packs them. A long double is a double. */
+ * AMD packs them, unless the link has given each a slot of 8 bytes. A long double is a double. */
 struct ferry_format_arguments {
   const char *format;
   const unsigned char *data; /* null to only measure */
-  bool packed;
+  bool packed, slotted;
   size_t next, end; /* offsets: after the last argument read, and after the furthest one */
 };
 
@@ -118,6 +118,8 @@ static inline size_t ferry_format_value_size(const struct ferry_conversion *conv
 
 static inline size_t ferry_format_align(const struct ferry_format_arguments *arguments,
                                         size_t offset, size_t size) {
+  if (arguments->slotted)
+    return (offset + 7) & ~(size_t)7;
   return arguments->packed ? offset : (offset + size - 1) & ~(size - 1);
 }
 

@@ -38,6 +38,8 @@ enum {
   FERRY_RPC_EXTENDED = 1 << 0,
   /* There is one lane, and the whole packet is its slot. */
   FERRY_RPC_WIDE = 1 << 1,
+  /* Each of printf's arguments has 8 bytes, whatever the opcode says. */
+  FERRY_RPC_SLOTTED = 1 << 2,
 };
 
 /* In a reply, word 0 is the result, and this word is errno or 0. */
