@@ -2,7 +2,6 @@
  * Only ferry itself runs them, so their command lines may change between releases. */
 #pragma once
 
-int ferry_compiler_link(int argc, char **argv);
 int ferry_compiler_cuda(int argc, char **argv);
 int ferry_compiler_lower(int argc, char **argv);
 

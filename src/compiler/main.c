@@ -1,8 +1,11 @@
 /* ferry-compiler: all the work that needs LLVM, in a process of its own. That keeps LLVM's load
  * time out of `ferry` and of users' programs, and its fatal errors too. */
 #include "compiler/commands.h"
+#include "compiler/jobs/jobs.h"
 #include "support/alloc.h"
+#include "support/arguments.h"
 
+#include <llvm-c/ErrorHandling.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,28 +27,63 @@ static void grow_heap(void) {
     madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
 }
 
-static int run_job(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-  } jobs[] = {{"cuda", ferry_compiler_cuda},         {"link", ferry_compiler_link},
-              {"lower", ferry_compiler_lower},       {"passes", ferry_compiler_passes},
-              {"run-pass", ferry_compiler_run_pass}, {"print-after", ferry_compiler_print_after}};
-  for (size_t i = 0; i < FERRY_COUNT(jobs) && argc > 1; i++)
-    if (strcmp(argv[1], jobs[i].name) == 0)
-      return jobs[i].run(argc - 2, argv + 2);
-  return ferry_status_report(
-      ferry_fail(FERRY_INVALID, "ferry-compiler is run by ferry itself; see 'ferry --help'"));
-}
-
-int main(int argc, char **argv) {
-  grow_heap();
-  int status = run_job(argc, argv);
+static _Noreturn void end(int exit_status) {
   if (fflush(stdout))
-    status = EXIT_FAILURE;
+    exit_status = EXIT_FAILURE;
   /* Unmapping libLLVM takes milliseconds, and a tool that is held for these outputs need not wait.
    */
   closefrom(STDERR_FILENO + 1);
   /* Skips the destructors of LLVM's thousands of options. */
-  _exit(status);
+  _exit(exit_status);
+}
+
+static _Noreturn void answer(ferry_status status, struct ferry_reply reply) {
+  if (status)
+    reply = (struct ferry_reply){.outcome = FERRY_OUTCOME_FAILED,
+                                 .code = ferry_status_code(status),
+                                 .message = ferry_strdup(ferry_status_message(status))};
+  struct ferry_buffer text = {0};
+  ferry_reply_write(&reply, &text);
+  fwrite(text.data, 1, text.size, stdout);
+  bool failed = reply.outcome == FERRY_OUTCOME_FAILED || reply.outcome == FERRY_OUTCOME_UNDEFINED;
+  end(failed ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+static void on_fatal_error(const char *reason) {
+  answer(ferry_fail(FERRY_COMPILE, "LLVM cannot compile this device code: %s", reason),
+         (struct ferry_reply){0});
+}
+
+static _Noreturn void serve(int argc, char **argv) {
+  static ferry_status (*const jobs[])(const struct ferry_request *, struct ferry_reply *) = {
+      [FERRY_REQUEST_LINK] = ferry_job_link,
+  };
+  static struct ferry_strings words;
+  static struct ferry_request request;
+  ferry_status status = ferry_arguments_expand(argc, argv, &words);
+  if (!status)
+    status = ferry_request_parse((int)words.count, words.items, &request);
+  /* Only a person gets a request wrong. */
+  if (status)
+    end(ferry_status_report(status));
+  LLVMInstallFatalErrorHandler(on_fatal_error);
+  struct ferry_reply reply = {.outcome = FERRY_OUTCOME_DONE};
+  status = jobs[request.kind](&request, &reply);
+  answer(status, reply);
+}
+
+int main(int argc, char **argv) {
+  static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+  } commands[] = {{"cuda", ferry_compiler_cuda},
+                  {"lower", ferry_compiler_lower},
+                  {"passes", ferry_compiler_passes},
+                  {"run-pass", ferry_compiler_run_pass},
+                  {"print-after", ferry_compiler_print_after}};
+  grow_heap();
+  for (size_t i = 0; i < FERRY_COUNT(commands) && argc > 1; i++)
+    if (strcmp(argv[1], commands[i].name) == 0)
+      end(commands[i].run(argc - 2, argv + 2));
+  serve(argc - 1, argv + 1);
 }

@@ -1,4 +1,4 @@
-ferry_component(ferry-link USES ferry-image ferry-support LINK ${CMAKE_DL_LIBS})
+ferry_component(ferry-link USES ferry-image ferry-request ferry-support LINK ${CMAKE_DL_LIBS})
 
 # One object for each set of front doors (see registration.c), and the source for other hosts.
 set(folder lib/ferry/registration)

@@ -19,9 +19,10 @@ struct job {
   const struct ferry_device_options *options;
   struct ferry_arch_name arch;
   struct ferry_toolkit toolkit;
-  struct ferry_strings settings; /* ferry-compiler's options that name no file */
-  struct ferry_strings objects;  /* paths of inputs that are machine code already */
-  char *bitcode, *code;          /* paths of what ferry-compiler writes */
+  struct ferry_request request;
+  char level[2];
+  struct ferry_strings objects; /* paths of inputs that are machine code already */
+  char *bitcode, *code;         /* paths of what ferry-compiler writes */
   struct ferry_step amd_link;
 };
 
@@ -53,28 +54,23 @@ static ferry_status add_image(struct job *job, enum ferry_image_kind kind, const
   return status;
 }
 
+/* Fills in what names no file and no input. */
 static void choose_settings(struct job *job) {
   const struct ferry_link *link = job->link;
-  struct ferry_strings *settings = &job->settings;
-  ferry_strings_addf(settings, "--arch=%s", job->arch.text);
-  ferry_strings_addf(settings, "-O%c", job->options->level);
-  if (job->options->ptx_version)
-    ferry_strings_addf(settings, "--ptx=%u", job->options->ptx_version);
-  if (job->options->debug)
-    ferry_strings_add(settings, "-g");
-  if (job->options->remarks)
-    ferry_strings_add(settings, "--remarks");
-  if (link->whole_program)
-    ferry_strings_add(settings, "--whole-program");
   bool closed = !link->options.open_world && !link->options.relocatable;
   for (size_t i = 0; i < job->target->pieces.count; i++)
     closed &= job->target->pieces.items[i]->image.kind == FERRY_IMAGE_BITCODE;
-  if (closed)
-    ferry_strings_add(settings, "--closed-world");
-  for (size_t i = 0; i < job->options->llvm.count; i++)
-    ferry_strings_addf(settings, "--llvm=%s", job->options->llvm.items[i]);
-  for (size_t i = 0; i < job->options->undefined.count; i++)
-    ferry_strings_addf(settings, "--needed=%s", job->options->undefined.items[i]);
+  job->level[0] = job->options->level;
+  job->request = (struct ferry_request){.kind = FERRY_REQUEST_LINK,
+                                        .arch = job->arch.text,
+                                        .link = {.level = job->level,
+                                                 .ptx_version = job->options->ptx_version,
+                                                 .debug = job->options->debug,
+                                                 .remarks = job->options->remarks,
+                                                 .whole_program = link->whole_program,
+                                                 .closed_world = closed,
+                                                 .llvm_options = job->options->llvm}};
+  ferry_strings_extend(&job->request.link.native_needs, &job->options->undefined);
 }
 
 static void hash_strings(struct ferry_hash *key, const struct ferry_strings *list) {
@@ -96,7 +92,10 @@ static struct ferry_hash cache_key(const struct job *job) {
     ferry_layout_hash_file(&key, path);
   }
   ferry_layout_hash_file(&key, job->toolkit.ptxas ?: "");
-  hash_strings(&key, &job->settings);
+  struct ferry_strings settings = {0};
+  ferry_request_write(&job->request, &settings);
+  hash_strings(&key, &settings);
+  ferry_strings_free(&settings);
   hash_strings(&key, &job->options->ptxas);
   hash_strings(&key, &job->options->linker);
   uint64_t packing[] = {job->link->options.compress, job->link->options.compression_level};
@@ -110,8 +109,7 @@ static struct ferry_hash cache_key(const struct job *job) {
 }
 
 /* Machine code joins after ferry-compiler, which must know what it needs and supplies. */
-static ferry_status add_object(struct job *job, const struct ferry_piece *piece,
-                               struct ferry_strings *command) {
+static ferry_status add_object(struct job *job, const struct ferry_piece *piece) {
   if (piece->image.kind == FERRY_IMAGE_PTX)
     return ferry_fail(FERRY_UNSUPPORTED,
                       "%s holds PTX, which cannot be linked; compile it with "
@@ -124,10 +122,12 @@ static ferry_status add_object(struct job *job, const struct ferry_piece *piece,
                       piece->input->name);
   for (size_t i = 0; i < piece->symbols.count; i++) {
     const struct ferry_symbol *symbol = &piece->symbols.items[i];
+    struct ferry_link_request *request = &job->request.link;
+    struct ferry_strings *list = symbol->binding == FERRY_BIND_UNDEFINED
+                                     ? &request->native_needs
+                                     : &request->native_definitions;
     if (symbol->binding != FERRY_BIND_OPTIONAL)
-      ferry_strings_addf(command, "--%s=%.*s",
-                         symbol->binding == FERRY_BIND_UNDEFINED ? "needed" : "defined",
-                         (int)symbol->name.size, symbol->name.data);
+      ferry_strings_addf(list, "%.*s", (int)symbol->name.size, symbol->name.data);
   }
   FERRY_AUTO_FREE char *path =
       ferry_step_path(job->link, "%s.%zu.%s", job->arch.text, job->objects.count,
@@ -153,13 +153,6 @@ static ferry_status check_llvm_options(struct job *job) {
   return ferry_status_note(status, "LLVM refuses an option from -mllvm, --offload-opt or -Rpass");
 }
 
-static ferry_status explain_failure(const struct job *job, ferry_status status) {
-  if (!status || !strstr(ferry_buffer_text(&job->target->messages), "error"))
-    return ferry_status_note(status, "cannot link the device code for %s", job->arch.text);
-  ferry_status_free(status);
-  return ferry_fail(FERRY_COMPILE, "cannot link the device code for %s", job->arch.text);
-}
-
 static void start_amd_link(struct job *job) {
   FERRY_AUTO_FREE char *linker = ferry_layout_llvm_tool("ld.lld");
   FERRY_AUTO_FREE char *hsaco = path_for(job, "hsaco");
@@ -172,42 +165,58 @@ static void start_amd_link(struct job *job) {
   ferry_step_start_early(job->link, step);
 }
 
-static ferry_status compile(struct job *job) {
-  FERRY_AUTO_FREE char *compiler = ferry_layout_path("lib/ferry/ferry-compiler");
-  FERRY_AUTO_FREE char *inputs = path_for(job, "inputs");
-  struct ferry_strings command = {0};
-  FERRY_STRINGS_ADD(&command, compiler, "link");
-  ferry_strings_extend(&command, &job->settings);
-  ferry_strings_addf(&command, "--inputs=%s", inputs);
-  ferry_strings_addf(&command, "--bitcode=%s", job->bitcode);
-  ferry_strings_addf(&command, "--code=%s", job->code);
-
-  struct ferry_buffer bundle = {0}, undefined = {0};
+static ferry_status write_inputs(struct job *job, const char *path) {
+  struct ferry_buffer bundle = {0};
   ferry_status status = NULL;
   for (size_t i = 0; i < job->target->pieces.count && !status; i++) {
     const struct ferry_piece *piece = job->target->pieces.items[i];
     if (piece->image.kind == FERRY_IMAGE_BITCODE) {
-      ferry_strings_addf(&command, "--input=%s", piece->input->name);
+      ferry_strings_add(&job->request.link.input_names, piece->input->name);
       ferry_bundle_append(&bundle, &piece->image);
     } else {
-      status = add_object(job, piece, &command);
+      status = add_object(job, piece);
     }
   }
-  status = status ?: ferry_step_write(job->link, inputs, ferry_buffer_bytes(&bundle));
+  if (!status)
+    status = ferry_step_write(job->link, path, ferry_buffer_bytes(&bundle));
   ferry_buffer_free(&bundle);
-  struct ferry_step step = {.command = command,
-                            .process = {.output = &undefined,
+  return status;
+}
+
+static ferry_status ask_compiler(struct job *job, const struct ferry_request *request,
+                                 struct ferry_reply *out_reply) {
+  struct ferry_buffer output = {0};
+  struct ferry_step step = {.process = {.output = &output,
                                         .errors = &job->target->messages,
                                         .releases = &job->amd_link.child}};
-  if (!status && job->target->arch.vendor == FERRY_AMD)
+  ferry_request_write(request, &step.command);
+  ferry_status status = ferry_step_finish(job->link, &step);
+  if (!job->link->options.dry_run)
+    status = ferry_reply_read(status, &output, out_reply);
+  ferry_step_free(&step);
+  ferry_buffer_free(&output);
+  return status;
+}
+
+static ferry_status compile(struct job *job) {
+  FERRY_AUTO_FREE char *inputs = path_for(job, "inputs");
+  FERRY_TRY(write_inputs(job, inputs));
+  if (job->target->arch.vendor == FERRY_AMD)
     start_amd_link(job);
-  if (!status)
-    status = ferry_step_finish(job->link, &step);
-  status = explain_failure(job, status);
-  if (!status && undefined.size)
-    status = ferry_undefined_explain(job->link, job->target, ferry_buffer_bytes(&undefined));
-  ferry_buffer_free(&undefined);
-  ferry_strings_free(&command);
+  struct ferry_request request = job->request;
+  request.input = inputs;
+  request.output = job->bitcode;
+  request.link.code = job->code;
+  struct ferry_reply reply = {0};
+  ferry_status status = ask_compiler(job, &request, &reply);
+  if (status) {
+    ferry_buffer_printf(&job->target->messages, "ferry: error: %s\n", ferry_status_message(status));
+    ferry_status_free(status);
+    status = ferry_fail(FERRY_COMPILE, "cannot link the device code for %s", job->arch.text);
+  } else if (reply.outcome == FERRY_OUTCOME_UNDEFINED) {
+    status = ferry_undefined_explain(job->link, job->target, &reply);
+  }
+  ferry_reply_free(&reply);
   return status;
 }
 
@@ -340,7 +349,9 @@ ferry_status ferry_job_run(struct ferry_link *link, struct ferry_target *target)
                     .arch = ferry_arch_name(&target->arch)};
   ferry_status status = find_or_build(&job);
   ferry_step_free(&job.amd_link);
-  ferry_strings_free(&job.settings);
+  ferry_strings_free(&job.request.link.input_names);
+  ferry_strings_free(&job.request.link.native_needs);
+  ferry_strings_free(&job.request.link.native_definitions);
   ferry_strings_free(&job.objects);
   free(job.toolkit.ptxas);
   free(job.toolkit.nvlink);

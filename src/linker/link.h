@@ -7,6 +7,7 @@
 #include "image/host_object.h"
 #include "image/image.h"
 #include "linker/options.h"
+#include "request/request.h"
 #include "support/table.h"
 
 #include <pthread.h>
@@ -103,9 +104,9 @@ ferry_status ferry_device_resolve(struct ferry_link *link, struct ferry_target *
 /* job.c: fills the target's bundle. Jobs run on several threads at once. */
 ferry_status ferry_job_run(struct ferry_link *link, struct ferry_target *target);
 
-/* undefined.c: words the records that ferry-compiler gave. */
+/* undefined.c: words the uses that ferry-compiler gave. */
 ferry_status ferry_undefined_explain(struct ferry_link *link, const struct ferry_target *target,
-                                     struct ferry_bytes records);
+                                     const struct ferry_reply *reply);
 
 /* registration.c: appends a host object that holds `bundle` and hands it to `doors`. */
 ferry_status ferry_registration_build(struct ferry_link *link, unsigned doors,

@@ -1,4 +1,4 @@
-/* compiler/lto/undefined.c describes the records. */
+/* Says who needs each undefined device symbol, and how to supply it. */
 #include "linker/link.h"
 
 #include "image/bytes.h"
@@ -11,39 +11,24 @@
 
 enum { MAX_SYMBOLS = 20, MAX_USERS = 3 };
 
-struct record {
-  const char *symbol, *user, *location;
-};
-
-static bool next_record(struct ferry_bytes *rest, struct record *out) {
-  const char **fields[] = {&out->symbol, &out->user, &out->location};
-  for (size_t i = 0; i < FERRY_COUNT(fields); i++) {
-    if (!(*fields[i] = ferry_bytes_string(*rest, 0)))
-      return false;
-    size_t length = strlen(*fields[i]) + 1;
-    ferry_bytes_slice(*rest, length, rest->size - length, rest);
-  }
-  return true;
-}
-
 /* The merge of modules appends ".N" to a local name that is taken. */
-static bool has_user(const struct ferry_piece *piece, const struct record *record) {
+static bool has_user(const struct ferry_piece *piece, const struct ferry_undefined_use *use) {
   bool uses = false, defines = false;
-  size_t stem = strcspn(record->user, ".");
+  size_t stem = strcspn(use->user, ".");
   for (size_t i = 0; i < piece->symbols.count; i++) {
     const struct ferry_symbol *symbol = &piece->symbols.items[i];
-    uses |= ferry_bytes_equal(symbol->name, record->symbol);
+    uses |= ferry_bytes_equal(symbol->name, use->symbol);
     defines |= symbol->binding != FERRY_BIND_UNDEFINED && symbol->name.size >= stem &&
-               memcmp(symbol->name.data, record->user, stem) == 0 &&
+               memcmp(symbol->name.data, use->user, stem) == 0 &&
                (symbol->name.size == stem || symbol->name.data[stem] == '.');
   }
   return uses && defines;
 }
 
 static const struct ferry_piece *piece_of_user(const struct ferry_target *target,
-                                               const struct record *record) {
+                                               const struct ferry_undefined_use *use) {
   for (size_t i = 0; i < target->pieces.count; i++)
-    if (has_user(target->pieces.items[i], record))
+    if (has_user(target->pieces.items[i], use))
       return target->pieces.items[i];
   return NULL;
 }
@@ -105,13 +90,13 @@ static void append_fix(const struct ferry_link *link, const struct ferry_target 
     ferry_buffer_printf(text, "no input defines it; add the object or archive that does");
 }
 
-static void append_user(const struct ferry_target *target, const struct record *record,
+static void append_user(const struct ferry_target *target, const struct ferry_undefined_use *use,
                         struct ferry_buffer *text) {
-  const struct ferry_piece *piece = piece_of_user(target, record);
-  FERRY_AUTO_FREE char *stem = ferry_strndup(record->user, strcspn(record->user, "."));
+  const struct ferry_piece *piece = piece_of_user(target, use);
+  FERRY_AUTO_FREE char *stem = ferry_strndup(use->user, strcspn(use->user, "."));
   FERRY_AUTO_FREE char *user = ferry_demangle(stem);
-  ferry_buffer_printf(text, "\n  needed by '%s'%s%s", user, *record->location ? " at " : "",
-                      record->location);
+  ferry_buffer_printf(text, "\n  needed by '%s'%s%s", user, *use->location ? " at " : "",
+                      use->location);
   /* The folder of the driver's temporary objects tells the user nothing. */
   FERRY_AUTO_FREE char *temporary = ferry_format("%s/ferry-", ferry_env("TMPDIR") ?: "/tmp");
   const char *name = piece ? piece->input->name : "ferry's device library";
@@ -120,20 +105,22 @@ static void append_user(const struct ferry_target *target, const struct record *
 }
 
 ferry_status ferry_undefined_explain(struct ferry_link *link, const struct ferry_target *target,
-                                     struct ferry_bytes records) {
+                                     const struct ferry_reply *reply) {
   struct ferry_buffer text = {0};
-  struct record record;
-  bool more = next_record(&records, &record);
+  struct ferry_undefined_use use;
+  size_t index = 0;
+  bool more = ferry_reply_undefined(reply, index, &use);
   for (size_t count = 0; more && count < MAX_SYMBOLS; count++) {
-    const char *symbol = record.symbol, *last_user = NULL;
+    const char *symbol = use.symbol, *last_user = NULL;
     FERRY_AUTO_FREE char *readable = ferry_demangle(symbol);
     ferry_buffer_printf(&text, "%sundefined device symbol '%s' for %s", count ? "\n" : "", readable,
                         ferry_arch_name(&target->arch).text);
-    for (size_t users = 0; more && strcmp(record.symbol, symbol) == 0;
-         more = next_record(&records, &record)) {
-      if ((!last_user || strcmp(last_user, record.user) != 0) && users++ < MAX_USERS)
-        append_user(target, &record, &text);
-      last_user = record.user;
+    for (size_t users = 0; more && strcmp(use.symbol, symbol) == 0;) {
+      bool is_new_user = !last_user || strcmp(last_user, use.user) != 0;
+      if (is_new_user && users++ < MAX_USERS)
+        append_user(target, &use, &text);
+      last_user = use.user;
+      more = ferry_reply_undefined(reply, ++index, &use);
     }
     ferry_buffer_printf(&text, "\n  ");
     append_fix(link, target, symbol, &text);

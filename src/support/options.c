@@ -2,6 +2,7 @@
 
 #include "support/alloc.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
@@ -49,6 +50,8 @@ static ferry_status parse_one(const struct ferry_option *table, int argc, char *
     return ferry_fail(FERRY_INVALID, "%s needs a value", option->name);
   if (!value)
     value = argv[(*index)++];
+  if (option->number)
+    return ferry_parse_number(option->name, value, 0, UINT64_MAX, option->number);
   if (option->list)
     ferry_strings_add(option->list, value);
   else
@@ -81,4 +84,17 @@ ferry_status ferry_options_parse_leading(const struct ferry_option *table, int a
     FERRY_TRY(parse_one(table, argc, argv, out_index));
   }
   return NULL;
+}
+
+void ferry_options_write(const struct ferry_option *table, struct ferry_strings *out_words) {
+  for (const struct ferry_option *option = table; option->name; option++) {
+    if (option->flag && *option->flag)
+      ferry_strings_add(out_words, option->name);
+    if (option->value && *option->value)
+      ferry_strings_addf(out_words, "%s=%s", option->name, *option->value);
+    if (option->number && *option->number)
+      ferry_strings_addf(out_words, "%s=%" PRIu64, option->name, *option->number);
+    for (size_t i = 0; option->list && i < option->list->count; i++)
+      ferry_strings_addf(out_words, "%s=%s", option->name, option->list->items[i]);
+  }
 }

@@ -1,5 +1,6 @@
 #include "backends/virtual/module.h"
 
+#include "backends/virtual/observe.h"
 #include "backends/virtual/settings.h"
 #include "support/alloc.h"
 
@@ -77,6 +78,14 @@ ferry_status ferry_virtual_find_kernel(void *device, void *loaded, const char *n
       .warp_size = table->warp_size,
       .shared_bytes = kernel->shared_bytes,
   };
+  struct ferry_virtual_kernel *found = *out_kernel;
+  pthread_mutex_lock(&found->lock);
+  if (!found->name) {
+    found->name = kernel->name;
+    found->info = *out_info;
+    found->vendor = module->source.image.arch.vendor;
+  }
+  pthread_mutex_unlock(&found->lock);
   return NULL;
 }
 
@@ -192,4 +201,55 @@ ferry_status ferry_kernel_variant(struct ferry_virtual_kernel *kernel,
   ferry_status status = variant->settled ? NULL : settle(kernel, variant);
   pthread_mutex_unlock(&kernel->lock);
   return status;
+}
+
+ferry_status ferry_virtual_load_module(void *device, const struct ferry_image *image,
+                                       void **out_module) {
+  FERRY_TRY(ferry_virtual_load(device, image, out_module));
+  const struct ferry_module_unit *unit = ferry_virtual_module_unit(*out_module);
+  ferry_virtual_code_loaded(unit->checked, unit->services);
+  return NULL;
+}
+
+void ferry_virtual_unload_module(void *device, void *module) {
+  ferry_virtual_code_unloading(ferry_virtual_module_unit(module)->checked);
+  ferry_virtual_unload(device, module);
+}
+
+ferry_status ferry_virtual_prepare(void *device, void *kernel, const struct ferry_launch *launch) {
+  (void)device;
+  struct ferry_variant *variant;
+  return ferry_kernel_variant(kernel, launch, &variant);
+}
+
+ferry_status ferry_kernel_fiber_code(struct ferry_virtual_kernel *kernel,
+                                     struct ferry_kernel_code *out_code) {
+  const struct ferry_lowered_kernel *lowered = kernel->lowered;
+  *out_code = (struct ferry_kernel_code){lowered->entry, kernel->module->table->symbols,
+                                         lowered->dynamic_offset, lowered->flags, false};
+  return NULL;
+}
+
+ferry_status ferry_kernel_choose_code(struct ferry_virtual_kernel *kernel,
+                                      const struct ferry_launch *launch,
+                                      struct ferry_variant **out_variant,
+                                      struct ferry_kernel_code *out_code) {
+  FERRY_TRY(ferry_kernel_variant(kernel, launch, out_variant));
+  FERRY_TRY(ferry_kernel_fiber_code(kernel, out_code));
+  const struct ferry_kernel_unit *unit = (*out_variant)->settled ? (*out_variant)->unit.root : NULL;
+  if (unit) {
+    out_code->entry = unit->entry;
+    out_code->for_lanes = true;
+  }
+  return NULL;
+}
+
+bool ferry_kernel_core_holds(const struct ferry_virtual_kernel *kernel, const void *place) {
+  return ferry_unit_holds(&kernel->module->unit, place);
+}
+
+void *ferry_kernel_place_in_source(struct ferry_virtual_kernel *kernel,
+                                   const struct ferry_variant *variant, void *place) {
+  (void)kernel, (void)variant;
+  return place;
 }

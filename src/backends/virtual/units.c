@@ -1,6 +1,6 @@
 #include "backends/virtual/units.h"
 
-#include "backends/virtual/settings.h"
+#include "backends/virtual/observe.h"
 #include "backends/virtual/worker.h"
 #include "support/alloc.h"
 #include "support/cache.h"
@@ -22,7 +22,7 @@
 
 struct ferry_unit_source ferry_unit_source(const struct ferry_image *image) {
   struct ferry_unit_source source = {.image = *image};
-  const char *observer = ferry_virtual_settings.observer;
+  const char *observer = ferry_virtual_observer ? ferry_virtual_observer->name : NULL;
   ferry_layout_hash_compiler(&source.key);
   ferry_host_hash(&source.key);
   ferry_hash_add_text(&source.key, ferry_arch_name(&image->arch).text);
@@ -136,7 +136,9 @@ static ferry_status open_unit(const struct ferry_unit_source *source, const char
 
 ferry_status ferry_unit_open_module(const struct ferry_unit_source *source,
                                     struct ferry_unit *out_unit) {
-  const char *const options[] = {ferry_virtual_settings.observer, NULL};
+  const char *const options[] = {ferry_virtual_observer ? "--observer" : NULL,
+                                 ferry_virtual_observer ? ferry_virtual_observer->name : NULL,
+                                 NULL};
   return open_unit(source, options, FERRY_MODULE_UNIT_SYMBOL, out_unit, NULL);
 }
 

@@ -18,13 +18,25 @@ static ferry_status call(struct ferry_pipeline *pipeline, const struct ferry_pas
   return ferry_module_run(*pipeline->module, machine, pass->llvm);
 }
 
+/* Clang writes invalid IR for some programs that a later pass refuses, and no pass is to blame. */
+static bool wants_verifying(struct ferry_pipeline *pipeline, const struct ferry_pass *pass) {
+  if (pass->table || pass->llvm || !ferry_env_flag("FERRY_VERIFY"))
+    return false;
+  if (!pipeline->is_valid) {
+    ferry_status status = ferry_module_verify(*pipeline->module);
+    pipeline->is_valid = !status;
+    ferry_status_free(status);
+  }
+  return pipeline->is_valid;
+}
+
 static ferry_status run_and_check(struct ferry_pipeline *pipeline, const struct ferry_pass *pass) {
+  bool verifies = wants_verifying(pipeline, pass);
   FERRY_TRY(call(pipeline, pass));
   const struct ferry_buffer *errors = pipeline->errors;
   if (errors && errors->size)
     return ferry_fail(FERRY_COMPILE, "%.*s", (int)errors->size - 1, errors->data);
-  bool is_own = !pass->table && !pass->llvm;
-  if (is_own && ferry_env_flag("FERRY_VERIFY"))
+  if (verifies)
     return ferry_status_note(ferry_module_verify(*pipeline->module), "after the pass %s",
                              pass->name);
   return NULL;

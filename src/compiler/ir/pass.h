@@ -21,6 +21,8 @@ enum ferry_condition {
   FERRY_IF_DEBUGGED = 1 << 5,
   FERRY_IF_OBSERVED = 1 << 6, /* by the checker, a debugger or any other observer */
   FERRY_IF_UNOBSERVED = 1 << 7,
+  FERRY_IF_PROFILED = 1 << 8,
+  FERRY_IF_COVERED = 1 << 9,
 };
 
 /* A row has a name and one of the five ways to run. A row without a name ends the table. */
@@ -43,8 +45,8 @@ struct ferry_pipeline {
   unsigned conditions;
   /* May be null. A pass can note many errors here, a line each. The run stops after that pass. */
   const struct ferry_buffer *errors;
-  const char *last; /* the name of a row to stop after, or null */
-  bool stopped;
+  const char *last;       /* the name of a row to stop after, or null */
+  bool stopped, is_valid; /* for the runner */
 };
 
 /* With FERRY_VERIFY=1, as in the tests, these verify the IR after each pass. */

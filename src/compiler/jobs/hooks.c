@@ -17,7 +17,6 @@
 #pragma weak ferry_calls_match_callees
 #pragma weak ferry_formats_match_arguments
 #pragma weak ferry_records_read_variadic
-#pragma weak ferry_workarounds_apply
 #pragma weak ferry_lower_for_fibers
 #pragma weak ferry_lower_bind
 
@@ -36,7 +35,6 @@ LINK_PASS(jumps, ferry_jumps_lower)
 LINK_PASS(calls, ferry_calls_match_callees)
 LINK_PASS(formats, ferry_formats_match_arguments)
 LINK_PASS(records, ferry_records_read_variadic)
-LINK_PASS(workarounds, ferry_workarounds_apply)
 
 static ferry_status constructors(struct ferry_device_link *link) {
   ferry_constructors_lower(link->module, ferry_initialisers_split(link));
@@ -56,7 +54,6 @@ TABLE ferry_fixes_call_passes[] = {{"lower-jumps", .link = jumps},
                                    {"read-variadic-records", .link = records},
                                    {0}};
 TABLE ferry_fixes_late_passes[] = {{"match-callees-again", .link = calls}, {0}};
-TABLE ferry_native_passes[] = {{"workarounds", .link = workarounds}, {0}};
 
 /* openmp-opt skips a rewrite unless the functions that it would call are defined. */
 static const char *const openmp_helpers[] = {"__kmpc_get_hardware_thread_id_in_block",
@@ -113,7 +110,7 @@ static ferry_status instrument(struct ferry_lowering *lowering) {
   for (size_t i = 0; i < lowering->kernels.count; i++)
     FERRY_PUSH(&input.entries, lowering->kernels.items[i].function);
   ferry_status status = NULL;
-  if (lowering->observer == FERRY_CHECKER)
+  if (lowering->observer & FERRY_CHECKER)
     status = ferry_check_instrument(&input, &lowering->checked);
   else
     ferry_check_expose_ids(&input);
@@ -157,4 +154,6 @@ static ferry_status vectorise(struct ferry_lowering *lowering) {
 
 TABLE ferry_fibers_passes[] = {{"add-yields", .lower = for_fibers}, {0}};
 TABLE ferry_bind_passes[] = {{"bind", .lower = bind}, {0}};
-TABLE ferry_lanes_passes[] = {{"vectorise", .lower = vectorise}, {0}};
+TABLE ferry_turns_passes[] = {{0}};
+TABLE ferry_lanes_passes[] = {
+    {"specialise", .lower = ferry_lower_specialise}, {"vectorise", .lower = vectorise}, {0}};

@@ -11,6 +11,7 @@
 static const struct ferry_pass link_job[] = {
     {"file-fixes", .table = ferry_fixes_file_passes},
     {"link", .table = ferry_link_passes},
+    {"checks", .table = ferry_link_checks},
     {"emit", .table = ferry_emit_passes},
     {0},
 };
@@ -27,8 +28,9 @@ static const struct ferry_pass lane_job[] = {
 
 struct request {
   struct ferry_strings names;
-  const char *path, *arch, *level, *kernel, *block;
-  bool closed_world, whole_program, check, debug;
+  const char *path, *arch, *level, *kernel, *block, *observer;
+  uint64_t lane_width;
+  bool closed_world, whole_program, check, debug, huge_arrays;
   bool from_start; /* whether the passes before the named one run too */
 };
 
@@ -42,6 +44,9 @@ static ferry_status parse_request(int argc, char **argv, struct request *request
       {"--block", .value = &request->block},
       {"--check", .flag = &request->check},
       {"--debug", .flag = &request->debug},
+      {"--observer", .value = &request->observer},
+      {"--lane-width", .number = &request->lane_width},
+      {"--huge-arrays", .flag = &request->huge_arrays},
       {0},
   };
   static struct ferry_strings operands;
@@ -116,10 +121,13 @@ static ferry_status run_lowering_passes(const struct request *request) {
   ferry_lower_configure_llvm();
   FERRY_TRY(read_module(request, &module, &arch));
   FERRY_TRY(ferry_lower_open(&lowering, module, &arch));
+  FERRY_TRY(ferry_lower_set_observer(&lowering, request->observer));
+  lowering.lane_width = request->lane_width;
+  lowering.huge_arrays = request->huge_arrays;
   if (request->check)
-    lowering.observer = FERRY_CHECKER;
+    lowering.observer |= FERRY_CHECKER;
   if (request->debug)
-    lowering.observer = FERRY_DEBUGGER;
+    lowering.observer |= FERRY_DEBUGGER;
   lowering.kernel_name = request->kernel;
   FERRY_TRY(ferry_lower_parse_block(request->block ?: "256", lowering.block));
   const char *last = request->names.items[request->names.count - 1];

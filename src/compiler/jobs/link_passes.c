@@ -108,7 +108,10 @@ const struct ferry_pass ferry_link_passes[] = {
     {"inline-new-calls", .link = inline_new_calls, .only = FERRY_IF_OPTIMISING},
     {"publish", .link = ferry_exports_publish},
     {"empty-uncalled", .link = ferry_uncalled_empty, .only = FERRY_IF_CLOSED_WORLD},
-    {"check-resolved", .link = ferry_unresolved_check},
+    {0},
+};
+
+const struct ferry_pass ferry_link_checks[] = {
     {"check-functions", .link = ferry_limits_check_functions},
     {"verify-output", .module = ferry_module_verify},
     {0},

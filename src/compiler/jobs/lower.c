@@ -19,17 +19,15 @@ enum { REMARK_BLOCK = 256 };
 struct options {
   const char *input, *output, *arch, *kernel, *block, *stage;
   bool remarks;
-  enum ferry_observer observer;
+  const char *observer;
 };
 
 static ferry_status parse_options(int argc, char **argv, struct options *options) {
   const struct {
     const char *flag, **value;
-  } flags[] = {{"-o", &options->output},
-               {"--arch", &options->arch},
-               {"--kernel", &options->kernel},
-               {"--block", &options->block},
-               {"--emit", &options->stage}};
+  } flags[] = {{"-o", &options->output},           {"--arch", &options->arch},
+               {"--kernel", &options->kernel},     {"--block", &options->block},
+               {"--observer", &options->observer}, {"--emit", &options->stage}};
   for (int i = 0; i < argc; i++) {
     size_t flag = 0;
     while (flag < FERRY_COUNT(flags) && strcmp(argv[i], flags[flag].flag) != 0)
@@ -38,10 +36,6 @@ static ferry_status parse_options(int argc, char **argv, struct options *options
       *flags[flag].value = argv[++i];
     else if (strcmp(argv[i], "--remarks") == 0)
       options->remarks = true;
-    else if (strcmp(argv[i], "--check") == 0)
-      options->observer = FERRY_CHECKER;
-    else if (strcmp(argv[i], "--debug") == 0)
-      options->observer = FERRY_DEBUGGER;
     else if (*argv[i] != '-' && !options->input)
       options->input = argv[i];
     else
@@ -94,8 +88,6 @@ static ferry_status lower(struct ferry_lowering *lowering, const struct options 
   bool stops_early = strcmp(options->stage, "neutral") == 0;
   lowering->kernel_name = options->kernel;
   FERRY_TRY(ferry_lower_parse_block(options->block, lowering->block));
-  if (stops_early && options->kernel)
-    FERRY_TRY(ferry_lower_specialise(lowering));
   if (stops_early)
     return write_ir(lowering, options->output);
   FERRY_TRY(options->kernel ? lower_for_lanes(lowering)
@@ -134,7 +126,7 @@ static ferry_status run(const struct options *options, struct ferry_bytes bitcod
   struct ferry_arch arch;
   FERRY_TRY(ferry_arch_parse(triple, options->arch, &arch));
   FERRY_TRY(ferry_lower_open(&lowering, module, &arch));
-  lowering.observer = options->observer;
+  FERRY_TRY(ferry_lower_set_observer(&lowering, options->observer));
   FERRY_TRY(run_table(&lowering, ferry_neutral_passes));
   if (!options->remarks)
     return lower(&lowering, options);

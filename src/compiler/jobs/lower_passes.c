@@ -37,6 +37,7 @@ const struct ferry_pass ferry_neutral_passes[] = {
     {"settle-narrow-floats", .lower = ferry_lower_narrow_floats},
     {"drop-translated", .llvm = "globaldce"},
     {"refuse-undefined", .module = ferry_lower_refuse_undefined},
+    {"turns", .table = ferry_turns_passes},
     {"plan", .lower = ferry_lower_plan},
     {0},
 };
@@ -55,7 +56,7 @@ const struct ferry_pass ferry_fiber_tier_passes[] = {
 };
 
 const struct ferry_pass ferry_lane_tier_passes[] = {
-    {"specialise", .lower = ferry_lower_specialise},
+    {"import-for-lanes", .lower = ferry_lower_import_for_lanes},
     {"lanes", .table = ferry_lanes_passes},
     {"binding", .table = ferry_bind_passes},
     {"describe-lanes", .lower = ferry_binary_describe_lanes},

@@ -3,9 +3,9 @@
 
 #include "compiler/ir/pass.h"
 
-/* link_passes.c: from the merged inputs to the bitcode that an image keeps, and then to the IR that
- * PTX or an AMD object is made from. */
-extern const struct ferry_pass ferry_link_passes[], ferry_emit_passes[];
+/* link_passes.c: from the merged inputs to the bitcode that an image keeps; the checks on that,
+ * once no symbol is missing; and on to the IR that PTX or an AMD object is made from. */
+extern const struct ferry_pass ferry_link_passes[], ferry_link_checks[], ferry_emit_passes[];
 
 /* lower_passes.c: from an image's bitcode to the neutral form, and then to code for either tier. */
 extern const struct ferry_pass ferry_neutral_passes[], ferry_fiber_tier_passes[],
@@ -31,6 +31,8 @@ extern const struct ferry_pass ferry_native_passes[];
 extern const struct ferry_pass ferry_instrument_first_passes[], ferry_instrument_gpu_passes[],
     ferry_instrument_passes[];
 
+/* Counts the turns of loops that may wait, for both tiers. */
+extern const struct ferry_pass ferry_turns_passes[];
 /* compiler/fibers: what the scheduler needs, and the ties to the back end. */
 extern const struct ferry_pass ferry_fibers_passes[], ferry_bind_passes[];
 /* compiler/lanes: from the code of one thread to that of a block. */

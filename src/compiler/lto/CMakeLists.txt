@@ -1,2 +1,2 @@
-ferry_component(ferry-compiler-lto USES ferry-compiler-ir ferry-image ferry-support
+ferry_component(ferry-compiler-lto USES ferry-compiler-ir ferry-image ferry-request ferry-support
                 LINK ${FERRY_LIBLLVM})

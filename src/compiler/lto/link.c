@@ -1,10 +1,8 @@
 /* The state of a device link, and how LLVM's diagnostics reach it. */
 #include "compiler/lto/link.h"
 
-#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <string.h>
-#include <unistd.h>
 
 void ferry_link_error(struct ferry_device_link *link, LLVMValueRef where, const char *format, ...) {
   va_list arguments;
@@ -33,11 +31,6 @@ static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context) {
   LLVMDisposeMessage(text);
 }
 
-static void on_fatal_error(const char *reason) {
-  _exit(ferry_status_report(
-      ferry_fail(FERRY_COMPILE, "LLVM cannot compile this device code: %s", reason)));
-}
-
 void ferry_link_configure_llvm(const struct ferry_strings *user_options) {
   static struct ferry_strings options;
   /* That upgrade verifies each input; the merged module is verified once instead. */
@@ -46,7 +39,6 @@ void ferry_link_configure_llvm(const struct ferry_strings *user_options) {
   ferry_strings_add(&options, "-expand-fp-convert-bits=64");
   ferry_strings_extend(&options, user_options);
   LLVMParseCommandLineOptions((int)options.count, (const char *const *)options.items, "");
-  LLVMInstallFatalErrorHandler(on_fatal_error);
 }
 
 void ferry_link_open(struct ferry_device_link *link, LLVMContextRef context) {

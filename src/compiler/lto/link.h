@@ -6,6 +6,7 @@
 #include "compiler/ir/pass.h"
 #include "compiler/ir/values.h"
 #include "image/image.h"
+#include "request/request.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -28,10 +29,9 @@ struct ferry_device_link {
   LLVMTargetMachineRef machine;
   char *features;             /* of the user's functions */
   struct ferry_table exports; /* the names that stay visible; any non-null value */
-  struct ferry_table callers; /* by undefined symbol: a ferry_buffer of records, see unresolved.c */
+  struct ferry_table callers; /* by undefined symbol: its uses; see unresolved.c */
   struct ferry_buffer errors; /* a line each */
   bool has_new_calls;         /* direct ones, made after the optimiser ran */
-  bool has_unresolved;
 };
 
 /* link.c. LLVM takes its options once in a process. */
@@ -77,9 +77,6 @@ void ferry_legalise_symbols(struct ferry_device_link *link);
 void ferry_legalise_computed_goto(struct ferry_device_link *link);
 void ferry_legalise_builtins(struct ferry_device_link *link);
 
-/* workarounds.c */
-void ferry_workarounds_apply(struct ferry_device_link *link);
-
 /* initialisers.c: returns a function that completes the initialisers that PTX cannot express at
  * start-up, or null. */
 LLVMValueRef ferry_initialisers_split(struct ferry_device_link *link);
@@ -113,5 +110,5 @@ ferry_status ferry_limits_keep_large_frames_apart(struct ferry_device_link *link
 
 /* unresolved.c */
 ferry_status ferry_unresolved_note_callers(struct ferry_device_link *link);
-/* Prints a record for `ferry link` of each use that survived, and fails if there was any. */
-ferry_status ferry_unresolved_check(struct ferry_device_link *link);
+/* Puts each use that survived in the reply, and returns whether there was any. */
+bool ferry_unresolved_report(struct ferry_device_link *link, struct ferry_reply *reply);

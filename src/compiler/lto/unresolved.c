@@ -1,11 +1,8 @@
 /* A symbol is undefined only if a use of it survives optimisation, but by then inlining has hidden
  * who made that use. So users are noted before, and reported after.
- *
- * `ferry link` knows the objects and words the message. It reads records from standard output, each
- * of three strings that end in NUL: the symbol, its user, and the user's location. */
+ * The linker knows the objects, and words the message. */
 #include "compiler/lto/link.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +18,8 @@ static void note(struct ferry_device_link *link, LLVMValueRef global) {
   const char *name = ferry_name_of(global);
   if (!is_undefined(link, global) || ferry_table_get(&link->callers, name, strlen(name)))
     return;
-  struct ferry_buffer *records = ferry_alloc(1, sizeof *records);
-  ferry_table_put(&link->callers, name, strlen(name), records);
+  struct ferry_reply *uses = ferry_alloc(1, sizeof *uses);
+  ferry_table_put(&link->callers, name, strlen(name), uses);
   ferry_value_list users = {0};
   ferry_values_users(global, &users);
   for (size_t i = users.count; i-- > 0;) {
@@ -30,9 +27,7 @@ static void note(struct ferry_device_link *link, LLVMValueRef global) {
     FERRY_AUTO_FREE char *location = ferry_value_location(user);
     const char *user_name =
         ferry_name_of(LLVMIsAInstruction(user) ? ferry_function_of(user) : user);
-    const char *fields[] = {name, user_name, location};
-    for (size_t j = 0; j < FERRY_COUNT(fields); j++)
-      ferry_buffer_append(records, fields[j], strlen(fields[j]) + 1);
+    ferry_reply_add_undefined(uses, (struct ferry_undefined_use){name, user_name, location});
   }
   free((void *)users.items);
 }
@@ -47,23 +42,21 @@ ferry_status ferry_unresolved_note_callers(struct ferry_device_link *link) {
   return NULL;
 }
 
-static bool report(struct ferry_device_link *link, LLVMValueRef global) {
+static void report(struct ferry_device_link *link, LLVMValueRef global, struct ferry_reply *reply) {
   if (!is_undefined(link, global))
-    return false;
+    return;
   note(link, global);
   const char *name = ferry_name_of(global);
-  const struct ferry_buffer *records = ferry_table_get(&link->callers, name, strlen(name));
-  return records->size && fwrite(records->data, records->size, 1, stdout);
+  const struct ferry_reply *uses = ferry_table_get(&link->callers, name, strlen(name));
+  ferry_strings_extend(&reply->undefined, &uses->undefined);
 }
 
-ferry_status ferry_unresolved_check(struct ferry_device_link *link) {
-  bool any = false;
-  FERRY_EACH_FUNCTION (function, link->module) {
-    any |= report(link, function);
-  }
-  FERRY_EACH_VARIABLE (variable, link->module) {
-    any |= report(link, variable);
-  }
-  link->has_unresolved = any;
-  return any ? ferry_fail(FERRY_NOT_FOUND, "some symbols are undefined") : NULL;
+bool ferry_unresolved_report(struct ferry_device_link *link, struct ferry_reply *reply) {
+  FERRY_EACH_FUNCTION (function, link->module)
+    report(link, function, reply);
+  FERRY_EACH_VARIABLE (variable, link->module)
+    report(link, variable, reply);
+  if (reply->undefined.count)
+    reply->outcome = FERRY_OUTCOME_UNDEFINED;
+  return reply->undefined.count;
 }

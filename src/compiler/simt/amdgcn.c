@@ -50,6 +50,7 @@ static LLVMValueRef implicit_arguments(const struct ferry_intrinsic *in) {
     store_field(in, hidden, 12 + 2 * axis, 16, ferry_axis(in, FERRY_SIMT_BLOCK_SIZE, axis));
   }
   store_field(in, hidden, 64, 16, ferry_int(in, 3));
+  store_field(in, hidden, 88, 64, ferry_simt_call(in->builder, FERRY_SIMT_GRID_BARRIER, NULL));
   store_field(in, hidden, 120, 32, ferry_simt_call(in->builder, FERRY_SIMT_DYNAMIC_SIZE, NULL));
   return LLVMBuildAddrSpaceCast(in->builder, hidden, in->type, "");
 }

@@ -52,13 +52,36 @@ ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef mod
   return NULL;
 }
 
+static const struct {
+  const char *name;
+  enum ferry_observer_kind kind;
+  enum ferry_condition condition;
+} observers[] = {
+    {"check", FERRY_CHECKER, FERRY_IF_CHECKED},
+    {"debug", FERRY_DEBUGGER, FERRY_IF_DEBUGGED},
+    {"profile", FERRY_PROFILER, FERRY_IF_PROFILED},
+    {"coverage", FERRY_COVERAGE, FERRY_IF_COVERED},
+};
+
+ferry_status ferry_lower_set_observer(struct ferry_lowering *lowering, const char *names) {
+  struct ferry_strings wanted = {0};
+  ferry_strings_split(&wanted, names ?: "", ",");
+  size_t unknown = wanted.count;
+  for (size_t i = 0; i < FERRY_COUNT(observers); i++)
+    if (ferry_strings_has(&wanted, observers[i].name)) {
+      lowering->observer |= observers[i].kind;
+      unknown--;
+    }
+  ferry_strings_free(&wanted);
+  return unknown ? ferry_fail(FERRY_INVALID, "there is no observer '%s'", names) : NULL;
+}
+
 struct ferry_pipeline ferry_lower_pipeline(struct ferry_lowering *lowering) {
   unsigned conditions = lowering->arch.vendor == FERRY_AMD ? FERRY_FOR_AMD : FERRY_FOR_NVIDIA;
   conditions |= lowering->observer ? FERRY_IF_OBSERVED : FERRY_IF_UNOBSERVED;
-  if (lowering->observer == FERRY_CHECKER)
-    conditions |= FERRY_IF_CHECKED;
-  if (lowering->observer == FERRY_DEBUGGER)
-    conditions |= FERRY_IF_DEBUGGED;
+  for (size_t i = 0; i < FERRY_COUNT(observers); i++)
+    if (lowering->observer & observers[i].kind)
+      conditions |= observers[i].condition;
   return (struct ferry_pipeline){.module = &lowering->module,
                                  .machine = &lowering->machine,
                                  .lowering = lowering,

@@ -26,8 +26,13 @@ struct ferry_kernel_plan {
   const char *fibers_only;
 };
 
-/* Who watches the code run. */
-enum ferry_observer { FERRY_UNOBSERVED, FERRY_CHECKER, FERRY_DEBUGGER };
+/* Who watches the code run. The checker and a debugger can both be there. */
+enum ferry_observer_kind {
+  FERRY_CHECKER = 1 << 0,
+  FERRY_DEBUGGER = 1 << 1,
+  FERRY_PROFILER = 1 << 2,
+  FERRY_COVERAGE = 1 << 3,
+};
 
 struct ferry_lowering {
   LLVMContextRef context;
@@ -37,7 +42,9 @@ struct ferry_lowering {
 
   struct ferry_arch arch;
   unsigned warp_size;
-  enum ferry_observer observer;
+  unsigned observer; /* a set of enum ferry_observer_kind */
+  /* Whether functions here are called by kernels that are compiled apart, and so are unknown. */
+  bool holds_core;
   LLVMTargetDataRef gpu_layout, layout;
   LLVMTargetMachineRef machine;
   char *cpu, *features;
@@ -50,6 +57,8 @@ struct ferry_lowering {
   /* For the lane tier: what was asked for, and what came of it. */
   const char *kernel_name;
   uint32_t block[3];
+  unsigned lane_width; /* 0 for that of the CPU */
+  bool huge_arrays;    /* an index may not fit in 32 bits */
   struct ferry_kernel_plan *kernel;
   LLVMValueRef entry; /* runs one thread, and after the lane passes a block; null if they decline */
   char *remark;       /* how the block runs, or why it stays on fibers */
@@ -64,6 +73,8 @@ struct ferry_lowering {
 void ferry_lower_configure_llvm(void);
 ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef module,
                               const struct ferry_arch *arch);
+/* `names` is null, or has any of check, debug, profile and coverage, with commas between. */
+ferry_status ferry_lower_set_observer(struct ferry_lowering *lowering, const char *names);
 struct ferry_pipeline ferry_lower_pipeline(struct ferry_lowering *lowering);
 /* Reads "X,Y,Z". A size that is left out is 1. */
 ferry_status ferry_lower_parse_block(const char *text, uint32_t block[3]);
@@ -83,6 +94,7 @@ ferry_status ferry_lower_plan(struct ferry_lowering *lowering);
 
 /* specialise.c */
 ferry_status ferry_lower_choose_kernel(struct ferry_lowering *lowering);
+ferry_status ferry_lower_import_for_lanes(struct ferry_lowering *lowering);
 ferry_status ferry_lower_specialise(struct ferry_lowering *lowering);
 
 /* Adds what the fiber scheduler needs: yields where threads poll memory, and the paths by which

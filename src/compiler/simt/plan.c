@@ -35,7 +35,7 @@ static void place(struct ferry_lowering *lowering, const struct shared_variable 
   size_t alignment = LLVMGetAlignment(variable->value), offset = 0;
   for (size_t i = 0; i < variable->kernels.count; i++)
     offset = FERRY_MAX(offset, lowering->kernels.items[variable->kernels.items[i]].dynamic_offset);
-  size_t gap = lowering->observer == FERRY_CHECKER ? FERRY_RED_ZONE : 0;
+  size_t gap = lowering->observer & FERRY_CHECKER ? FERRY_RED_ZONE : 0;
   /* Arrays start on a cache line, so that vector accesses do not straddle two. */
   offset = ferry_round_up(offset, size >= 256 ? FERRY_MAX(alignment, 64) : alignment);
   for (size_t i = 0; i < variable->kernels.count; i++) {

@@ -217,7 +217,7 @@ static LLVMValueRef flat_intrinsic(struct ferry_lowering *lowering, LLVMValueRef
     LLVMValueRef twin = LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(callee), callee,
                                        arguments, count, "");
     /* The checker wants to know; other code is safer without. */
-    for (unsigned j = 1; j <= count && lowering->observer == FERRY_CHECKER; j++)
+    for (unsigned j = 1; j <= count && lowering->observer & FERRY_CHECKER; j++)
       if (ferry_attribute_get(call, j, "align"))
         LLVMAddCallSiteAttribute(twin, j, ferry_attribute_get(call, j, "align"));
     return twin;

@@ -146,11 +146,15 @@ static void inherit_scope(LLVMModuleRef module, LLVMValueRef kernel, LLVMMetadat
 
 static bool is_one_thread(const uint32_t block[3]) { return block[0] * block[1] * block[2] == 1; }
 
-ferry_status ferry_lower_specialise(struct ferry_lowering *lowering) {
+ferry_status ferry_lower_import_for_lanes(struct ferry_lowering *lowering) {
   FERRY_TRY(ferry_lower_choose_kernel(lowering));
+  import_symbols(lowering, lowering->entry);
+  return NULL;
+}
+
+ferry_status ferry_lower_specialise(struct ferry_lowering *lowering) {
   const struct ferry_kernel_plan *kernel = lowering->kernel;
   const uint32_t *block = lowering->block;
-  import_symbols(lowering, kernel->function);
   inline_everything(lowering->module, kernel->function);
   fold_shape(lowering, FERRY_SIMT_BLOCK_SIZE, block);
   fold_shape(lowering, FERRY_SIMT_THREAD_ID, block);

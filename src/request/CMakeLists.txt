@@ -1,0 +1,1 @@
+ferry_component(ferry-request USES ferry-support)
