@@ -8,9 +8,11 @@
 #include "ferry/libc.h"
 
 #include "ferry/atomics.h"
+#include "ferry/dpx.h"
 #include "ferry/intrinsics.h"
 #include "ferry/language.h"
 #include "ferry/math.h"
+#include "ferry/ordered_atomics.h"
 #include "ferry/warp.h"
 #endif
 
