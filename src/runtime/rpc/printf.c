@@ -38,6 +38,7 @@ static struct ferry_format_arguments arguments_of(const struct ferry_rpc_call *c
       .packed = call->opcode == FERRY_RPC_ASSERT_PACKED ||
                 (call->opcode >= FERRY_RPC_PRINTF_STDOUT_PACKED &&
                  call->opcode <= FERRY_RPC_FPRINTF_PACKED),
+      .slotted = call->flags & FERRY_RPC_SLOTTED,
   };
 }
 
