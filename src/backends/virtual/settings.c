@@ -1,5 +1,6 @@
 #include "backends/virtual/settings.h"
 
+#include "backends/virtual/observe.h"
 #include "backends/virtual/virtual.h"
 #include "support/text.h"
 #include "support/thread.h"
@@ -55,9 +56,7 @@ ferry_status ferry_virtual_settings_read(void) {
   FERRY_TRY(read_stack(&settings->stack_bytes));
   settings->remarks = ferry_env_flag("FERRY_REMARKS");
   settings->cores = ferry_usable_cores();
-  if (!settings->observer && ferry_env_flag("FERRY_VIRTUAL_DEBUG"))
-    settings->observer = "--debug";
-  if (settings->observer)
+  if (ferry_virtual_observer)
     settings->tier = FERRY_TIER_FIBERS;
   return NULL;
 }
