@@ -15,12 +15,17 @@
 #define FERRY_FINI_KERNEL "__ferry_fini"
 
 /* The device heap. A program that calls malloc keeps this global, and the runtime fills it before
- * any kernel runs. The memory is aligned to FERRY_HEAP_ALIGNMENT and is not zeroed. */
+ * any kernel runs. The memory is aligned to FERRY_HEAP_ALIGNMENT and is not zeroed.
+ *
+ * The programs on one device share a heap, so the allocator keeps its variables in `state`, which
+ * has FERRY_HEAP_STATE_BYTES of zeros at first. In an image whose global ends before `state`, the
+ * allocator has variables of its own, and the program gets a heap of its own. */
 #define FERRY_HEAP_SYMBOL "__ferry_heap"
-enum { FERRY_HEAP_ALIGNMENT = 1 << 16 };
+enum { FERRY_HEAP_ALIGNMENT = 1 << 16, FERRY_HEAP_STATE_BYTES = 4096 };
 struct ferry_heap {
   void *base;
   uint64_t size;
+  void *state;
 };
 
 /* A program that reads the environment keeps this global, a `char **`. The runtime points it at a

@@ -11,6 +11,9 @@ struct ferry_backend_host {
   /* For a back end whose device code runs on host threads: call this on an ordinary stack when that
    * code is waiting, to have its calls to the host served now. Returns whether any was. */
   bool (*attend)(void);
+  /* For a launch that makes no progress: whether the host is waiting for a device, and nothing else
+   * that the runtime knows of is at work, so that nothing of its own will help the launch. */
+  bool (*only_waits)(void);
 };
 
 struct ferry_backend_devices {

@@ -15,6 +15,9 @@ ferry_status ferry_queue_launch(struct ferry_queue *queue, struct ferry_kernel *
                       device->info.id, kernel->program->device->info.id);
   FERRY_TRY(ferry_device_fault(device));
   FERRY_TRY(ferry_kernel_check_launch(kernel, launch));
+  /* Again, to come before the destructors of objects that have allocated memory since. */
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, rt_process_handle_exit);
   struct rt_command command = {.kind = RT_LAUNCH,
                                .native = rt_has(device, FERRY_CAP_ASYNC),
                                .kernel = kernel,
@@ -35,6 +38,12 @@ ferry_status ferry_queue_work(struct ferry_queue *queue, const struct ferry_work
 
 ferry_status ferry_queue_call(struct ferry_queue *queue, void (*function)(void *), void *argument) {
   struct rt_command command = {.kind = RT_CALL, .function = function, .argument = argument};
+  return rt_queue_submit(queue, &command, NULL);
+}
+
+ferry_status ferry_queue_tidy(struct ferry_queue *queue, void (*function)(void *), void *argument) {
+  struct rt_command command = {
+      .kind = RT_CALL, .function = function, .argument = argument, .tidies = true};
   return rt_queue_submit(queue, &command, NULL);
 }
 
@@ -109,6 +118,9 @@ ferry_status rt_stream_finish(struct ferry_queue *queue, bool block, bool *out_d
   *out_done |= status || block;
   if (*out_done) {
     queue->stream_busy = false;
+    if (queue->has_kernels)
+      rt_process_kernels_ended();
+    queue->has_kernels = false;
     while (queue->busy_channels.count)
       ferry_rpc_idle(queue->busy_channels.items[--queue->busy_channels.count]);
   }
@@ -124,26 +136,32 @@ static void hold_channel(struct ferry_queue *queue, struct ferry_rpc_channel *ch
   FERRY_PUSH(&queue->busy_channels, channel);
 }
 
+static ferry_status launch_on_device(struct ferry_queue *queue, const struct rt_command *command) {
+  struct ferry_device *device = queue->device;
+  struct ferry_kernel *kernel = command->kernel;
+  if (kernel->program->channel)
+    hold_channel(queue, kernel->program->channel);
+  if (!queue->has_kernels)
+    rt_process_kernels_began();
+  queue->has_kernels = true;
+  return device->backend->launch(device->handle, queue->stream, kernel->handle, &command->launch);
+}
+
 static ferry_status run_on_device(struct ferry_queue *queue, const struct rt_command *command) {
   struct ferry_device *device = queue->device;
-  const struct ferry_backend *backend = device->backend;
   ferry_status status;
-  if (command->kind == RT_COPY) {
+  if (command->kind == RT_LAUNCH)
+    status = launch_on_device(queue, command);
+  else if (command->kind == RT_COPY)
     status = rt_copy_run(queue, command);
-  } else if (command->kind == RT_FILL) {
+  else if (command->kind == RT_FILL)
     status = rt_fill_run(queue, command);
-  } else if (command->kind == RT_WORK && backend->work) {
-    status = backend->work(device->handle, queue->stream, &command->work);
-  } else if (command->kind == RT_WORK) {
+  else if (device->backend->work)
+    status = device->backend->work(device->handle, queue->stream, &command->work);
+  else
     status = ferry_work_run(&command->work, NULL);
-  } else {
-    if (command->kernel->program->channel)
-      hold_channel(queue, command->kernel->program->channel);
-    status =
-        backend->launch(device->handle, queue->stream, command->kernel->handle, &command->launch);
-  }
   queue->stream_busy = rt_has(device, FERRY_CAP_ASYNC);
-  if (!queue->stream_busy && queue->busy_channels.count)
+  if (!queue->stream_busy && queue->has_kernels)
     status = ferry_status_first(status, rt_stream_finish(queue, true, &(bool){false}));
   return status ? rt_device_observe(device, status) : NULL;
 }
@@ -180,13 +198,6 @@ static ferry_status run_timed(struct ferry_queue *queue, const struct rt_command
 
 static ferry_status run_traced(struct ferry_queue *queue, const struct rt_command *command) {
   struct ferry_span span = {.device = queue->device->info.id, .queue = queue};
-  const struct ferry_device *device = queue->device;
-  if (command->kind == RT_LAUNCH && device->backend->prepare) {
-    span.start_ns = ferry_clock_ns();
-    FERRY_TRY(device->backend->prepare(device->handle, command->kernel->handle, &command->launch));
-    span.end_ns = ferry_clock_ns();
-    ferry_trace_prepare(&span, command->kernel->name);
-  }
   ferry_status status = run_timed(queue, command, &span);
   if (command->kind == RT_LAUNCH)
     ferry_trace_launch(&span, command->kernel->name, &command->launch);
@@ -212,14 +223,47 @@ static ferry_status add_grid_barrier(struct ferry_queue *queue, struct ferry_lau
   return NULL;
 }
 
+/* Sets what the runtime tells a back end about a launch. */
+static ferry_status complete_launch(struct ferry_queue *queue, struct ferry_launch *launch) {
+  launch->uses_host_memory |=
+      rt_has(queue->device, FERRY_CAP_CPU) && ferry_device_shares_host_memory(queue->device);
+  if (launch->uses_host_memory || rt_memory_had_huge_block())
+    launch->flags |= FERRY_LAUNCH_HUGE_ARRAYS;
+  return launch->flags & FERRY_LAUNCH_COOPERATIVE ? add_grid_barrier(queue, launch) : NULL;
+}
+
+/* Has the kernel compiled now if its shape is new, so that this time is known not to be the
+ * kernel's. */
+static ferry_status prepare(struct ferry_queue *queue, const struct rt_command *command) {
+  const struct ferry_device *device = queue->device;
+  struct ferry_kernel *kernel = command->kernel;
+  const uint32_t *block = command->launch.block;
+  uint64_t shape = (uint64_t)block[2] << 32 | block[1] << 16 | block[0];
+  if (!device->backend->prepare || (kernel->prepared_block == shape && !ferry_trace_on()))
+    return NULL;
+  struct ferry_span span = {
+      .device = device->info.id, .queue = queue, .start_ns = ferry_clock_ns()};
+  rt_compilations++;
+  ferry_status status = device->backend->prepare(device->handle, kernel->handle, &command->launch);
+  rt_compilations--;
+  FERRY_TRY(status);
+  kernel->prepared_block = shape;
+  span.end_ns = ferry_clock_ns();
+  if (ferry_trace_on())
+    ferry_trace_prepare(&span, kernel->name);
+  return NULL;
+}
+
 static ferry_status run_operation(struct ferry_queue *queue, struct rt_command *command) {
   FERRY_TRY(ferry_device_fault(queue->device));
   if (command->kind == RT_COPY && command->foreign) {
     FERRY_TRY(rt_stream_finish(queue, true, &(bool){false}));
     return ferry_memory_copy_box(&command->copy, &command->box);
   }
-  if (command->kind == RT_LAUNCH && command->launch.flags & FERRY_LAUNCH_COOPERATIVE)
-    FERRY_TRY(add_grid_barrier(queue, &command->launch));
+  if (command->kind == RT_LAUNCH) {
+    FERRY_TRY(complete_launch(queue, &command->launch));
+    FERRY_TRY(prepare(queue, command));
+  }
   return ferry_trace_on() ? run_traced(queue, command) : run_on_device(queue, command);
 }
 
@@ -235,7 +279,7 @@ static void show_order_to_back_end(struct rt_command *command) {
     command->copy.order = command->order;
 }
 
-ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *command) {
+static ferry_status run(struct ferry_queue *queue, struct rt_command *command) {
   if (command->kind == RT_RECORD)
     return rt_event_run_record(queue, command->event);
   if (command->kind == RT_AWAIT)
@@ -243,7 +287,8 @@ ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *comman
   if (command->kind == RT_CALL) {
     ferry_status status = rt_stream_finish(queue, true, &(bool){false});
     /* A host function may tell any other thread that the work before it is done. */
-    rt_order_waited(queue->device, command->order);
+    if (!command->tidies)
+      rt_order_waited(queue->device, command->order);
     free(command->order);
     command->function(command->argument);
     return status;
@@ -251,5 +296,13 @@ ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *comman
   show_order_to_back_end(command);
   ferry_status status = run_operation(queue, command);
   free(command->order);
+  return status;
+}
+
+ferry_status rt_command_run(struct ferry_queue *queue, struct rt_command *command) {
+  if (!ferry_process_enter())
+    return ferry_process_abandoned();
+  ferry_status status = run(queue, command);
+  ferry_process_leave();
   return status;
 }

@@ -119,6 +119,8 @@ ferry_status rt_program_destruct(struct ferry_program *program) {
 static void destruct_all(int exit_status, void *argument) {
   (void)exit_status;
   struct ferry_device *device = argument;
+  if (rt_abandoned())
+    return;
   pthread_mutex_lock(&device->programs_lock);
   ferry_status status = device->programs.count ? ferry_device_finish(device) : NULL;
   for (size_t i = device->programs.count; i-- && !status;)
@@ -128,6 +130,8 @@ static void destruct_all(int exit_status, void *argument) {
 }
 
 void rt_destruct_before_driver_exit(struct ferry_device *device) {
-  if (!atomic_flag_test_and_set(&device->has_exit_handler))
+  if (!atomic_flag_test_and_set(&device->has_exit_handler)) {
     on_exit(destruct_all, device);
+    rt_process_handle_exit();
+  }
 }

@@ -49,18 +49,14 @@ static struct ferry_box joined(struct ferry_box box, size_t *row_size) {
   return box;
 }
 
-/* `asked` is the device whose driver may know the address, or null. */
-static ferry_status locate(struct ferry_device *asked, const void *address, size_t size,
-                           struct side *out_side) {
+static ferry_status locate(const void *address, size_t size, struct side *out_side) {
   struct ferry_allocation allocation;
   *out_side = (struct side){0};
   if (!address)
     return ferry_fail(FERRY_INVALID, "cannot move %zu bytes through a null pointer", size);
   if (size > PTRDIFF_MAX)
     return ferry_fail(FERRY_INVALID, "cannot move %zu bytes: no memory is that large", size);
-  bool known = asked ? ferry_memory_identify(asked, address, &allocation)
-                     : rt_memory_identify_anywhere(address, &allocation);
-  if (!known)
+  if (!ferry_memory_identify(address, &allocation))
     return NULL;
   size_t room = allocation.size - ((const char *)address - (const char *)allocation.base);
   bool pinned = allocation.kind == FERRY_MEMORY_PINNED;
@@ -84,10 +80,10 @@ struct located_copy {
   struct side to, from;
 };
 
-static ferry_status locate_copy(struct ferry_device *asked, const struct ferry_copy *copy,
-                                const struct ferry_box *box, struct located_copy *out) {
-  FERRY_TRY(locate(asked, copy->to, span_of(box, box->to, copy->size), &out->to));
-  FERRY_TRY(locate(asked, copy->from, span_of(box, box->from, copy->size), &out->from));
+static ferry_status locate_copy(const struct ferry_copy *copy, const struct ferry_box *box,
+                                struct located_copy *out) {
+  FERRY_TRY(locate(copy->to, span_of(box, box->to, copy->size), &out->to));
+  FERRY_TRY(locate(copy->from, span_of(box, box->from, copy->size), &out->from));
   out->copy = *copy;
   out->box = joined(*box, &out->copy.size);
   return NULL;
@@ -114,7 +110,7 @@ ferry_status ferry_queue_copy_box(struct ferry_queue *queue, const struct ferry_
   if (!copy->size)
     return NULL;
   struct located_copy located;
-  FERRY_TRY(locate_copy(queue->device, copy, box, &located));
+  FERRY_TRY(locate_copy(copy, box, &located));
   return submit_copy(queue, &located);
 }
 
@@ -133,7 +129,7 @@ ferry_status ferry_queue_fill_box(struct ferry_queue *queue, const struct ferry_
                       fill->pattern_size);
   if (!fill->size)
     return NULL;
-  FERRY_TRY(locate(device, fill->to, span_of(box, box->to, fill->size), &(struct side){0}));
+  FERRY_TRY(locate(fill->to, span_of(box, box->to, fill->size), &(struct side){0}));
   struct rt_command command = {
       .kind = RT_FILL, .native = rt_has(device, FERRY_CAP_ASYNC), .fill = *fill, .box = *box};
   command.box.from = box->to;
@@ -205,7 +201,7 @@ ferry_status ferry_memory_copy_box(const struct ferry_copy *copy, const struct f
   if (!copy->size)
     return NULL;
   struct located_copy located;
-  FERRY_TRY(locate_copy(NULL, copy, box, &located));
+  FERRY_TRY(locate_copy(copy, box, &located));
   struct ferry_device *device = located.to.device ?: located.from.device;
   if (device && (!located.from.device || located.from.device == device)) {
     struct ferry_queue *queue;

@@ -6,8 +6,16 @@ const struct ferry_device_info *ferry_device_info(const struct ferry_device *dev
   return &device->info;
 }
 
+bool ferry_device_shares_host_memory(const struct ferry_device *device) {
+  return device->shares_host_memory;
+}
+
 ferry_status rt_device_acquire(struct ferry_device *device) {
-  static const struct ferry_backend_host host = {.attend = ferry_rpc_attend};
+  static const struct ferry_backend_host host = {.attend = ferry_rpc_attend,
+                                                 .only_waits = rt_queues_only_wait};
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  FERRY_TRY(ferry_process_abandoned());
+  pthread_once(&once, rt_process_handle_exit);
   pthread_mutex_lock(&device->lock);
   ferry_status status = ferry_status_copy(device->fault);
   if (!status && !device->open) {
@@ -44,6 +52,7 @@ ferry_status ferry_device_set_stack_size(struct ferry_device *device, size_t byt
 }
 
 ferry_status ferry_device_fault(struct ferry_device *device) {
+  FERRY_TRY(ferry_process_abandoned());
   if (!device->fault)
     return NULL;
   pthread_mutex_lock(&device->lock);
@@ -81,15 +90,22 @@ ferry_status ferry_device_free_bytes(struct ferry_device *device, size_t *out_by
   return rt_device_observe(device, status);
 }
 
-ferry_status ferry_device_finish(struct ferry_device *device) {
+rt_queue_list rt_device_busy_queues(struct ferry_device *device) {
   rt_queue_list queues = {0};
   pthread_mutex_lock(&device->lock);
-  for (size_t i = 0; i < device->queues.count; i++)
-    FERRY_PUSH(&queues, rt_queue_retain(device->queues.items[i]));
+  for (size_t i = 0; i < device->busy_queues.count; i++)
+    FERRY_PUSH(&queues, rt_queue_retain(device->busy_queues.items[i]));
   pthread_mutex_unlock(&device->lock);
+  return queues;
+}
+
+ferry_status ferry_device_finish(struct ferry_device *device) {
+  FERRY_TRY(ferry_process_abandoned());
+  rt_queue_list queues = rt_device_busy_queues(device);
   ferry_status status = NULL;
   for (size_t i = 0; i < queues.count; i++) {
     status = ferry_status_first(status, ferry_queue_finish(queues.items[i]));
+    rt_queue_unlist_if_idle(queues.items[i]);
     rt_queue_release(queues.items[i]);
   }
   free(queues.items);
@@ -121,6 +137,8 @@ ferry_status rt_device_return_queue(struct ferry_queue *queue) {
 }
 
 bool ferry_device_reset(struct ferry_device *device) {
+  if (rt_abandoned())
+    return false;
   pthread_mutex_lock(&device->lock);
   if (device->open && !device->users) {
     for (size_t i = 0; i < device->spare_queues.count; i++)

@@ -5,7 +5,7 @@
 void ferry_event_retain(struct ferry_event *event) { event->references++; }
 
 void ferry_event_release(struct ferry_event *event) {
-  if (--event->references)
+  if (--event->references || rt_abandoned())
     return;
   struct ferry_device *device = event->queue->device;
   if (event->native) {
@@ -54,7 +54,10 @@ ferry_status ferry_queue_record(struct ferry_queue *queue, struct ferry_event **
 static ferry_status wait(struct ferry_event *event, bool block, bool *out_done,
                          uint64_t *out_time_ns) {
   struct ferry_device *device = event->queue->device;
-  if (!(*out_done = rt_queue_reach(event->queue, event->position, block)))
+  *out_done = false;
+  FERRY_TRY(ferry_process_abandoned());
+  *out_done = rt_queue_reach(event->queue, event->position, block);
+  if (!*out_done)
     return ferry_device_fault(device);
   *out_time_ns = event->time_ns;
   if (event->native) {
@@ -68,8 +71,10 @@ static ferry_status wait(struct ferry_event *event, bool block, bool *out_done,
 }
 
 ferry_status ferry_event_wait(struct ferry_event *event) {
-  ferry_status status = wait(event, true, &(bool){false}, &(uint64_t){0});
-  rt_order_waited(event->queue->device, event->order);
+  bool done;
+  ferry_status status = wait(event, true, &done, &(uint64_t){0});
+  if (done)
+    rt_order_waited(event->queue->device, event->order);
   return status;
 }
 

@@ -2,9 +2,15 @@
 #include "runtime/objects.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const struct ferry_kernel_info *ferry_kernel_info(const struct ferry_kernel *kernel) {
   return &kernel->info;
+}
+
+/* Whether it is one such as sm_90a, whose code need not run on later GPUs. */
+static bool has_own_features(const struct ferry_arch *arch) {
+  return arch->vendor == FERRY_NVIDIA && strpbrk(arch->processor, "af");
 }
 
 static ferry_status check_shape(const struct ferry_kernel_info *kernel,
@@ -17,6 +23,10 @@ static ferry_status check_shape(const struct ferry_kernel_info *kernel,
     if (!launch->grid[axis] || launch->grid[axis] > device->max_grid[axis])
       return ferry_fail(FERRY_BAD_LAUNCH, "the grid has %u blocks in %c; %s takes 1 to %u",
                         launch->grid[axis], 'x' + axis, device->id, device->max_grid[axis]);
+    uint64_t span = (uint64_t)launch->grid[axis] * launch->block[axis];
+    if (device->arch.vendor == FERRY_AMD && span > UINT32_MAX)
+      return ferry_fail(FERRY_BAD_LAUNCH, "the grid has %" PRIu64 " threads in %c; %s takes %u",
+                        span, 'x' + axis, device->arch.processor, UINT32_MAX);
   }
   uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
   if (threads > device->max_block_threads)
@@ -31,6 +41,13 @@ static ferry_status check_shape(const struct ferry_kernel_info *kernel,
   if (shared > FERRY_MAX(device->max_block_shared_bytes, device->block_shared_bytes))
     return ferry_fail(FERRY_BAD_LAUNCH, "a block needs %zu bytes of shared memory; %s has %zu",
                       shared, device->id, device->max_block_shared_bytes);
+  /* NVIDIA's assembler refuses this, so only a device that runs bitcode ever sees it. */
+  if (kernel->shared_bytes > device->block_shared_bytes && device->caps & FERRY_CAP_BITCODE &&
+      !has_own_features(&device->arch))
+    return ferry_fail(FERRY_UNSUPPORTED,
+                      "the kernel declares %u bytes of shared memory; %s allows %zu, and more only "
+                      "as dynamic shared memory",
+                      kernel->shared_bytes, device->arch.processor, device->block_shared_bytes);
   if (kernel->parameters && kernel->parameter_count) {
     const struct ferry_parameter *last = &kernel->parameters[kernel->parameter_count - 1];
     if (launch->arguments_size < (size_t)last->offset + last->size)
@@ -95,18 +112,7 @@ ferry_status ferry_kernel_check_launch(const struct ferry_kernel *kernel,
 
 unsigned ferry_kernel_occupancy(const struct ferry_kernel *kernel, unsigned threads,
                                 size_t shared_bytes) {
-  const struct ferry_device_info *device = &kernel->program->device->info;
-  const struct ferry_kernel_info *info = &kernel->info;
-  if (!threads || threads > info->max_threads || shared_bytes > device->max_block_shared_bytes)
-    return 0;
-  /* Hardware hands out threads by the warp, and registers in eights. */
-  size_t lanes = ferry_round_up(threads, info->warp_size);
-  size_t blocks = FERRY_MIN(device->unit_blocks, device->unit_threads / lanes);
-  size_t registers = ferry_round_up(info->registers, 8) * lanes;
-  if (registers && device->unit_registers)
-    blocks = FERRY_MIN(blocks, device->unit_registers / registers);
-  size_t shared = info->shared_bytes + shared_bytes;
-  return shared ? FERRY_MIN(blocks, device->unit_shared_bytes / shared) : blocks;
+  return rt_limits_occupancy(&kernel->program->device->info, &kernel->info, threads, shared_bytes);
 }
 
 unsigned ferry_kernel_best_block(const struct ferry_kernel *kernel) {

@@ -4,11 +4,20 @@
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct ferry_ranges blocks;
+static atomic_bool had_huge_block;
+
+static void note_size(size_t size) {
+  if (size > UINT32_MAX - 4096)
+    had_huge_block = true;
+}
+
+bool rt_memory_had_huge_block(void) { return had_huge_block; }
 
 /* Fails if the block overlaps another. */
 static bool add_if_apart(struct rt_block *block) {
   pthread_rwlock_wrlock(&lock);
   struct ferry_range *range = &block->range;
+  note_size(range->size);
   struct ferry_range *below = ferry_ranges_floor(&blocks, range->start + (range->size ?: 1) - 1);
   bool apart = !below || below->start + (below->size ?: 1) <= range->start;
   if (apart)
@@ -71,12 +80,7 @@ static bool ask_driver(struct ferry_device *device, const void *address,
   return known;
 }
 
-bool ferry_memory_identify(struct ferry_device *device, const void *address,
-                           struct ferry_allocation *out_allocation) {
-  return ferry_memory_find(address, out_allocation) || ask_driver(device, address, out_allocation);
-}
-
-bool rt_memory_identify_anywhere(const void *address, struct ferry_allocation *out_allocation) {
+bool ferry_memory_identify(const void *address, struct ferry_allocation *out_allocation) {
   if (ferry_memory_find(address, out_allocation))
     return true;
   for (struct ferry_device *device = rt_devices(); device; device = device->next)
@@ -125,6 +129,7 @@ ferry_status ferry_memory_allocate(struct ferry_device *device, enum ferry_memor
                       address, size);
   }
   block->range.size = size;
+  note_size(size);
   *out_address = block->device_base;
   pthread_rwlock_wrlock(&lock);
   ferry_ranges_insert(&blocks, &block->range);
@@ -155,6 +160,8 @@ static ferry_status refuse_free(void *address, const struct ferry_origin *origin
 }
 
 ferry_status ferry_memory_free(void *address, const struct ferry_origin *origin) {
+  if (rt_abandoned())
+    return NULL;
   struct rt_block *block = take(address, RT_ALLOCATED);
   if (!block)
     return refuse_free(address, origin);
@@ -196,6 +203,8 @@ ferry_status ferry_memory_pin(struct ferry_device *device, void *address, size_t
 }
 
 ferry_status ferry_memory_unpin(void *address) {
+  if (rt_abandoned())
+    return NULL;
   struct rt_block *block = take(address, RT_PINNED);
   if (!block)
     return ferry_fail(FERRY_INVALID, "cannot unpin %p: no pinned range starts there", address);

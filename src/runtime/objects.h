@@ -1,6 +1,7 @@
 /* The runtime's objects, for its own files. Functions named `rt_` are not exported.
  *
- * Locks nest in this order: a device's programs, a program, a queue, a device, the allocations. */
+ * Locks nest in this order: a device's programs, a program, a heap, a queue, a device, the
+ * allocations. */
 #pragma once
 
 #include "runtime/backend.h"
@@ -28,6 +29,15 @@ struct rt_pool {
   size_t bytes;
 };
 
+/* The heap for device malloc that a device's programs share. */
+struct rt_heap {
+  pthread_mutex_t lock;
+  _Atomic size_t chosen_size; /* 0: the default */
+  void *memory;               /* null while no program needs it */
+  struct ferry_heap layout;
+  FERRY_LIST(void *) symbols; /* each program's FERRY_HEAP_SYMBOL */
+};
+
 typedef FERRY_LIST(struct ferry_queue *) rt_queue_list;
 typedef FERRY_LIST(struct ferry_rpc_channel *) rt_channel_list;
 
@@ -35,15 +45,17 @@ struct ferry_device {
   const struct ferry_backend *backend;
   unsigned index;
   struct ferry_device_info info;
+  bool shares_host_memory;
   struct ferry_device *next; /* see rt_devices */
   _Atomic(ferry_status) fault;
-  _Atomic size_t heap_size; /* 0: not chosen */
+  struct rt_heap heap;
 
   pthread_mutex_t lock;
   atomic_bool open;
   void *handle; /* stable while there are users */
   size_t users; /* programs, queues and blocks */
   rt_queue_list queues, spare_queues;
+  rt_queue_list busy_queues; /* those of `queues` that ferry_device_finish has to visit */
   rt_channel_list channels;
   struct rt_pool pool;
 
@@ -59,7 +71,8 @@ struct ferry_program {
   size_t references; /* under the device's programs_lock */
   struct ferry_buffer copy, unpacked;
   struct ferry_image image;
-  void *module, *heap;
+  void *module;
+  void *heap_symbol, *own_heap; /* at most one is set: see heap.c */
   char **environment;
 
   pthread_mutex_t lock; /* recursive: constructors look up kernels */
@@ -75,12 +88,31 @@ struct ferry_kernel {
   struct ferry_program *program;
   void *handle;
   struct ferry_kernel_info info;
+  _Atomic uint64_t prepared_block; /* the shape of its last launch; 0 before the first */
   char name[];
 };
 
 static inline bool rt_has(const struct ferry_device *device, enum ferry_capability capability) {
   return device->info.caps & capability;
 }
+
+/* process.c */
+/* How many kernels are being compiled, which exit waits for however long it takes. */
+extern atomic_uint rt_compilations;
+bool rt_abandoned(void);
+/* Has exit deal with unfinished work before it runs any handler that was registered earlier. */
+void rt_process_handle_exit(void);
+/* Bracket the time in which one queue may be running kernels. */
+void rt_process_kernels_began(void);
+void rt_process_kernels_ended(void);
+
+/* limits.c */
+/* Gives a device that only models its architecture that architecture's limits. */
+void rt_limits_model(struct ferry_device_info *info);
+/* See ferry_kernel_occupancy. */
+unsigned rt_limits_occupancy(const struct ferry_device_info *device,
+                             const struct ferry_kernel_info *kernel, unsigned threads,
+                             size_t shared_bytes);
 
 /* platforms.c */
 /* All devices that have been found so far, linked by `next`. It takes no lock. */
@@ -92,6 +124,8 @@ ferry_status rt_device_acquire(struct ferry_device *device);
 void rt_device_release(struct ferry_device *device);
 /* Passes a back end's result through, and makes a fault stick. */
 ferry_status rt_device_observe(struct ferry_device *device, ferry_status status);
+/* A copy of `busy_queues`, with a reference to each. */
+rt_queue_list rt_device_busy_queues(struct ferry_device *device);
 /* An eager queue for the runtime's own work. Giving it back waits for that work. */
 ferry_status rt_device_borrow_queue(struct ferry_device *device, struct ferry_queue **out_queue);
 ferry_status rt_device_return_queue(struct ferry_queue *queue);
@@ -112,8 +146,8 @@ ferry_status rt_choose_images(const struct ferry_device_info *device, struct fer
                               struct ferry_images *out_images);
 
 /* memory.c */
-/* As ferry_memory_identify, asking each device that is open. */
-bool rt_memory_identify_anywhere(const void *address, struct ferry_allocation *out_allocation);
+/* Whether any block so far has had about 4 GiB or more. */
+bool rt_memory_had_huge_block(void);
 /* Null if the address is already known, as that of an alias is. */
 struct rt_block *rt_memory_add_global(struct ferry_device *device, void *address, size_t size);
 void rt_memory_remove_global(struct rt_block *block);
@@ -127,8 +161,11 @@ bool rt_pool_give(struct rt_block *block);
 /* Hands all of `pool`, which no other thread can reach, back to the back end. */
 ferry_status rt_pool_empty(struct ferry_device *device, struct rt_pool *pool);
 
-/* services.c */
+/* heap.c */
 ferry_status rt_program_add_heap(struct ferry_program *program);
+ferry_status rt_program_remove_heap(struct ferry_program *program);
+
+/* services.c */
 ferry_status rt_program_add_environment(struct ferry_program *program);
 ferry_status rt_program_add_rpc(struct ferry_program *program, unsigned warp_size);
 ferry_status rt_program_remove_services(struct ferry_program *program);

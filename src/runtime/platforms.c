@@ -36,6 +36,7 @@ static void model_expected_image(struct ferry_device_info *info) {
     info->arch = best->arch;
     info->warp_size = ferry_arch_warp_size(&best->arch);
   }
+  rt_limits_model(info);
 }
 
 /* The caller holds the lock. */
@@ -55,9 +56,13 @@ static const struct ferry_platform *discover(size_t index) {
     *device = (struct ferry_device){.backend = backend,
                                     .index = i,
                                     .info = found.items[i],
+                                    .heap.lock = PTHREAD_MUTEX_INITIALIZER,
                                     .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .programs_lock = PTHREAD_MUTEX_INITIALIZER};
     snprintf(device->info.id, sizeof device->info.id, "%s:%u", backend->name, i);
+    device->shares_host_memory =
+        rt_has(device, FERRY_CAP_HOST_MEMORY) &&
+        (!rt_has(device, FERRY_CAP_CPU) || ferry_env_flag("FERRY_HOST_MEMORY"));
     if (rt_has(device, FERRY_CAP_BITCODE))
       model_expected_image(&device->info);
     FERRY_PUSH(&devices, device);

@@ -37,6 +37,7 @@ static ferry_status load_best(struct ferry_program *program, struct ferry_bytes 
 static ferry_status destroy(struct ferry_program *program) {
   struct ferry_device *device = program->device;
   ferry_status status = rt_program_remove_services(program);
+  status = ferry_status_first(status, rt_program_remove_heap(program));
   if (program->constructor_arrays)
     status = ferry_status_first(status, ferry_memory_free(program->constructor_arrays, NULL));
   for (size_t i = 0; i < program->globals.capacity; i++) {
@@ -74,7 +75,11 @@ static ferry_status create(struct ferry_device *device, struct ferry_bytes bytes
     ferry_buffer_append(&program->copy, bytes.data, bytes.size);
     bytes = ferry_buffer_bytes(&program->copy);
   }
-  ferry_status status = load_best(program, bytes) ?: rt_program_add_heap(program) ?: rt_program_add_environment(program);
+  ferry_status status = load_best(program, bytes);
+  if (!status)
+    status = rt_program_add_heap(program);
+  if (!status)
+    status = rt_program_add_environment(program);
   if (status) {
     status = ferry_status_note(status, "loading %s", program->name);
     return ferry_status_first(status, destroy(program));
@@ -86,6 +91,7 @@ static ferry_status create(struct ferry_device *device, struct ferry_bytes bytes
 ferry_status ferry_program_open(struct ferry_device *device, struct ferry_bytes bytes,
                                 const char *name, unsigned flags,
                                 struct ferry_program **out_program) {
+  FERRY_TRY(ferry_process_abandoned());
   bool shared = flags & FERRY_LOAD_STATIC;
   pthread_mutex_lock(&device->programs_lock);
   struct ferry_program *program = NULL;
@@ -117,6 +123,8 @@ ferry_status ferry_program_load(struct ferry_device *device, struct ferry_bytes 
 }
 
 ferry_status ferry_program_release(struct ferry_program *program) {
+  if (rt_abandoned())
+    return NULL;
   struct ferry_device *device = program->device;
   pthread_mutex_lock(&device->programs_lock);
   bool last = --program->references == 0;

@@ -6,6 +6,7 @@
  * each command the thread dozes, looking for work on a timer, and adding a command wakes nobody. */
 #include "runtime/queue.h"
 
+#include "runtime/rpc/server.h"
 #include "runtime/trace/trace.h"
 #include "support/clock.h"
 
@@ -15,6 +16,20 @@ enum { MAX_PENDING = 1 << 14 };
 
 /* A host function may add work, but must never wait for it. */
 static _Thread_local unsigned commands_in_progress;
+/* Of all queues: the commands that are at work, and the program's threads that wait for some. */
+static atomic_uint working_commands, waiting_threads;
+
+bool rt_queues_only_wait(void) {
+  return working_commands == 1 && waiting_threads && !ferry_rpc_serving();
+}
+
+static ferry_status run_counted(struct ferry_queue *queue, struct rt_command *command) {
+  bool works = command->kind != RT_AWAIT;
+  working_commands += works;
+  ferry_status status = rt_command_run(queue, command);
+  working_commands -= works;
+  return status;
+}
 
 struct ferry_device *ferry_queue_device(const struct ferry_queue *queue) { return queue->device; }
 
@@ -63,7 +78,7 @@ static void run_next(struct ferry_queue *queue) {
     queue->last = &queue->first;
   begin_running(queue);
   commands_in_progress++;
-  ferry_status status = rt_command_run(queue, command);
+  ferry_status status = run_counted(queue, command);
   commands_in_progress--;
   free(command);
   end_running(queue);
@@ -72,11 +87,16 @@ static void run_next(struct ferry_queue *queue) {
 }
 
 static bool reach(struct ferry_queue *queue, uint64_t position, bool block) {
+  bool program_waits = block && queue->done < position && !commands_in_progress;
+  if (program_waits)
+    waiting_threads++;
   while (block && queue->done < position)
     if (queue->running)
       wait_for_progress(queue);
     else
       run_next(queue);
+  if (program_waits)
+    waiting_threads--;
   if (queue->done < position && !queue->running)
     pthread_cond_signal(&queue->has_work);
   return queue->done >= position;
@@ -119,9 +139,34 @@ static bool may_run_at_once(const struct ferry_queue *queue, const struct rt_com
   return command->native && !ferry_trace_on();
 }
 
+/* With the lock held. */
+static void set_listed(struct ferry_queue *queue, bool listed) {
+  struct ferry_device *device = queue->device;
+  if (queue->listed == listed || queue->flags & RT_QUEUE_OF_HOST)
+    return;
+  queue->listed = listed;
+  pthread_mutex_lock(&device->lock);
+  if (listed)
+    FERRY_PUSH(&device->busy_queues, queue);
+  else
+    RT_REMOVE(&device->busy_queues, queue);
+  pthread_mutex_unlock(&device->lock);
+}
+
+void rt_queue_unlist_if_idle(struct ferry_queue *queue) {
+  pthread_mutex_lock(&queue->lock);
+  if (queue->added == queue->added_when_visited && queue->done == queue->added && !queue->running &&
+      !queue->stream_busy && !queue->failure)
+    set_listed(queue, false);
+  queue->added_when_visited = queue->added;
+  pthread_mutex_unlock(&queue->lock);
+}
+
 ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *command,
                              uint64_t *out_position) {
+  FERRY_TRY(ferry_process_abandoned());
   pthread_mutex_lock(&queue->lock);
+  set_listed(queue, true);
   if (queue->added - queue->done >= MAX_PENDING && !commands_in_progress)
     reach(queue, queue->added - MAX_PENDING / 2, true);
   bool at_once = may_run_at_once(queue, command);
@@ -140,7 +185,9 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
   ferry_status status = NULL;
   if (at_once) {
     begin_running(queue);
-    status = rt_command_run(queue, command);
+    waiting_threads++;
+    status = run_counted(queue, command);
+    waiting_threads--;
     end_running(queue);
     queue->done++;
   } else {
@@ -190,7 +237,20 @@ void rt_queue_settle(struct ferry_queue *queue) {
   pthread_mutex_unlock(&queue->lock);
 }
 
+bool rt_queue_has_finished(struct ferry_queue *queue, uint64_t position) {
+  pthread_mutex_lock(&queue->lock);
+  bool finished = reach(queue, position, false) && drain_stream(queue, false);
+  pthread_mutex_unlock(&queue->lock);
+  return finished;
+}
+
+bool ferry_queue_is_idle(struct ferry_queue *queue) {
+  return rt_queue_has_finished(queue, queue->added);
+}
+
 static ferry_status finish(struct ferry_queue *queue, bool block, bool *out_done) {
+  *out_done = true;
+  FERRY_TRY(ferry_process_abandoned());
   pthread_mutex_lock(&queue->lock);
   FERRY_AUTO_FREE struct ferry_order *order = rt_order_of_queue(queue);
   *out_done = reach(queue, queue->added, block) && drain_stream(queue, block);
@@ -211,6 +271,16 @@ ferry_status ferry_queue_poll(struct ferry_queue *queue, bool *out_done) {
   return finish(queue, false, out_done);
 }
 
+void rt_queue_forget_thread(struct ferry_queue *queue) {
+  queue->has_thread = queue->thread_asleep = false;
+  pthread_mutex_init(&queue->lock, NULL);
+  pthread_condattr_t monotonic;
+  pthread_condattr_init(&monotonic);
+  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+  pthread_cond_init(&queue->has_work, &monotonic);
+  pthread_condattr_destroy(&monotonic);
+}
+
 ferry_status rt_queue_open(struct ferry_device *device, unsigned flags,
                            struct ferry_queue **out_queue) {
   void *stream = NULL;
@@ -221,14 +291,9 @@ ferry_status rt_queue_open(struct ferry_device *device, unsigned flags,
                                 .flags = flags,
                                 .references = 1,
                                 .stream = stream,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .progressed = PTHREAD_COND_INITIALIZER,
                                 .last = &queue->first};
-  pthread_condattr_t monotonic;
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&queue->has_work, &monotonic);
-  pthread_condattr_destroy(&monotonic);
+  rt_queue_forget_thread(queue);
   rt_order_open(queue);
   *out_queue = queue;
   return NULL;
@@ -264,7 +329,12 @@ ferry_status ferry_queue_create(struct ferry_device *device, unsigned flags,
 
 ferry_status ferry_queue_destroy(struct ferry_queue *queue) {
   struct ferry_device *device = queue->device;
+  if (rt_abandoned())
+    return NULL;
   ferry_status status = ferry_queue_finish(queue);
+  pthread_mutex_lock(&queue->lock);
+  set_listed(queue, false);
+  pthread_mutex_unlock(&queue->lock);
   pthread_mutex_lock(&device->lock);
   RT_REMOVE(&device->queues, queue);
   pthread_mutex_unlock(&device->lock);

@@ -29,6 +29,7 @@ struct rt_command {
     struct {
       void (*function)(void *);
       void *argument;
+      bool tidies; /* see ferry_queue_tidy */
     };
     struct ferry_event *event; /* holds a reference */
   };
@@ -54,14 +55,16 @@ struct ferry_queue {
 
   /* Only the thread that set `running` uses these. */
   void *stream;
-  bool stream_busy;
+  bool stream_busy, has_kernels;
   rt_channel_list busy_channels;
   void *grid_barrier; /* null until the first cooperative launch */
 
   pthread_mutex_t lock;
   pthread_cond_t has_work, progressed;
   struct rt_command *first, **last;
-  uint64_t added, done; /* counts of commands */
+  _Atomic uint64_t added, done; /* counts of commands; changed only under the lock */
+  bool listed;                  /* in the device's busy_queues */
+  uint64_t added_when_visited;  /* by ferry_device_finish */
   bool running, has_thread, thread_asleep, closing;
   unsigned waiters;
   pthread_t thread;
@@ -84,6 +87,14 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
                              uint64_t *out_position);
 /* Whether the commands up to `position` have run, or been handed to the stream. */
 bool rt_queue_reach(struct ferry_queue *queue, uint64_t position, bool block);
+/* Whether they have also ended. It neither waits nor takes the queue's failure. */
+bool rt_queue_has_finished(struct ferry_queue *queue, uint64_t position);
+/* Takes a queue out of its device's busy_queues if it has had no work since the last call. */
+void rt_queue_unlist_if_idle(struct ferry_queue *queue);
+/* For a forked child, in which the queue is idle and its thread is gone. */
+void rt_queue_forget_thread(struct ferry_queue *queue);
+/* See ferry_backend_host.only_waits. */
+bool rt_queues_only_wait(void);
 /* A copy of the failure that the next wait will report. */
 ferry_status rt_queue_failure(struct ferry_queue *queue);
 /* Lets the RPC server sleep if the stream has run dry. */

@@ -12,6 +12,17 @@ struct ferry_kernel;
 struct ferry_queue;
 struct ferry_event;
 
+/* --- The process. The runtime abandons all devices when it cannot finish their work: at exit, if a
+ * kernel does not end, and in a forked child, if the parent was using a device. From then on
+ * nothing waits, nothing is released, and all else fails. */
+
+/* A front door brackets each call that takes a lock. If the devices are abandoned, the lock's
+ * holder may be gone: this then gives false, and the call must return at once, without leaving. */
+bool ferry_process_enter(void);
+void ferry_process_leave(void);
+/* Why the devices are abandoned, or null. */
+ferry_status ferry_process_abandoned(void);
+
 /* --- Devices. Nothing touches a driver before the first call here that lists devices, and a device
  * is opened when it is first used. Device pointers stay valid for the life of the process. */
 
@@ -45,10 +56,16 @@ const struct ferry_platform *ferry_platform_at(size_t index);
 void ferry_devices_expect(struct ferry_bytes bundle);
 
 const struct ferry_device_info *ferry_device_info(const struct ferry_device *device);
+/* Whether kernels may use ordinary host memory without the program asking for that. On the virtual
+ * GPU only $FERRY_HOST_MEMORY allows it, as most GPUs fault there. */
+bool ferry_device_shares_host_memory(const struct ferry_device *device);
+/* The shared memory that each block takes besides its own. */
+size_t ferry_device_reserved_shared_bytes(const struct ferry_device_info *info);
 ferry_status ferry_device_free_bytes(struct ferry_device *device, size_t *out_bytes);
-/* The heap for device malloc that each program loaded from now on gets. */
+/* The heap for device malloc, which the device's programs share. 0 asks for the default. Setting it
+ * waits for the device, and is FERRY_INVALID once a kernel has allocated from the heap. */
 ferry_status ferry_device_heap_size(struct ferry_device *device, size_t *out_bytes);
-void ferry_device_set_heap_size(struct ferry_device *device, size_t bytes);
+ferry_status ferry_device_set_heap_size(struct ferry_device *device, size_t bytes);
 /* Waits for the device, and gives each thread of later launches at least this much stack. */
 ferry_status ferry_device_set_stack_size(struct ferry_device *device, size_t bytes);
 /* Opens the device now, so that the first work on it does not pay for that. */
@@ -83,10 +100,9 @@ ferry_status ferry_memory_pin(struct ferry_device *device, void *address, size_t
 ferry_status ferry_memory_unpin(void *address);
 /* Finds the allocation that holds `address`. False means ordinary host memory. */
 bool ferry_memory_find(const void *address, struct ferry_allocation *out_allocation);
-/* As ferry_memory_find, and then asks the driver of `device`, which knows the memory that other
- * libraries have allocated there. */
-bool ferry_memory_identify(struct ferry_device *device, const void *address,
-                           struct ferry_allocation *out_allocation);
+/* As ferry_memory_find, and then asks the driver of each open device, which knows the memory that
+ * other libraries have allocated there. */
+bool ferry_memory_identify(const void *address, struct ferry_allocation *out_allocation);
 /* Copies between any two places, on any devices, and waits. It is ordered with no queue. */
 ferry_status ferry_memory_copy(void *to, const void *from, size_t size,
                                const struct ferry_origin *origin);
@@ -173,8 +189,13 @@ ferry_status ferry_queue_fill_box(struct ferry_queue *queue, const struct ferry_
 ferry_status ferry_queue_work(struct ferry_queue *queue, const struct ferry_work *work);
 /* Calls `function` on some host thread, also after a fault. It must not wait for this queue. */
 ferry_status ferry_queue_call(struct ferry_queue *queue, void (*function)(void *), void *argument);
+/* As ferry_queue_call, for a front door's own tidying, which tells the program nothing about order.
+ */
+ferry_status ferry_queue_tidy(struct ferry_queue *queue, void (*function)(void *), void *argument);
 ferry_status ferry_queue_finish(struct ferry_queue *queue);
 ferry_status ferry_queue_poll(struct ferry_queue *queue, bool *out_done);
+/* As a poll that tells the program nothing, and leaves any failure for the next wait. */
+bool ferry_queue_is_idle(struct ferry_queue *queue);
 
 /* An event marks the work added to a queue so far. It may outlive the queue. */
 ferry_status ferry_queue_record(struct ferry_queue *queue, struct ferry_event **out_event);

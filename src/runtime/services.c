@@ -1,50 +1,11 @@
-/* What the runtime gives a program that asks for it: a heap, the environment, and a way to call the
- * host. */
+/* What the runtime gives a program that asks for it: the environment, and a way to call the host.
+ */
 #include "abi/program.h"
 #include "runtime/objects.h"
 #include "runtime/rpc/server.h"
-#include "support/text.h"
 
 #include <string.h>
 #include <unistd.h>
-
-void ferry_device_set_heap_size(struct ferry_device *device, size_t bytes) {
-  device->heap_size = bytes;
-}
-
-ferry_status ferry_device_heap_size(struct ferry_device *device, size_t *out_bytes) {
-  const char *text = ferry_env("FERRY_HEAP_SIZE");
-  if (text)
-    return ferry_parse_size("FERRY_HEAP_SIZE", text, out_bytes);
-  if ((*out_bytes = device->heap_size))
-    return NULL;
-  /* On a CPU, pages that are never touched cost nothing. */
-  if (rt_has(device, FERRY_CAP_CPU)) {
-    *out_bytes = FERRY_MIN(device->info.memory_bytes, (size_t)16 << 30);
-    return NULL;
-  }
-  size_t free_bytes = 0;
-  FERRY_TRY(ferry_device_free_bytes(device, &free_bytes));
-  *out_bytes = FERRY_MIN(free_bytes / 2, (size_t)2 << 30);
-  return NULL;
-}
-
-ferry_status rt_program_add_heap(struct ferry_program *program) {
-  void *symbol;
-  FERRY_TRY(ferry_status_optional(ferry_program_global(program, FERRY_HEAP_SYMBOL, &symbol, NULL)));
-  if (!symbol)
-    return NULL;
-  size_t size;
-  FERRY_TRY(ferry_device_heap_size(program->device, &size));
-  size = ferry_round_up(FERRY_MIN(size, PTRDIFF_MAX), FERRY_HEAP_ALIGNMENT);
-  ferry_status status = ferry_memory_allocate(program->device, FERRY_MEMORY_HEAP,
-                                              size + FERRY_HEAP_ALIGNMENT, NULL, &program->heap);
-  if (status)
-    return ferry_status_note(status, "reserving the heap (FERRY_HEAP_SIZE sets its size)");
-  struct ferry_heap heap = {(void *)ferry_round_up((uintptr_t)program->heap, FERRY_HEAP_ALIGNMENT),
-                            size};
-  return ferry_memory_copy(symbol, &heap, sizeof heap, NULL);
-}
 
 ferry_status rt_program_add_environment(struct ferry_program *program) {
   void *symbol;
@@ -114,7 +75,7 @@ ferry_status rt_program_remove_services(struct ferry_program *program) {
     pthread_mutex_unlock(&device->lock);
     ferry_rpc_close(program->channel);
   }
-  void *blocks[] = {program->rpc_buffer, (void *)program->environment, program->heap};
+  void *blocks[] = {program->rpc_buffer, (void *)program->environment};
   ferry_status status = NULL;
   for (size_t i = 0; i < FERRY_COUNT(blocks); i++)
     if (blocks[i])

@@ -90,6 +90,8 @@ enum ferry_launch_flag {
   /* All blocks are resident at once, so they may wait for each other. The runtime has checked that
    * there are no more than the kernel's occupancy times the device's compute units. */
   FERRY_LAUNCH_COOPERATIVE = 1 << 0,
+  /* Set by the runtime: the kernel may reach an array so large that a 32-bit index can wrap. */
+  FERRY_LAUNCH_HUGE_ARRAYS = 1 << 1,
 };
 
 enum { FERRY_MAX_CLUSTER_BLOCKS = 16, FERRY_GRID_BARRIER_BYTES = 64 };

@@ -139,8 +139,10 @@ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device);
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device);
 hipError_t hipHostMalloc(void **address, size_t size, unsigned flags __FERRY_DEFAULT(0));
 hipError_t hipHostFree(void *address);
+__FERRY_FOLLOW_DEFAULT_STREAM(hipMemcpyWithStream)
 hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, hipMemcpyKind kind,
                                hipStream_t stream);
+__FERRY_FOLLOW_DEFAULT_STREAM(hipMemsetD32)
 hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
 #ifdef __cplusplus
 }

@@ -9,30 +9,30 @@
 struct cuda_thread {
   struct ferry_origin origin; /* of the call in progress */
   bool hip;                   /* whether it came by a hip name */
+  bool per_thread;            /* whether its null stream is cudaStreamPerThread */
   bool on_behalf;             /* see __ferry_cuda_call_as */
   cudaError_t last_error;
   struct cuda_context *context; /* null until the thread chooses a device */
 };
 extern _Thread_local struct cuda_thread cuda_thread;
 
-static inline void cuda_enter(const char *name, const void *caller) {
-  if (cuda_thread.on_behalf)
-    return;
-  cuda_thread.origin = (struct ferry_origin){.action = name, .caller = caller};
-  cuda_thread.hip = name[0] == 'h';
-}
+/* Notes the call for messages, traces and reports. */
+void cuda_name_call(const char *name, const void *caller);
+/* Bracket a call. If the first gives false the devices are abandoned, and the call gives
+ * cuda_refusal at once. */
+bool cuda_enter(const char *name, const void *caller, bool per_thread);
+cudaError_t cuda_leave(cudaError_t error);
+cudaError_t cuda_refusal(void);
 
-static inline cudaError_t cuda_leave(cudaError_t error) {
-  if (error && error != cudaErrorNotReady && !cuda_thread.on_behalf)
-    cuda_thread.last_error = error;
-  return error;
-}
-
-#define CUDA_ENTRY(name, parameters, call)                                                         \
-  cudaError_t name parameters {                                                                    \
-    cuda_enter(#name, __builtin_return_address(0));                                                \
+#define CUDA_SYMBOL(symbol, name, per_thread, parameters, call)                                    \
+  cudaError_t symbol parameters;                                                                   \
+  cudaError_t symbol parameters {                                                                  \
+    if (!cuda_enter(#name, __builtin_return_address(0), per_thread))                               \
+      return cuda_refusal();                                                                       \
     return cuda_leave(call);                                                                       \
   }
+
+#define CUDA_ENTRY(name, parameters, call) CUDA_SYMBOL(name, name, false, parameters, call)
 
 /* Defines cudaNAME and hipNAME as the expression `call`. */
 #define CUDA_FORWARD(name, parameters, call)                                                       \
@@ -44,6 +44,27 @@ static inline cudaError_t cuda_leave(cudaError_t error) {
   static cudaError_t do_##name parameters;                                                         \
   CUDA_FORWARD(name, parameters, do_##name arguments)                                              \
   static cudaError_t do_##name parameters
+
+/* The same three for a call that can use the default stream. Code that is compiled with
+ * --default-stream per-thread calls the twin whose name ends in _ptsz. */
+#define CUDA_STREAM_ENTRY(name, parameters, call)                                                  \
+  CUDA_SYMBOL(name, name, false, parameters, call)                                                 \
+  CUDA_SYMBOL(name##_ptsz, name, true, parameters, call)
+#define CUDA_STREAM_FORWARD(name, parameters, call)                                                \
+  CUDA_STREAM_ENTRY(cuda##name, parameters, call)                                                  \
+  CUDA_STREAM_ENTRY(hip##name, parameters, call)
+#define CUDA_STREAM_CALL(name, parameters, arguments)                                              \
+  static cudaError_t do_##name parameters;                                                         \
+  CUDA_STREAM_FORWARD(name, parameters, do_##name arguments)                                       \
+  static cudaError_t do_##name parameters
+
+/* The body of a function of internal.h, which leaves the last error alone. */
+#define CUDA_INTERNAL(name, caller, call)                                                          \
+  if (!cuda_enter(name, caller, false))                                                            \
+    return cudaErrorInitializationError;                                                           \
+  cudaError_t internal_error_ = (call);                                                            \
+  ferry_process_leave();                                                                           \
+  return internal_error_
 
 #define CUDA_TRY(call)                                                                             \
   do {                                                                                             \
@@ -65,6 +86,8 @@ static inline cudaError_t cuda_leave(cudaError_t error) {
 #define cuda_fail(error, ...) (cuda_explain(error, __VA_ARGS__), error)
 void cuda_explain(cudaError_t error, const char *format, ...) FERRY_PRINTF(2, 3);
 
+/* Gives `error`, prints the status unless it has just been printed, and frees it. */
+cudaError_t cuda_report(cudaError_t error, ferry_status status);
 /* Turns a status into an error code, and frees it. What a code cannot convey, such as where a
  * kernel faulted, goes to stderr once. */
 cudaError_t cuda_error_of_failure(ferry_status status);

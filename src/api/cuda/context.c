@@ -44,6 +44,10 @@ cudaError_t cuda_context_current(struct cuda_context **out_context) {
   return cudaSuccess;
 }
 
+cudaError_t cuda_context_start(struct cuda_context *context) {
+  return cuda_error_of(ferry_device_open(context->device));
+}
+
 struct cuda_context *cuda_context_of(const struct ferry_device *device) {
   int count;
   cuda_context_count(&count);
@@ -66,8 +70,10 @@ bool cuda_contexts_note_fault(cudaError_t error) {
   for (int i = 0; i < context_count; i++) {
     ferry_status fault = ferry_device_fault(contexts[i].device);
     cudaError_t none = cudaSuccess;
-    if (fault)
-      *(atomic_compare_exchange_strong(&contexts[i].fault, &none, error) ? &news : &known) = true;
+    if (fault && atomic_compare_exchange_strong(&contexts[i].fault, &none, error))
+      news = true;
+    else if (fault)
+      known = true;
     ferry_status_free(fault);
   }
   return news || !known;

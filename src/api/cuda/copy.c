@@ -2,7 +2,8 @@
  *
  * When the host waits follows "API synchronization behavior" in NVIDIA's manual. In short: a set
  * or a copy within the device does not wait, nor does an Async copy unless it writes pageable
- * memory, and the pageable source of any copy may be reused as soon as the call returns. */
+ * memory or goes from host to host, and the pageable source of any copy may be reused as soon as
+ * the call returns. */
 #include "api/cuda/registry.h"
 #include "api/cuda/stream.h"
 
@@ -27,58 +28,43 @@ enum place { PAGEABLE, PINNED, DEVICE, MANAGED };
 
 static enum place place_of(const void *address) {
   struct ferry_allocation allocation;
-  if (!ferry_memory_find(address, &allocation))
+  if (!ferry_memory_identify(address, &allocation))
     return PAGEABLE;
-  return allocation.kind == FERRY_MEMORY_PINNED    ? PINNED
-         : allocation.kind == FERRY_MEMORY_MANAGED ? MANAGED
-                                                   : DEVICE;
+  if (allocation.kind == FERRY_MEMORY_PINNED)
+    return PINNED;
+  return allocation.kind == FERRY_MEMORY_MANAGED ? MANAGED : DEVICE;
 }
 
-static char *row_of(struct side side, size_t row, size_t slice) {
-  return side.base + (slice * side.rows + row) * side.pitch;
+static struct ferry_box box_of(struct side to, struct side from, struct cudaExtent extent) {
+  return (struct ferry_box){.rows = extent.height,
+                            .slices = extent.depth,
+                            .to = {to.pitch, to.pitch * to.rows},
+                            .from = {from.pitch, from.pitch * from.rows}};
 }
 
 static bool is_empty(struct cudaExtent extent) {
   return !extent.width || !extent.height || !extent.depth;
 }
 
-/* A box with several rows must lie in its allocation as a whole, so that a failure moves nothing.
- * The runtime checks a single row. */
+/* The runtime checks that the box lies in its allocation. */
 static cudaError_t check_box(struct side side, struct cudaExtent extent) {
   CUDA_REQUIRE(side.base && (extent.depth == 1 || extent.height <= side.rows));
   if (extent.width > side.pitch)
     return cuda_fail(cudaErrorInvalidPitchValue, "rows of %zu bytes exceed the pitch of %zu",
                      extent.width, side.pitch);
-  size_t span;
-  CUDA_REQUIRE(!__builtin_mul_overflow(extent.depth - 1, side.rows, &span) &&
-               !__builtin_add_overflow(span, extent.height - 1, &span) &&
-               !__builtin_mul_overflow(span, side.pitch, &span) &&
-               !__builtin_add_overflow(span, extent.width, &span));
-  struct ferry_allocation allocation;
-  if (span > extent.width && ferry_memory_find(side.base, &allocation))
-    CUDA_REQUIRE(span <= allocation.size - (side.base - (char *)allocation.base));
+  size_t slice;
+  CUDA_REQUIRE(!__builtin_mul_overflow(side.rows, side.pitch, &slice));
   return cudaSuccess;
-}
-
-/* Joins rows, and then slices, that follow each other without a gap on both sides. */
-static struct cudaExtent joined(struct cudaExtent extent, struct side to, struct side from) {
-  if (to.pitch != extent.width || from.pitch != extent.width)
-    return extent;
-  if (to.rows != extent.height || from.rows != extent.height)
-    return make_cudaExtent(extent.width * extent.height, 1, extent.depth);
-  return make_cudaExtent(extent.width * extent.height * extent.depth, 1, 1);
 }
 
 /* With no queue, the rows are copied at once. */
 static ferry_status copy_rows(struct ferry_queue *queue, const struct copy *copy) {
-  struct cudaExtent extent = joined(copy->extent, copy->to, copy->from);
-  for (size_t slice = 0; slice < extent.depth; slice++)
-    for (size_t row = 0; row < extent.height; row++) {
-      char *to = row_of(copy->to, row, slice), *from = row_of(copy->from, row, slice);
-      FERRY_TRY(queue ? ferry_queue_copy(queue, to, from, extent.width, &cuda_thread.origin)
-                      : ferry_memory_copy(to, from, extent.width, &cuda_thread.origin));
-    }
-  return NULL;
+  struct ferry_copy row = {.to = copy->to.base,
+                           .from = copy->from.base,
+                           .size = copy->extent.width,
+                           .origin = &cuda_thread.origin};
+  struct ferry_box box = box_of(copy->to, copy->from, copy->extent);
+  return queue ? ferry_queue_copy_box(queue, &row, &box) : ferry_memory_copy_box(&row, &box);
 }
 
 static ferry_status copy_staged(struct ferry_queue *queue, struct copy copy, size_t size) {
@@ -86,7 +72,7 @@ static ferry_status copy_staged(struct ferry_queue *queue, struct copy copy, siz
   ferry_status status = copy_rows(NULL, &(struct copy){stage, copy.from, copy.extent, copy.kind});
   copy.from = stage;
   status = status ?: copy_rows(queue, &copy);
-  ferry_status freeing = ferry_queue_call(queue, free, stage.base);
+  ferry_status freeing = ferry_queue_tidy(queue, free, stage.base);
   if (freeing) {
     status = ferry_status_first(status, ferry_queue_finish(queue));
     free(stage.base);
@@ -127,18 +113,23 @@ static cudaError_t copy_box(struct copy copy, cudaStream_t handle, bool async) {
     return cudaSuccess;
   CUDA_TRY(check_box(copy.to, copy.extent));
   CUDA_TRY(check_box(copy.from, copy.extent));
-  enum place to = place_of(copy.to.base), from = place_of(copy.from.base);
   cudaStream_t stream;
   CUDA_TRY(cuda_stream_begin(handle, &stream));
+  enum place to = place_of(copy.to.base), from = place_of(copy.from.base);
   CUDA_TRY(check_kind(stream->context, copy.kind, to, from));
-  size_t size = copy.extent.width * copy.extent.height * copy.extent.depth;
+  size_t size;
+  CUDA_REQUIRE(!__builtin_mul_overflow(copy.extent.width, copy.extent.height, &size) &&
+               !__builtin_mul_overflow(size, copy.extent.depth, &size));
   bool host_only = to <= PINNED && from <= PINNED;
   if (async && !host_only && from == PAGEABLE && size <= MAX_STAGED_BYTES)
     return cuda_stream_end(stream, copy_staged(stream->queue, copy, size));
   bool on_devices = to == DEVICE && from == DEVICE, has_peer = false;
   if (on_devices && !async && !handle)
     CUDA_TRY(cuda_error_of(finish_peers(stream->context, &copy, &has_peer)));
-  if (async ? to != PAGEABLE && from != PAGEABLE : on_devices && !has_peer)
+  bool waits = !on_devices || has_peer;
+  if (async)
+    waits = host_only || to == PAGEABLE || from == PAGEABLE;
+  if (!waits)
     return cuda_stream_end(stream, copy_rows(stream->queue, &copy));
   CUDA_TRY(cuda_stream_finish(handle));
   return cuda_error_of(copy_rows(NULL, &copy));
@@ -160,7 +151,7 @@ static cudaError_t copy_1d(void *to, const void *from, size_t size, enum cudaMem
 static struct side side_at(struct cudaPitchedPtr memory, struct cudaPos place) {
   struct side side = {memory.ptr, memory.pitch, memory.ysize};
   if (side.base)
-    side.base = row_of(side, place.y, place.z) + place.x;
+    side.base += (place.z * side.rows + place.y) * side.pitch + place.x;
   return side;
 }
 
@@ -191,21 +182,22 @@ static cudaError_t copy_peer(void *to, int to_device, const void *from, int from
       enum cudaMemcpyKind kind
 #define COPY_PEER void *to, int to_device, const void *from, int from_device, size_t size
 
-CUDA_FORWARD(Memcpy, (COPY_1D), copy_1d(to, from, size, kind, NULL, false))
-CUDA_FORWARD(MemcpyAsync, (COPY_1D, cudaStream_t stream),
-             copy_1d(to, from, size, kind, stream, true))
-CUDA_ENTRY(hipMemcpyWithStream, (COPY_1D, cudaStream_t stream),
-           copy_1d(to, from, size, kind, stream, false) ?: cuda_stream_finish(stream))
-CUDA_FORWARD(Memcpy2D, (COPY_2D),
-             copy_2d(to, to_pitch, from, from_pitch, width, height, kind, NULL, false))
-CUDA_FORWARD(Memcpy2DAsync, (COPY_2D, cudaStream_t stream),
-             copy_2d(to, to_pitch, from, from_pitch, width, height, kind, stream, true))
-CUDA_FORWARD(Memcpy3D, (const struct cudaMemcpy3DParms *copy), copy_3d(copy, NULL, false))
-CUDA_FORWARD(Memcpy3DAsync, (const struct cudaMemcpy3DParms *copy, cudaStream_t stream),
-             copy_3d(copy, stream, true))
-CUDA_FORWARD(MemcpyPeer, (COPY_PEER), copy_peer(to, to_device, from, from_device, size, NULL))
-CUDA_FORWARD(MemcpyPeerAsync, (COPY_PEER, cudaStream_t stream),
-             copy_peer(to, to_device, from, from_device, size, &stream))
+CUDA_STREAM_FORWARD(Memcpy, (COPY_1D), copy_1d(to, from, size, kind, NULL, false))
+CUDA_STREAM_FORWARD(MemcpyAsync, (COPY_1D, cudaStream_t stream),
+                    copy_1d(to, from, size, kind, stream, true))
+CUDA_STREAM_ENTRY(hipMemcpyWithStream, (COPY_1D, cudaStream_t stream),
+                  copy_1d(to, from, size, kind, stream, false) ?: cuda_stream_finish(stream))
+CUDA_STREAM_FORWARD(Memcpy2D, (COPY_2D),
+                    copy_2d(to, to_pitch, from, from_pitch, width, height, kind, NULL, false))
+CUDA_STREAM_FORWARD(Memcpy2DAsync, (COPY_2D, cudaStream_t stream),
+                    copy_2d(to, to_pitch, from, from_pitch, width, height, kind, stream, true))
+CUDA_STREAM_FORWARD(Memcpy3D, (const struct cudaMemcpy3DParms *copy), copy_3d(copy, NULL, false))
+CUDA_STREAM_FORWARD(Memcpy3DAsync, (const struct cudaMemcpy3DParms *copy, cudaStream_t stream),
+                    copy_3d(copy, stream, true))
+CUDA_STREAM_FORWARD(MemcpyPeer, (COPY_PEER),
+                    copy_peer(to, to_device, from, from_device, size, NULL))
+CUDA_STREAM_FORWARD(MemcpyPeerAsync, (COPY_PEER, cudaStream_t stream),
+                    copy_peer(to, to_device, from, from_device, size, &stream))
 
 /* --- Symbols. */
 
@@ -248,10 +240,10 @@ static cudaError_t copy_symbol(const void *symbol, const void *other, size_t siz
 #define TO_SYMBOL const void *symbol, const void *other, size_t size, size_t offset
 #define FROM_SYMBOL void *other, const void *symbol, size_t size, size_t offset
 #define SYMBOL_COPIES(name, parameters, usual)                                                     \
-  CUDA_FORWARD(name, (parameters, enum cudaMemcpyKind kind),                                       \
-               copy_symbol(symbol, other, size, offset, kind, usual, NULL, false))                 \
-  CUDA_FORWARD(name##Async, (parameters, enum cudaMemcpyKind kind, cudaStream_t stream),           \
-               copy_symbol(symbol, other, size, offset, kind, usual, stream, true))
+  CUDA_STREAM_FORWARD(name, (parameters, enum cudaMemcpyKind kind),                                \
+                      copy_symbol(symbol, other, size, offset, kind, usual, NULL, false))          \
+  CUDA_STREAM_FORWARD(name##Async, (parameters, enum cudaMemcpyKind kind, cudaStream_t stream),    \
+                      copy_symbol(symbol, other, size, offset, kind, usual, stream, true))
 SYMBOL_COPIES(MemcpyToSymbol, TO_SYMBOL, cudaMemcpyHostToDevice)
 SYMBOL_COPIES(MemcpyFromSymbol, FROM_SYMBOL, cudaMemcpyDeviceToHost)
 
@@ -263,20 +255,17 @@ static cudaError_t fill_box(struct side side, struct cudaExtent box, const void 
     return cudaSuccess;
   CUDA_REQUIRE(box.width <= side.pitch);
   CUDA_TRY(check_box(side, box));
-  enum place place = place_of(side.base);
   cudaStream_t stream;
   CUDA_TRY(cuda_stream_begin(handle, &stream));
+  enum place place = place_of(side.base);
   CUDA_TRY(check_kind(stream->context, cudaMemcpyHostToDevice, place, PAGEABLE));
-  struct cudaExtent extent = joined(box, side, side);
-  ferry_status status = NULL;
-  for (size_t slice = 0; slice < extent.depth; slice++)
-    for (size_t row = 0; row < extent.height && !status; row++)
-      status = ferry_queue_fill(stream->queue, &(struct ferry_fill){.to = row_of(side, row, slice),
-                                                                    .size = extent.width,
-                                                                    .pattern = pattern,
-                                                                    .pattern_size = pattern_size,
-                                                                    .origin = &cuda_thread.origin});
-  CUDA_TRY(cuda_stream_end(stream, status));
+  struct ferry_fill row = {.to = side.base,
+                           .size = box.width,
+                           .pattern = pattern,
+                           .pattern_size = pattern_size,
+                           .origin = &cuda_thread.origin};
+  struct ferry_box rows = box_of(side, side, box);
+  CUDA_TRY(cuda_stream_end(stream, ferry_queue_fill_box(stream->queue, &row, &rows)));
   return async || place == DEVICE ? cudaSuccess : cuda_stream_finish(handle);
 }
 
@@ -302,13 +291,14 @@ static cudaError_t set_words(void *to, int value, size_t count) {
 #define SET_2D void *to, size_t pitch, int byte, size_t width, size_t height
 #define SET_3D struct cudaPitchedPtr to, int byte, struct cudaExtent extent
 
-CUDA_FORWARD(Memset, (void *to, int byte, size_t size),
-             set_2d(to, size, byte, size, 1, NULL, false))
-CUDA_FORWARD(MemsetAsync, (void *to, int byte, size_t size, cudaStream_t stream),
-             set_2d(to, size, byte, size, 1, stream, true))
-CUDA_FORWARD(Memset2D, (SET_2D), set_2d(to, pitch, byte, width, height, NULL, false))
-CUDA_FORWARD(Memset2DAsync, (SET_2D, cudaStream_t stream),
-             set_2d(to, pitch, byte, width, height, stream, true))
-CUDA_FORWARD(Memset3D, (SET_3D), set_3d(to, byte, extent, NULL, false))
-CUDA_FORWARD(Memset3DAsync, (SET_3D, cudaStream_t stream), set_3d(to, byte, extent, stream, true))
-CUDA_ENTRY(hipMemsetD32, (void *to, int value, size_t count), set_words(to, value, count))
+CUDA_STREAM_FORWARD(Memset, (void *to, int byte, size_t size),
+                    set_2d(to, size, byte, size, 1, NULL, false))
+CUDA_STREAM_FORWARD(MemsetAsync, (void *to, int byte, size_t size, cudaStream_t stream),
+                    set_2d(to, size, byte, size, 1, stream, true))
+CUDA_STREAM_FORWARD(Memset2D, (SET_2D), set_2d(to, pitch, byte, width, height, NULL, false))
+CUDA_STREAM_FORWARD(Memset2DAsync, (SET_2D, cudaStream_t stream),
+                    set_2d(to, pitch, byte, width, height, stream, true))
+CUDA_STREAM_FORWARD(Memset3D, (SET_3D), set_3d(to, byte, extent, NULL, false))
+CUDA_STREAM_FORWARD(Memset3DAsync, (SET_3D, cudaStream_t stream),
+                    set_3d(to, byte, extent, stream, true))
+CUDA_STREAM_ENTRY(hipMemsetD32, (void *to, int value, size_t count), set_words(to, value, count))

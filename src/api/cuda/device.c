@@ -14,7 +14,14 @@ CUDA_CALL(GetDevice, (int *out_device), (out_device)) {
   return cudaSuccess;
 }
 
-CUDA_FORWARD(SetDevice, (int device), cuda_context_at(device, &cuda_thread.context))
+CUDA_CALL(SetDevice, (int device), (device)) {
+  CUDA_TRY(cuda_context_at(device, &cuda_thread.context));
+  /* A program may choose a device that has faulted, in order to reset it. */
+  ferry_status fault = ferry_device_fault(cuda_thread.context->device);
+  bool stopped = fault;
+  ferry_status_free(fault);
+  return stopped ? cudaSuccess : cuda_context_start(cuda_thread.context);
+}
 
 CUDA_CALL(DeviceSynchronize, (void), ()) {
   struct cuda_context *context;
@@ -39,7 +46,7 @@ CUDA_CALL(DeviceReset, (void), ()) {
   pthread_mutex_lock(&context->lock);
   context->settings = (struct cuda_settings){0};
   pthread_mutex_unlock(&context->lock);
-  ferry_device_set_heap_size(context->device, 0);
+  ferry_status_free(ferry_device_set_heap_size(context->device, 0));
   cuda_thread.last_error = cudaSuccess;
   return context->fault;
 }
@@ -77,20 +84,33 @@ PREFERENCE(DeviceSetCacheConfig, DeviceGetCacheConfig, enum cudaFuncCache, cache
 PREFERENCE(DeviceSetSharedMemConfig, DeviceGetSharedMemConfig, enum cudaSharedMemConfig, banks,
            cudaSharedMemBankSizeEightByte)
 
+/* CUDA's defaults. The heap has its own. */
+static const size_t default_limits[] = {
+    [cudaLimitStackSize] = 1024,           [cudaLimitPrintfFifoSize] = 1 << 20,
+    [cudaLimitDevRuntimeSyncDepth] = 2,    [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+    [cudaLimitMaxL2FetchGranularity] = 64, [cudaLimitPersistingL2CacheSize] = 0};
+/* The most local memory that a thread has on an NVIDIA GPU. */
+enum { MAX_STACK_BYTES = 512 << 10 };
+
 static cudaError_t check_limit(enum cudaLimit limit, struct cuda_context **out_context) {
-  if ((unsigned)limit > cudaLimitMallocHeapSize)
+  if ((unsigned)limit >= FERRY_COUNT(default_limits))
     return cuda_fail(cudaErrorUnsupportedLimit, "there is no limit %d", (int)limit);
   return cuda_context_current(out_context);
 }
 
-/* Only the heap needs its limit: printf has no buffer to overflow, and back ends size the stack. */
+/* Only the heap and the stack need their limits: printf has no buffer to overflow, and those of the
+ * cache are hints. */
 CUDA_CALL(DeviceSetLimit, (enum cudaLimit limit, size_t value), (limit, value)) {
   struct cuda_context *context;
   CUDA_TRY(check_limit(limit, &context));
   if (limit == cudaLimitMallocHeapSize)
-    ferry_device_set_heap_size(context->device, value);
-  else
-    WITH_SETTINGS(settings->limits[limit] = value);
+    return cuda_error_of(ferry_device_set_heap_size(context->device, FERRY_MAX(value, 1)));
+  if (limit == cudaLimitStackSize) {
+    CUDA_REQUIRE(value <= MAX_STACK_BYTES);
+    value = ferry_round_up(value, 16);
+    CUDA_TRY(cuda_error_of(ferry_device_set_stack_size(context->device, value)));
+  }
+  WITH_SETTINGS(settings->limits[limit] = value);
   return cudaSuccess;
 }
 
@@ -100,9 +120,7 @@ CUDA_CALL(DeviceGetLimit, (size_t *out_value, enum cudaLimit limit), (out_value,
   CUDA_TRY(check_limit(limit, &context));
   if (limit == cudaLimitMallocHeapSize)
     return cuda_error_of(ferry_device_heap_size(context->device, out_value));
-  WITH_SETTINGS(*out_value = settings->limits[limit]
-                                 ?: limit == cudaLimitStackSize ? 1024
-                                                                : 1 << 20);
+  WITH_SETTINGS(*out_value = settings->limits[limit] ?: default_limits[limit]);
   return cudaSuccess;
 }
 

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Thread_local struct cuda_thread cuda_thread;
-
 static const struct description {
   cudaError_t error;
   const char *cuda_name, *hip_name, *text;
@@ -71,23 +69,31 @@ static const struct translation {
     [FERRY_DEVICE_LOST] = {cudaErrorLaunchFailure, true},
 };
 
-cudaError_t cuda_error_of_failure(ferry_status status) {
+cudaError_t cuda_report(cudaError_t error, ferry_status status) {
   static _Atomic uint64_t last_printed;
+  const char *message = ferry_status_message(status);
+  uint64_t hash = ferry_hash_of(message, strlen(message));
+  if (atomic_exchange(&last_printed, hash) != hash)
+    print(error, message);
+  else
+    cuda_explain(error, "%s", message);
+  ferry_status_free(status);
+  return error;
+}
+
+cudaError_t cuda_error_of_failure(ferry_status status) {
   enum ferry_code code = ferry_status_code(status);
   struct translation translation = {cudaErrorUnknown, true};
   if (code < FERRY_COUNT(translations) && translations[code].error)
     translation = translations[code];
-  const char *message = ferry_status_message(status);
   bool repeated = code >= FERRY_BAD_ACCESS && !cuda_contexts_note_fault(translation.error);
   /* Only the first, because some programs allocate until they fail. */
   static atomic_flag ran_out = ATOMIC_FLAG_INIT;
   if (code == FERRY_NO_MEMORY)
     translation.printed = !atomic_flag_test_and_set(&ran_out);
-  uint64_t hash = ferry_hash_of(message, strlen(message));
-  if (translation.printed && !repeated && atomic_exchange(&last_printed, hash) != hash)
-    print(translation.error, message);
-  else
-    cuda_explain(translation.error, "%s", message);
+  if (translation.printed && !repeated)
+    return cuda_report(translation.error, status);
+  cuda_explain(translation.error, "%s", ferry_status_message(status));
   ferry_status_free(status);
   return translation.error;
 }

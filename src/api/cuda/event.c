@@ -50,7 +50,7 @@ void cuda_events_destroy_all(struct cuda_context *context) {
   ferry_table_free(&events);
 }
 
-CUDA_CALL(EventRecord, (cudaEvent_t event, cudaStream_t handle), (event, handle)) {
+CUDA_STREAM_CALL(EventRecord, (cudaEvent_t event, cudaStream_t handle), (event, handle)) {
   cudaStream_t stream;
   CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
   CUDA_TRY(cuda_stream_begin(handle, &stream));
@@ -108,8 +108,8 @@ CUDA_CALL(EventElapsedTime, (float *out_milliseconds, cudaEvent_t start, cudaEve
   return cudaSuccess;
 }
 
-CUDA_CALL(StreamWaitEvent, (cudaStream_t handle, cudaEvent_t event, unsigned flags),
-          (handle, event, flags)) {
+CUDA_STREAM_CALL(StreamWaitEvent, (cudaStream_t handle, cudaEvent_t event, unsigned flags),
+                 (handle, event, flags)) {
   CUDA_REQUIRE(flags == 0);
   cudaStream_t stream;
   struct ferry_event *point;

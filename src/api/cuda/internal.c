@@ -1,26 +1,34 @@
 #include "api/cuda/internal.h"
 #include "api/cuda/stream.h"
 
-cudaError_t __ferry_cuda_work(cudaStream_t handle, const struct ferry_work *work) {
-  if (work->origin)
-    cuda_enter(work->origin->action, work->origin->caller);
+static cudaError_t add_work(cudaStream_t handle, const struct ferry_work *work) {
   cudaStream_t stream;
   CUDA_TRY(cuda_stream_begin(handle, &stream));
   return cuda_stream_end(stream, ferry_queue_work(stream->queue, work));
 }
 
-cudaError_t __ferry_cuda_stream_device(cudaStream_t handle,
-                                       const struct ferry_device_info **out_device) {
-  cuda_enter("finding a stream's device", NULL);
+cudaError_t __ferry_cuda_work(cudaStream_t handle, const struct ferry_work *work) {
+  struct ferry_origin origin = {.action = "a library's work"};
+  if (work->origin)
+    origin = *work->origin;
+  CUDA_INTERNAL(origin.action, origin.caller, add_work(handle, work));
+}
+
+static cudaError_t find_device(cudaStream_t handle, const struct ferry_device_info **out_device) {
   cudaStream_t stream;
   CUDA_TRY(cuda_stream_find(handle, &stream));
   *out_device = stream->context->info;
   return cudaSuccess;
 }
 
+cudaError_t __ferry_cuda_stream_device(cudaStream_t handle,
+                                       const struct ferry_device_info **out_device) {
+  CUDA_INTERNAL("finding a stream's device", NULL, find_device(handle, out_device));
+}
+
 void __ferry_cuda_call_as(const char *name, const void *caller) {
   cuda_thread.on_behalf = false;
   if (name)
-    cuda_enter(name, caller);
+    cuda_name_call(name, caller);
   cuda_thread.on_behalf = name;
 }

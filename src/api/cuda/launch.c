@@ -21,23 +21,28 @@ static _Thread_local struct configuration pending[MAX_NESTED_LAUNCHES];
 static _Thread_local unsigned pending_count;
 static _Thread_local const void *popped_caller;
 
-cudaError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
-                                       cudaStream_t stream);
-cudaError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
-                                      cudaStream_t *stream);
-
-cudaError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
-                                       cudaStream_t stream) {
-  if (pending_count == MAX_NESTED_LAUNCHES) {
-    cuda_enter("a launch", __builtin_return_address(0));
-    return cuda_leave(cuda_error_of(ferry_fail(
-        FERRY_UNSUPPORTED, "launches nest more than %d deep in arguments", MAX_NESTED_LAUNCHES)));
+static cudaError_t push(struct configuration configuration) {
+  if (pending_count < MAX_NESTED_LAUNCHES) {
+    pending[pending_count++] = configuration;
+    return cudaSuccess;
   }
-  pending[pending_count++] =
-      (struct configuration){grid, block, shared_bytes, stream, __builtin_return_address(0)};
-  return cudaSuccess;
+  cuda_name_call("a launch", configuration.caller);
+  cuda_thread.last_error = cuda_error_of(ferry_fail(
+      FERRY_UNSUPPORTED, "launches nest more than %d deep in arguments", MAX_NESTED_LAUNCHES));
+  return cuda_thread.last_error;
 }
 
+#define PUSH(symbol, default_stream)                                                               \
+  cudaError_t symbol(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);             \
+  cudaError_t symbol(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {            \
+    return push((struct configuration){grid, block, shared_bytes, stream ?: (default_stream),      \
+                                       __builtin_return_address(0)});                              \
+  }
+PUSH(__hipPushCallConfiguration, cudaStreamLegacy)
+PUSH(__hipPushCallConfiguration_ptsz, cudaStreamPerThread)
+
+cudaError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                      cudaStream_t *stream);
 cudaError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
                                       cudaStream_t *stream) {
   struct configuration top = pending_count ? pending[--pending_count] : (struct configuration){0};
@@ -68,12 +73,12 @@ static cudaError_t measure_arguments(const struct ferry_kernel_info *info, size_
   return cudaSuccess;
 }
 
-CUDA_CALL(LaunchKernel,
-          (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-           cudaStream_t handle),
-          (function, grid, block, arguments, shared_bytes, handle)) {
+CUDA_STREAM_CALL(LaunchKernel,
+                 (const void *function, dim3 grid, dim3 block, void **arguments,
+                  size_t shared_bytes, cudaStream_t handle),
+                 (function, grid, block, arguments, shared_bytes, handle)) {
   if (popped_caller)
-    cuda_enter("launch", popped_caller);
+    cuda_name_call("launch", popped_caller);
   popped_caller = NULL;
   struct cuda_context *context;
   struct cuda_instance *instance;
@@ -105,6 +110,12 @@ CUDA_CALL(LaunchKernel,
                                 .origin = &cuda_thread.origin};
   return cuda_stream_end(stream, ferry_queue_launch(stream->queue, instance->kernel, &launch));
 }
+
+/* What a stub calls under clang's -fgpu-default-stream=per-thread. */
+CUDA_SYMBOL(hipLaunchKernel_spt, hipLaunchKernel, true,
+            (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+             cudaStream_t stream),
+            do_LaunchKernel(function, grid, block, arguments, shared_bytes, stream))
 
 CUDA_CALL(FuncGetAttributes, (struct cudaFuncAttributes * out_attributes, const void *function),
           (out_attributes, function)) {

@@ -57,8 +57,8 @@ static cudaError_t allocate(enum ferry_memory_kind kind, size_t size, unsigned f
 CUDA_FORWARD(Malloc, (void **out_address, size_t size),
              allocate(FERRY_MEMORY_DEVICE, size, 0, out_address))
 
-CUDA_CALL(MallocAsync, (void **out_address, size_t size, cudaStream_t handle),
-          (out_address, size, handle)) {
+CUDA_STREAM_CALL(MallocAsync, (void **out_address, size_t size, cudaStream_t handle),
+                 (out_address, size, handle)) {
   cudaStream_t stream;
   CUDA_TRY(cuda_stream_find(handle, &stream));
   return allocate_on(stream->context, FERRY_MEMORY_DEVICE, size, 0, out_address);
@@ -104,8 +104,11 @@ CUDA_ENTRY(hipHostMalloc, (void **out_address, size_t size, unsigned flags),
 /* Frees memory once `stream` is done with it or, with null, the whole device. */
 static cudaError_t release(void *address, bool pinned, const cudaStream_t *stream) {
   struct ferry_allocation allocation;
-  if (!address) /* programs free null to start the device */
-    return cuda_context_current(&(struct cuda_context *){0}) ?: cuda_context_known_fault();
+  if (!address) { /* programs free null to start the device */
+    struct cuda_context *context;
+    CUDA_TRY(cuda_context_current(&context));
+    return cuda_context_start(context);
+  }
   cudaError_t error = cudaSuccess;
   if (ferry_memory_find(address, &allocation) && allocation.base == address &&
       !allocation.borrowed) {
@@ -124,7 +127,8 @@ static cudaError_t release(void *address, bool pinned, const cudaStream_t *strea
 }
 
 CUDA_FORWARD(Free, (void *address), release(address, false, NULL))
-CUDA_FORWARD(FreeAsync, (void *address, cudaStream_t stream), release(address, false, &stream))
+CUDA_STREAM_FORWARD(FreeAsync, (void *address, cudaStream_t stream),
+                    release(address, false, &stream))
 CUDA_FORWARD(FreeHost, (void *address), release(address, true, NULL))
 CUDA_ENTRY(hipHostFree, (void *address), release(address, true, NULL))
 
@@ -162,7 +166,8 @@ CUDA_CALL(HostGetDevicePointer, (void **out_address, void *address, unsigned fla
           (out_address, address, flags)) {
   struct ferry_allocation allocation;
   CUDA_REQUIRE(out_address && flags == 0);
-  CUDA_REQUIRE(ferry_memory_find(address, &allocation) && allocation.kind != FERRY_MEMORY_DEVICE);
+  CUDA_REQUIRE(ferry_memory_identify(address, &allocation) &&
+               allocation.kind != FERRY_MEMORY_DEVICE);
   *out_address = device_view(&allocation, address);
   return cudaSuccess;
 }
@@ -190,12 +195,15 @@ CUDA_CALL(MemGetInfo, (size_t *out_free, size_t *out_total), (out_free, out_tota
 CUDA_CALL(PointerGetAttributes, (struct cudaPointerAttributes * out, const void *address),
           (out, address)) {
   CUDA_REQUIRE(out);
+  struct cuda_context *current;
+  CUDA_TRY(cuda_context_current(&current));
+  CUDA_TRY(cuda_context_start(current));
   struct ferry_allocation allocation;
   /* NVIDIA's struct has the same start, and may end before `isManaged`. */
   memset(out, 0, cuda_thread.hip ? sizeof *out : offsetof(struct cudaPointerAttributes, isManaged));
   out->device = cudaInvalidDeviceId;
   out->hostPointer = (void *)address;
-  if (!ferry_memory_find(address, &allocation))
+  if (!ferry_memory_identify(address, &allocation))
     return cudaSuccess;
   const struct cuda_context *context = cuda_context_of(allocation.device);
   out->device = context ? context->ordinal : cudaInvalidDeviceId;
@@ -216,7 +224,7 @@ static cudaError_t check_advice(const void *address, size_t size, int device, cu
   struct ferry_allocation allocation;
   CUDA_TRY(device == cudaCpuDeviceId ? cuda_context_current(&context)
                                      : cuda_context_at(device, &context));
-  if (ferry_memory_find(address, &allocation))
+  if (ferry_memory_identify(address, &allocation))
     CUDA_REQUIRE(allocation.kind != FERRY_MEMORY_DEVICE &&
                  size <= allocation.size - ((const char *)address - (char *)allocation.base));
   else
@@ -224,8 +232,9 @@ static cudaError_t check_advice(const void *address, size_t size, int device, cu
   return cuda_stream_find(handle, &handle);
 }
 
-CUDA_FORWARD(MemPrefetchAsync, (const void *address, size_t size, int device, cudaStream_t stream),
-             check_advice(address, size, device, stream))
+CUDA_STREAM_FORWARD(MemPrefetchAsync,
+                    (const void *address, size_t size, int device, cudaStream_t stream),
+                    check_advice(address, size, device, stream))
 
 CUDA_CALL(MemAdvise, (const void *address, size_t size, enum cudaMemoryAdvise advice, int device),
           (address, size, advice, device)) {
@@ -233,8 +242,9 @@ CUDA_CALL(MemAdvise, (const void *address, size_t size, enum cudaMemoryAdvise ad
   return check_advice(address, size, advice <= cudaMemAdviseUnsetReadMostly ? 0 : device, NULL);
 }
 
-CUDA_CALL(StreamAttachMemAsync, (cudaStream_t stream, void *address, size_t size, unsigned flags),
-          (stream, address, size, flags)) {
+CUDA_STREAM_CALL(StreamAttachMemAsync,
+                 (cudaStream_t stream, void *address, size_t size, unsigned flags),
+                 (stream, address, size, flags)) {
   CUDA_REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                flags == cudaMemAttachSingle);
   return check_advice(address, size, cudaCpuDeviceId, stream);

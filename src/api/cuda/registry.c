@@ -265,15 +265,19 @@ static void remove_symbols(const struct ferry_offload_descriptor *descriptor) {
 }
 
 void __ferry_cuda_register(const struct ferry_offload_descriptor *descriptor) {
+  if (!cuda_enter("loading the program", NULL, false))
+    return;
   ferry_devices_expect(ferry_registered_bytes(descriptor->images));
   pthread_mutex_lock(&lock);
   FERRY_PUSH(&modules, (struct module){.descriptor = descriptor});
   add_symbols(descriptor);
   pthread_mutex_unlock(&lock);
+  cuda_leave(cudaSuccess);
 }
 
 void __ferry_cuda_unregister(const struct ferry_offload_descriptor *descriptor) {
-  cuda_enter("unloading the program", NULL);
+  if (!cuda_enter("unloading the program", NULL, false))
+    return;
   pthread_mutex_lock(&lock);
   for (size_t i = 0; i < modules.count; i++) {
     struct module *module = &modules.items[i];
@@ -291,4 +295,5 @@ void __ferry_cuda_unregister(const struct ferry_offload_descriptor *descriptor) 
   }
   remove_symbols(descriptor);
   pthread_mutex_unlock(&lock);
+  cuda_leave(cudaSuccess);
 }

@@ -3,53 +3,118 @@
 
 #include <stdlib.h>
 
-/* The caller holds the context's lock. */
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+
+/* The functions from here to `reap` are called with the context's lock held. */
+
 static ferry_status create(struct cuda_context *context, unsigned flags, cudaStream_t *out_stream) {
+  static _Atomic unsigned long long last_id;
   struct ferry_queue *queue;
   FERRY_TRY(ferry_queue_create(context->device, 0, &queue));
   cudaStream_t stream = ferry_alloc(1, sizeof *stream);
-  *stream = (struct CUstream_st){.context = context, .queue = queue, .flags = flags};
+  *stream = (struct CUstream_st){.context = context,
+                                 .queue = queue,
+                                 .flags = flags,
+                                 .id = ++last_id,
+                                 .index = context->streams.count};
   FERRY_PUSH(&context->streams, stream);
   cuda_handle_add(stream, CUDA_STREAM);
   *out_stream = stream;
   return NULL;
 }
 
-/* Takes a stream that has left its context's list. */
-static ferry_status destroy(cudaStream_t stream) {
-  cuda_handle_remove(stream);
-  ferry_status status = ferry_queue_destroy(stream->queue);
-  free(stream);
+static ferry_status follow(cudaStream_t stream, cudaStream_t other) {
+  struct ferry_event *event;
+  FERRY_TRY(ferry_queue_record(other->queue, &event));
+  ferry_status status = ferry_queue_await(stream->queue, event);
+  ferry_event_release(event);
   return status;
 }
 
-/* Destroys the context's streams that `owner` uses as cudaStreamPerThread, or with null all. */
-static void destroy_owned(struct cuda_context *context, const struct cuda_thread *owner) {
-  FERRY_LIST(cudaStream_t) taken = {0};
-  pthread_mutex_lock(&context->lock);
-  for (size_t i = context->streams.count; i--;)
-    if (!owner || context->streams.items[i]->owner == owner) {
-      FERRY_PUSH(&taken, context->streams.items[i]);
-      context->streams.items[i] = context->streams.items[--context->streams.count];
-    }
-  if (!owner)
-    context->legacy = NULL;
-  pthread_mutex_unlock(&context->lock);
-  for (size_t i = 0; i < taken.count; i++)
-    ferry_status_free(destroy(taken.items[i]));
-  free(taken.items);
+static ferry_status follow_blocking_streams(struct cuda_context *context) {
+  while (context->ahead.count) {
+    cudaStream_t other = context->ahead.items[--context->ahead.count];
+    other->ahead = false;
+    FERRY_TRY(follow(context->legacy, other));
+  }
+  return NULL;
 }
 
-void cuda_streams_destroy_all(struct cuda_context *context) { destroy_owned(context, NULL); }
+static ferry_status follow_legacy(cudaStream_t stream) {
+  cudaStream_t legacy = stream->context->legacy;
+  if (!legacy || stream->legacy_followed == legacy->added)
+    return NULL;
+  stream->legacy_followed = legacy->added;
+  return follow(stream, legacy);
+}
+
+/* The stream's work goes on, and the default stream still follows it. */
+static void retire(cudaStream_t stream) {
+  struct cuda_context *context = stream->context;
+  cuda_handle_remove(stream);
+  cudaStream_t last = context->streams.items[--context->streams.count];
+  context->streams.items[stream->index] = last;
+  last->index = stream->index;
+  FERRY_PUSH(&context->retired, stream);
+}
+
+typedef FERRY_LIST(cudaStream_t) stream_list;
+
+static void take_retired(struct cuda_context *context, bool also_busy, stream_list *out_taken) {
+  for (size_t i = context->retired.count; i--;) {
+    cudaStream_t stream = context->retired.items[i];
+    if (!also_busy && !ferry_queue_is_idle(stream->queue))
+      continue;
+    context->retired.items[i] = context->retired.items[--context->retired.count];
+    for (size_t at = context->ahead.count; stream->ahead && at--;)
+      if (context->ahead.items[at] == stream) {
+        context->ahead.items[at] = context->ahead.items[--context->ahead.count];
+        stream->ahead = false;
+      }
+    FERRY_PUSH(out_taken, stream);
+  }
+}
+
+/* Releases the lock, and destroys the retired streams that have finished, or waits for all. */
+static ferry_status reap(struct cuda_context *context, bool also_busy) {
+  stream_list taken = {0};
+  take_retired(context, also_busy, &taken);
+  pthread_mutex_unlock(&context->lock);
+  ferry_status status = NULL;
+  for (size_t i = 0; i < taken.count; i++) {
+    status = ferry_status_first(status, ferry_queue_destroy(taken.items[i]->queue));
+    free(taken.items[i]);
+  }
+  free(taken.items);
+  return status;
+}
+
+void cuda_streams_destroy_all(struct cuda_context *context) {
+  pthread_mutex_lock(&context->lock);
+  while (context->streams.count)
+    retire(context->streams.items[0]);
+  context->legacy = NULL;
+  ferry_table_free(&context->thread_streams);
+  ferry_status_free(reap(context, true));
+}
 
 static pthread_key_t thread_exit_key;
 
-static void destroy_threads_streams(void *owner) {
+static void destroy_threads_streams(void *thread) {
+  if (!ferry_process_enter())
+    return;
   struct cuda_context *context;
   int count;
   cuda_context_count(&count);
-  for (int i = 0; i < count && !cuda_context_at(i, &context); i++)
-    destroy_owned(context, owner);
+  for (int i = 0; i < count && !cuda_context_at(i, &context); i++) {
+    pthread_mutex_lock(&context->lock);
+    cudaStream_t stream = ferry_table_get(&context->thread_streams, &thread, sizeof thread);
+    ferry_table_remove(&context->thread_streams, &thread, sizeof thread);
+    if (stream)
+      retire(stream);
+    ferry_status_free(reap(context, false));
+  }
+  ferry_process_leave();
 }
 
 static void create_thread_exit_key(void) {
@@ -59,46 +124,38 @@ static void create_thread_exit_key(void) {
 /* The caller holds the context's lock. */
 static ferry_status find_threads_stream(struct cuda_context *context, cudaStream_t *out_stream) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  for (size_t i = 0; i < context->streams.count; i++)
-    if ((*out_stream = context->streams.items[i])->owner == &cuda_thread)
-      return NULL;
+  void *thread = &cuda_thread;
+  *out_stream = ferry_table_get(&context->thread_streams, &thread, sizeof thread);
+  if (*out_stream)
+    return NULL;
   FERRY_TRY(create(context, cudaStreamDefault, out_stream));
-  (*out_stream)->owner = &cuda_thread;
+  ferry_table_put(&context->thread_streams, &thread, sizeof thread, *out_stream);
   pthread_once(&once, create_thread_exit_key);
-  pthread_setspecific(thread_exit_key, &cuda_thread);
+  pthread_setspecific(thread_exit_key, thread);
   return NULL;
 }
 
-static bool is_special(cudaStream_t handle) {
-  return !handle || handle == cudaStreamLegacy || handle == cudaStreamPerThread;
+bool cuda_stream_is_legacy(cudaStream_t handle) {
+  return handle ? handle == cudaStreamLegacy : !cuda_thread.per_thread;
 }
 
 cudaError_t cuda_stream_find(cudaStream_t handle, cudaStream_t *out_stream) {
-  if (!is_special(handle))
-    return cuda_handle_check(*out_stream = handle, CUDA_STREAM);
+  *out_stream = handle;
+  if (handle && handle != cudaStreamLegacy && handle != cudaStreamPerThread)
+    return cuda_handle_check(handle, CUDA_STREAM);
   struct cuda_context *context;
   CUDA_TRY(cuda_context_current(&context));
   ferry_status status = NULL;
   pthread_mutex_lock(&context->lock);
-  if (handle == cudaStreamPerThread)
-    status = find_threads_stream(context, out_stream);
-  else if (context->legacy || !(status = create(context, cudaStreamDefault, &context->legacy)))
+  if (cuda_stream_is_legacy(handle)) {
+    if (!context->legacy)
+      status = create(context, cudaStreamDefault, &context->legacy);
     *out_stream = context->legacy;
+  } else {
+    status = find_threads_stream(context, out_stream);
+  }
   pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
-}
-
-/* Makes `stream` wait for the work of `other` beyond the first `*awaited` pieces. */
-static ferry_status follow(cudaStream_t stream, cudaStream_t other, uint64_t *awaited) {
-  uint64_t added = other->added;
-  if (added == *awaited)
-    return NULL;
-  struct ferry_event *event;
-  FERRY_TRY(ferry_queue_record(other->queue, &event));
-  ferry_status status = ferry_queue_await(stream->queue, event);
-  ferry_event_release(event);
-  *awaited = added;
-  return status;
 }
 
 cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream) {
@@ -107,23 +164,24 @@ cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream) {
   if (stream->flags & cudaStreamNonBlocking)
     return cudaSuccess;
   struct cuda_context *context = stream->context;
-  ferry_status status = NULL;
   pthread_mutex_lock(&context->lock);
-  if (stream == context->legacy) {
-    for (size_t i = 0; i < context->streams.count && !status; i++) {
-      cudaStream_t other = context->streams.items[i];
-      if (other != stream && !(other->flags & cudaStreamNonBlocking))
-        status = follow(stream, other, &other->awaited_by_legacy);
-    }
-  } else if (context->legacy) {
-    status = follow(stream, context->legacy, &stream->legacy_awaited);
-  }
+  ferry_status status =
+      stream == context->legacy ? follow_blocking_streams(context) : follow_legacy(stream);
   pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
 }
 
 cudaError_t cuda_stream_end(cudaStream_t stream, ferry_status status) {
+  struct cuda_context *context = stream->context;
   stream->added++;
+  if (stream->flags & cudaStreamNonBlocking || stream->ahead)
+    return cuda_error_of(status);
+  pthread_mutex_lock(&context->lock);
+  if (stream != context->legacy && !stream->ahead) {
+    FERRY_PUSH(&context->ahead, stream);
+    stream->ahead = true;
+  }
+  pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
 }
 
@@ -140,17 +198,18 @@ cudaError_t cuda_stream_finish(cudaStream_t handle) {
 
 /* Only the default stream's state includes that of others. */
 static cudaError_t find_for_wait(cudaStream_t handle, cudaStream_t *out_stream) {
-  return !handle || handle == cudaStreamLegacy ? cuda_stream_begin(handle, out_stream)
-                                               : cuda_stream_find(handle, out_stream);
+  if (cuda_stream_is_legacy(handle))
+    return cuda_stream_begin(handle, out_stream);
+  return cuda_stream_find(handle, out_stream);
 }
 
-CUDA_CALL(StreamSynchronize, (cudaStream_t handle), (handle)) {
+CUDA_STREAM_CALL(StreamSynchronize, (cudaStream_t handle), (handle)) {
   cudaStream_t stream;
   CUDA_TRY(find_for_wait(handle, &stream));
   return finish(stream);
 }
 
-CUDA_CALL(StreamQuery, (cudaStream_t handle), (handle)) {
+CUDA_STREAM_CALL(StreamQuery, (cudaStream_t handle), (handle)) {
   cudaStream_t stream;
   bool done;
   CUDA_TRY(find_for_wait(handle, &stream));
@@ -159,33 +218,40 @@ CUDA_CALL(StreamQuery, (cudaStream_t handle), (handle)) {
   return done ? cudaSuccess : cudaErrorNotReady;
 }
 
-CUDA_CALL(StreamCreateWithFlags, (cudaStream_t * out_stream, unsigned flags), (out_stream, flags)) {
+static int clamp_priority(int priority) {
+  return FERRY_MIN(FERRY_MAX(priority, GREATEST_PRIORITY), LEAST_PRIORITY);
+}
+
+/* A priority is a hint, which is kept for the program to read back. */
+CUDA_CALL(StreamCreateWithPriority, (cudaStream_t * out_stream, unsigned flags, int priority),
+          (out_stream, flags, priority)) {
   CUDA_REQUIRE(out_stream && flags <= cudaStreamNonBlocking);
   struct cuda_context *context;
   CUDA_TRY(cuda_context_current(&context));
   pthread_mutex_lock(&context->lock);
   ferry_status status = create(context, flags, out_stream);
+  if (!status)
+    (*out_stream)->priority = clamp_priority(priority);
   pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
 }
 
-CUDA_FORWARD(StreamCreate, (cudaStream_t * out_stream), do_StreamCreateWithFlags(out_stream, 0))
-
-/* There is one priority, and CUDA clamps any other to the range. */
-CUDA_FORWARD(StreamCreateWithPriority, (cudaStream_t * out_stream, unsigned flags, int priority),
-             ((void)priority, do_StreamCreateWithFlags(out_stream, flags)))
+CUDA_FORWARD(StreamCreate, (cudaStream_t * out_stream),
+             do_StreamCreateWithPriority(out_stream, 0, 0))
+CUDA_FORWARD(StreamCreateWithFlags, (cudaStream_t * out_stream, unsigned flags),
+             do_StreamCreateWithPriority(out_stream, flags, 0))
 
 CUDA_CALL(DeviceGetStreamPriorityRange, (int *out_least, int *out_greatest),
           (out_least, out_greatest)) {
   if (out_least)
-    *out_least = 0;
+    *out_least = LEAST_PRIORITY;
   if (out_greatest)
-    *out_greatest = 0;
+    *out_greatest = GREATEST_PRIORITY;
   return cudaSuccess;
 }
 
 #define STREAM_GETTER(name, type, value)                                                           \
-  CUDA_CALL(name, (cudaStream_t handle, type * out_value), (handle, out_value)) {                  \
+  CUDA_STREAM_CALL(name, (cudaStream_t handle, type * out_value), (handle, out_value)) {           \
     cudaStream_t stream;                                                                           \
     CUDA_REQUIRE(out_value);                                                                       \
     CUDA_TRY(cuda_stream_find(handle, &stream));                                                   \
@@ -193,18 +259,16 @@ CUDA_CALL(DeviceGetStreamPriorityRange, (int *out_least, int *out_greatest),
     return cudaSuccess;                                                                            \
   }
 STREAM_GETTER(StreamGetFlags, unsigned, stream->flags)
-STREAM_GETTER(StreamGetPriority, int, 0)
+STREAM_GETTER(StreamGetPriority, int, stream->priority)
+STREAM_GETTER(StreamGetId, unsigned long long, stream->id)
 STREAM_GETTER(StreamGetDevice, int, stream->context->ordinal)
 
 CUDA_CALL(StreamDestroy, (cudaStream_t stream), (stream)) {
   CUDA_TRY(cuda_handle_check(stream, CUDA_STREAM));
   struct cuda_context *context = stream->context;
   pthread_mutex_lock(&context->lock);
-  for (size_t i = 0; i < context->streams.count; i++)
-    if (context->streams.items[i] == stream)
-      context->streams.items[i] = context->streams.items[--context->streams.count];
-  pthread_mutex_unlock(&context->lock);
-  return cuda_error_of(destroy(stream));
+  retire(stream);
+  return cuda_error_of(reap(context, false));
 }
 
 struct callback {
@@ -221,7 +285,7 @@ static void run_callback(void *argument) {
   /* This thread may be inside a call that waits for the stream. */
   struct cuda_thread waiting = cuda_thread;
   cuda_thread.on_behalf = false;
-  cuda_enter("a stream's callback", NULL);
+  cuda_name_call("a stream's callback", NULL);
   cudaError_t fault = cuda_error_of(ferry_device_fault(callback.device));
   if (callback.with_status)
     callback.with_status(callback.handle, fault, callback.data);
@@ -243,8 +307,9 @@ static cudaError_t add_callback(struct callback callback, unsigned flags) {
   return cuda_stream_end(stream, status);
 }
 
-CUDA_FORWARD(StreamAddCallback,
-             (cudaStream_t handle, cudaStreamCallback_t function, void *data, unsigned flags),
-             add_callback((struct callback){NULL, handle, function, NULL, data}, flags))
-CUDA_FORWARD(LaunchHostFunc, (cudaStream_t handle, cudaHostFn_t function, void *data),
-             add_callback((struct callback){NULL, handle, NULL, function, data}, 0))
+CUDA_STREAM_FORWARD(StreamAddCallback,
+                    (cudaStream_t handle, cudaStreamCallback_t function, void *data,
+                     unsigned flags),
+                    add_callback((struct callback){NULL, handle, function, NULL, data}, flags))
+CUDA_STREAM_FORWARD(LaunchHostFunc, (cudaStream_t handle, cudaHostFn_t function, void *data),
+                    add_callback((struct callback){NULL, handle, NULL, function, data}, 0))

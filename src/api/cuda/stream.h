@@ -8,11 +8,13 @@ struct CUstream_st {
   struct cuda_context *context;
   struct ferry_queue *queue;
   unsigned flags;
-  const struct cuda_thread *owner; /* the thread whose cudaStreamPerThread it is, if any */
-  _Atomic uint64_t added;          /* how many pieces of work it has been given */
-  /* Under the context's lock: how much of this stream's work the default stream has waited for, and
-   * how much of the default stream's this one has. */
-  uint64_t awaited_by_legacy, legacy_awaited;
+  int priority;
+  unsigned long long id;
+  size_t index;           /* in the context's `streams`, under its lock */
+  _Atomic uint64_t added; /* how many pieces of work it has been given */
+  /* These two change under the context's lock. */
+  atomic_bool ahead;                /* whether it is in the context's list of that name */
+  _Atomic uint64_t legacy_followed; /* how much of the default stream's work it has waited for */
 };
 
 /* The stream that a handle stands for, also a null or special one. */
@@ -23,3 +25,5 @@ cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream);
 cudaError_t cuda_stream_end(cudaStream_t stream, ferry_status status);
 /* Waits for all that the stream's next work would follow. */
 cudaError_t cuda_stream_finish(cudaStream_t handle);
+/* Whether the handle stands for the legacy default stream in the call in progress. */
+bool cuda_stream_is_legacy(cudaStream_t handle);

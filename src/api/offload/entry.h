@@ -34,7 +34,9 @@ static inline ol_result_t ferry_ol_result(const struct ferry_origin *call, ferry
       return ferry_ol_fail(call, OL_ERRC_INVALID_NULL_POINTER, name " is null");                   \
   } while (0)
 
-ol_result_t ferry_ol_check_initialized(const struct ferry_origin *call);
+/* Bracket a call. The first fails unless the library is initialized and the devices can be used. */
+ol_result_t ferry_ol_enter(const struct ferry_origin *call);
+ol_result_t ferry_ol_leave(ol_result_t result);
 
 struct ferry_ol_place {
   char text[512];
@@ -51,8 +53,8 @@ const char *ferry_ol_place(const ol_code_location_t *location, struct ferry_ol_p
 #define OL_EXTENSION(name, body, parameters, arguments)                                            \
   ol_result_t name parameters {                                                                    \
     OL_CALL(name, NULL);                                                                           \
-    OL_TRY(ferry_ol_check_initialized(&call));                                                     \
-    return body(&call, OL_LIST arguments);                                                         \
+    OL_TRY(ferry_ol_enter(&call));                                                                 \
+    return ferry_ol_leave(body(&call, OL_LIST arguments));                                         \
   }
 
 #define OL_ENTRY(name, body, parameters, arguments)                                                \
@@ -60,8 +62,8 @@ const char *ferry_ol_place(const ol_code_location_t *location, struct ferry_ol_p
   ol_result_t name##WithCodeLoc(OL_LIST parameters, ol_code_location_t *location) {                \
     struct ferry_ol_place place;                                                                   \
     OL_CALL(name, ferry_ol_place(location, &place));                                               \
-    OL_TRY(ferry_ol_check_initialized(&call));                                                     \
-    return body(&call, OL_LIST arguments);                                                         \
+    OL_TRY(ferry_ol_enter(&call));                                                                 \
+    return ferry_ol_leave(body(&call, OL_LIST arguments));                                         \
   }
 
 /* --- Queries. One function `describe(call, subject, property, out_answer)` stands behind both

@@ -47,6 +47,7 @@ static struct {
   unsigned open_count;
   pthread_t thread;
   atomic_bool stopping;
+  atomic_bool thread_lost; /* by a fork */
   _Atomic uint32_t dozing;
   /* Set by others and cleared by the server's thread. */
   atomic_bool launched, attended;
@@ -158,11 +159,43 @@ static void *run_server(void *unused) {
   return NULL;
 }
 
+static ferry_status start_thread(void) {
+  ferry_status status = ferry_thread_start("ferry-rpc", run_server, NULL, &server.thread);
+  if (!status)
+    server.thread_lost = false;
+  return status;
+}
+
+static void replace_lost_thread(void) {
+  pthread_mutex_lock(&server.lock);
+  if (server.thread_lost)
+    ferry_status_report(start_thread());
+  pthread_mutex_unlock(&server.lock);
+}
+
+void ferry_rpc_after_fork(void) {
+  server.thread_lost = true;
+  server.dozing = false;
+  for (struct ferry_rpc_channel *channel = server.channels; channel; channel = channel->next)
+    channel->visitors = 0;
+}
+
 bool ferry_rpc_attend(void) {
   /* First, in case a call blocks this thread: the flag is then cleared, and the server takes over.
    */
   raise_flag(&server.attended);
   return serve_all().served;
+}
+
+bool ferry_rpc_serving(void) {
+  bool serving = false;
+  for (struct ferry_rpc_channel *channel = server.channels; channel; channel = channel->next) {
+    channel->visitors++;
+    for (unsigned index = 0; channel->busy && index < channel->port_count; index++)
+      serving |= is_pending(channel, index);
+    channel->visitors--;
+  }
+  return serving;
 }
 
 ferry_status ferry_rpc_buffer_size(unsigned ports, unsigned warp_size, size_t client_size,
@@ -196,8 +229,7 @@ static struct ferry_rpc_channel *take_channel(void) {
 ferry_status ferry_rpc_open(void *buffer, unsigned ports, unsigned warp_size, void *out_client,
                             struct ferry_rpc_channel **out_channel) {
   pthread_mutex_lock(&server.lock);
-  ferry_status status =
-      server.open_count ? NULL : ferry_thread_start("ferry-rpc", run_server, NULL, &server.thread);
+  ferry_status status = server.open_count ? NULL : start_thread();
   struct ferry_rpc_channel *channel = status ? NULL : take_channel();
   pthread_mutex_unlock(&server.lock);
   FERRY_TRY(status);
@@ -252,7 +284,7 @@ void ferry_rpc_close(struct ferry_rpc_channel *channel) {
 
   pthread_mutex_lock(&server.lock);
   channel->in_use = false;
-  if (!--server.open_count) {
+  if (!--server.open_count && !server.thread_lost) {
     server.stopping = true;
     /* Neither kind of wait expects this value. */
     server.dozing = 2;
@@ -265,6 +297,8 @@ void ferry_rpc_close(struct ferry_rpc_channel *channel) {
 }
 
 void ferry_rpc_busy(struct ferry_rpc_channel *channel) {
+  if (server.thread_lost)
+    replace_lost_thread();
   channel->busy++;
   if (!server.launched)
     server.launched = true;

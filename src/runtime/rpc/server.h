@@ -33,8 +33,14 @@ void ferry_rpc_close(struct ferry_rpc_channel *channel);
 void ferry_rpc_busy(struct ferry_rpc_channel *channel);
 void ferry_rpc_idle(struct ferry_rpc_channel *channel);
 
+/* For a forked child in which no channel is busy. */
+void ferry_rpc_after_fork(void);
+
 /* See ferry_backend_host.attend. */
 bool ferry_rpc_attend(void);
+
+/* Whether device code is waiting for the host to answer a call. */
+bool ferry_rpc_serving(void);
 
 /* Whether device code has reported a failed assertion, after which it traps. */
 bool ferry_rpc_asserted(const struct ferry_rpc_channel *channel);
