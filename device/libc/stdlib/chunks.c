@@ -4,11 +4,7 @@
 
 GPU_EXPORT struct ferry_heap __ferry_heap;
 
-static uint32_t free_runs[32];
-static uint32_t top;     /* all chunks from here on are free, and in no list */
-static uint32_t touched; /* the highest that `top` has been */
-
-static uint32_t *list_for(uint32_t count) { return &free_runs[31 - __builtin_clz(count)]; }
+static uint32_t *list_for(uint32_t count) { return &heap()->free_runs[31 - __builtin_clz(count)]; }
 
 static void mark(uint32_t index, uint32_t count, bool is_free) {
   struct chunk *first = chunk_at(index), *last = chunk_at(index + count - 1);
@@ -19,8 +15,8 @@ static void mark(uint32_t index, uint32_t count, bool is_free) {
 /* Frees chunks whose lower neighbour is in use. */
 static void add_free(uint32_t index, uint32_t count) {
   uint32_t after = index + count;
-  if (after == top) {
-    top = index;
+  if (after == heap()->top) {
+    heap()->top = index;
     return;
   }
   if (chunk_at(after)->is_free) {
@@ -33,11 +29,11 @@ static void add_free(uint32_t index, uint32_t count) {
 
 /* Takes `count` chunks from the start of the free space at `index`, if it has as many. */
 NOINLINE static bool take_at(uint32_t index, uint32_t count) {
-  if (index == top) {
-    if (count > chunk_count() - MIN(top, chunk_count()))
+  if (index == heap()->top) {
+    if (count > chunk_count() - MIN(heap()->top, chunk_count()))
       return false;
-    for (top += count; touched < top; touched++)
-      *chunk_at(touched) = (struct chunk){0};
+    for (heap()->top += count; heap()->touched < heap()->top; heap()->touched++)
+      *chunk_at(heap()->touched) = (struct chunk){0};
     return true;
   }
   uint32_t run = chunk_at(index)->run;
@@ -51,20 +47,20 @@ NOINLINE static bool take_at(uint32_t index, uint32_t count) {
 
 static uint32_t find_run(uint32_t count) {
   /* Runs in the first list may be too short. Look at only a few, unless nothing else will do. */
-  uint32_t tries = count <= chunk_count() - top ? 8 : UINT32_MAX;
+  uint32_t tries = count <= chunk_count() - heap()->top ? 8 : UINT32_MAX;
   for (uint32_t index = *list_for(count); index && tries--; index = chunk_at(index)->next)
     if (chunk_at(index)->run >= count)
       return index;
 #pragma clang loop unroll(disable)
-  for (uint32_t *list = list_for(count) + 1; list < free_runs + 32; list++)
+  for (uint32_t *list = list_for(count) + 1; list < heap()->free_runs + 32; list++)
     if (*list)
       return *list;
-  return top;
+  return heap()->top;
 }
 
 NOINLINE uint32_t take_chunks(uint32_t count) {
-  if (!top)
-    top = touched = first_chunk();
+  if (!heap()->top)
+    heap()->top = heap()->touched = first_chunk();
   uint32_t index = find_run(count);
   if (!take_at(index, count))
     return 0;

@@ -22,7 +22,24 @@ struct chunk {
   bool starts_object, is_listed;
 };
 
+enum { CLASSES = 41, SHARDS = 8 };
+
+/* The allocator's variables. Programs of different releases may share them, so a change to them or
+ * to the tables needs a new FERRY_HEAP_SYMBOL. */
+struct heap_state {
+  uint32_t lock;
+  uint32_t top;     /* all chunks from here on are free, and in no list */
+  uint32_t touched; /* the highest that `top` has been */
+  uint32_t free_runs[32];
+  uint32_t current_slabs[SHARDS][CLASSES];
+  uint32_t roomy_slabs[CLASSES];
+};
+_Static_assert(sizeof(struct heap_state) <= FERRY_HEAP_STATE_BYTES,
+               "the runtime's room is too small");
+
 extern GPU_EXPORT struct ferry_heap __ferry_heap;
+
+static inline struct heap_state *heap(void) { return __ferry_heap.state; }
 
 static inline uint32_t chunk_count(void) { return __ferry_heap.size / CHUNK_BYTES; }
 

@@ -15,11 +15,7 @@
 
 /* The fields of a slab's word. The class is 0 in a chunk that is no slab. */
 enum { COUNT_MASK = (1 << 24) - 1, CLASS_SHIFT = 24, CURRENT = 1 << 30 };
-enum { LARGEST_SLOT = CHUNK_BYTES / 2, CLASSES = 41, SHARDS = 8 };
-
-static uint32_t lock;
-static uint32_t current_slabs[SHARDS][CLASSES];
-static uint32_t roomy_slabs[CLASSES];
+enum { LARGEST_SLOT = CHUNK_BYTES / 2 };
 
 /* Classes 1 to 8 step by 16 bytes, and later ones by a quarter of a power of two. */
 static uint32_t class_of_size(uint32_t size) {
@@ -45,12 +41,12 @@ NOINLINE static void file_slab(uint32_t index) {
   if (!(word & COUNT_MASK) && gpu_compare_exchange(&chunk->slab, &word, 0)) {
     gpu_fence_device(__ATOMIC_ACQUIRE);
     if (chunk->is_listed)
-      list_remove(&roomy_slabs[class], index);
+      list_remove(&heap()->roomy_slabs[class], index);
     chunk->is_listed = false;
     release_chunks(index);
   } else if ((word & COUNT_MASK) <= slot_count(class) / 2 && !chunk->is_listed) {
     chunk->is_listed = true;
-    list_add(&roomy_slabs[class], index);
+    list_add(&heap()->roomy_slabs[class], index);
   }
 }
 
@@ -58,7 +54,7 @@ NOINLINE static void count_out(uint32_t index) {
   uint32_t word = gpu_fetch(sub, &chunk_at(index)->slab, 1) - 1;
   uint32_t class = class_of_word(word), count = word & COUNT_MASK;
   if (class && !(word & CURRENT) && (!count || count == slot_count(class) / 2))
-    WITH_LOCK (&lock)
+    WITH_LOCK (&heap()->lock)
       file_slab(index);
 }
 
@@ -77,7 +73,7 @@ NOINLINE static uint32_t take_run(uint32_t count) {
     return index;
 #pragma clang loop unroll(disable)
   for (unsigned place = 0; place < SHARDS * CLASSES; place++)
-    retire(&current_slabs[place / CLASSES][place % CLASSES]);
+    retire(&heap()->current_slabs[place / CLASSES][place % CLASSES]);
   return take_chunks(count);
 }
 
@@ -92,14 +88,14 @@ NOINLINE static bool renew(uint32_t *current, uint32_t class) {
   if (index && has_room(gpu_load(&chunk_at(index)->slab), class))
     return true;
   retire(current);
-  if (!roomy_slabs[class] && (index = take_run(1))) {
+  if (!heap()->roomy_slabs[class] && (index = take_run(1))) {
     uint32_t slots = slot_count(class);
 #pragma clang loop unroll(disable)
     for (uint32_t bit = 0; bit < slots; bit += 64)
       chunk_bitmap(index)[bit / 64] = slots - bit >= 64 ? 0 : UINT64_MAX << (slots - bit);
     tag |= class << CLASS_SHIFT;
-  } else if ((index = roomy_slabs[class])) {
-    list_remove(&roomy_slabs[class], index);
+  } else if ((index = heap()->roomy_slabs[class])) {
+    list_remove(&heap()->roomy_slabs[class], index);
     chunk_at(index)->is_listed = false;
   } else {
     return false;
@@ -144,9 +140,9 @@ NOINLINE static void *renew_and_take(uint32_t *current, uint32_t class) {
   void *object = NULL;
   bool full = false;
   do {
-    if (!object && !full && try_lock(&lock)) {
+    if (!object && !full && try_lock(&heap()->lock)) {
       full = !renew(current, class);
-      unlock(&lock);
+      unlock(&heap()->lock);
     }
     if (!object)
       object = try_slab(gpu_load(current), class);
@@ -157,7 +153,7 @@ NOINLINE static void *renew_and_take(uint32_t *current, uint32_t class) {
 static void *allocate_slot(uint32_t class) {
   /* A small heap cannot spare a slab of each class for each shard. */
   uint32_t shard = chunk_count() >= 8 * SHARDS * CLASSES ? __gpu_block_id_x() % SHARDS : 0;
-  uint32_t *current = &current_slabs[shard][class];
+  uint32_t *current = &heap()->current_slabs[shard][class];
   return try_slab(gpu_load(current), class) ?: renew_and_take(current, class);
 }
 
@@ -169,7 +165,7 @@ NOINLINE static void *allocate_run(size_t size, size_t alignment) {
   if (count >= chunk_count())
     return NULL;
   uint32_t index = 0;
-  WITH_LOCK (&lock) {
+  WITH_LOCK (&heap()->lock) {
     index = take_run(count);
     uint32_t skipped = (-(uintptr_t)chunk_memory(index) & (alignment - 1)) / CHUNK_BYTES;
     if (index && skipped)
@@ -196,9 +192,7 @@ static _Noreturn void refuse(const void *object) {
 static uint32_t chunk_of(const void *object) {
   size_t index = ((uintptr_t)object - (uintptr_t)__ferry_heap.base) / CHUNK_BYTES;
   if (index >= chunk_count())
-    __ferry_panic("%p is not from the device's malloc, or is from the heap of another library or "
-                  "of another CUDA file built without -rdc\n",
-                  object);
+    refuse(object);
   return index;
 }
 
@@ -223,7 +217,7 @@ NOINLINE void free(void *object) {
   }
   if (offset || !chunk->starts_object)
     refuse(object);
-  WITH_LOCK (&lock) {
+  WITH_LOCK (&heap()->lock) {
     chunk->starts_object = false;
     release_chunks(index);
   }
@@ -249,7 +243,7 @@ NOINLINE void *realloc(void *object, size_t size) {
   size_t room = malloc_usable_size(object);
   bool fits = size <= room && size > room / 2;
   if (room > LARGEST_SLOT && size > LARGEST_SLOT && chunks_for(size) < chunk_count())
-    WITH_LOCK (&lock)
+    WITH_LOCK (&heap()->lock)
       fits = resize_chunks(chunk_of(object), chunks_for(size));
   if (fits)
     return object;
