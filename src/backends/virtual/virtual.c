@@ -48,13 +48,7 @@ static struct ferry_device_info describe(unsigned index) {
   return info;
 }
 
-static void on_host_fault(void *address, void *instruction) {
-  ferry_virtual_host_fault(address, instruction);
-}
-
 static ferry_status discover(struct ferry_backend_devices *out_devices) {
-  if (ferry_virtual_observer)
-    ferry_virtual_observe(ferry_format("--%s", ferry_virtual_observer->name), on_host_fault);
   if (OBSERVES(start))
     FERRY_TRY(ferry_virtual_observer->start());
   FERRY_TRY(ferry_virtual_settings_read());
@@ -121,18 +115,6 @@ static ferry_status unpin(void *device, void *address) {
   return NULL;
 }
 
-static ferry_status load(void *device, const struct ferry_image *image, void **out_module) {
-  FERRY_TRY(ferry_virtual_load(device, image, out_module));
-  const struct ferry_module_unit *unit = ferry_virtual_module_unit(*out_module);
-  ferry_virtual_code_loaded(unit->checked, unit->services);
-  return NULL;
-}
-
-static void unload(void *device, void *module) {
-  ferry_virtual_code_unloading(ferry_virtual_module_unit(module)->checked);
-  ferry_virtual_unload(device, module);
-}
-
 static ferry_status copy(void *device, void *stream, const struct ferry_copy *request) {
   if (!OBSERVES(copy))
     return ferry_virtual_copy(device, stream, request);
@@ -154,12 +136,6 @@ static ferry_status launch(void *device, void *stream, void *kernel,
   return ferry_virtual_launch(device, stream, kernel, request);
 }
 
-static ferry_status prepare(void *device, void *kernel, const struct ferry_launch *request) {
-  (void)device;
-  struct ferry_variant *variant;
-  return ferry_kernel_variant(kernel, request, &variant);
-}
-
 const struct ferry_backend ferry_virtual_backend = {
     .name = "virtual",
     .last_resort = true,
@@ -172,12 +148,12 @@ const struct ferry_backend ferry_virtual_backend = {
     .pin = pin,
     .unpin = unpin,
     .free_bytes = ferry_virtual_free_bytes,
-    .load = load,
-    .unload = unload,
+    .load = ferry_virtual_load_module,
+    .unload = ferry_virtual_unload_module,
     .find_kernel = ferry_virtual_find_kernel,
     .find_global = ferry_virtual_find_global,
     .copy = copy,
     .fill = fill,
     .launch = launch,
-    .prepare = prepare,
+    .prepare = ferry_virtual_prepare,
 };
