@@ -1,1 +1,1 @@
-ferry_component(ferry-backend-virtual USES ferry-image ferry-support LINK m)
+ferry_component(ferry-backend-virtual USES ferry-image ferry-request ferry-support LINK m)

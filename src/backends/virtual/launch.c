@@ -18,29 +18,32 @@ enum {
   SAME_FAULT_BYTES = 4096,
 };
 
-static size_t arguments_size(const struct ferry_lowered_kernel *kernel) {
-  const uint32_t *end = kernel->parameters + 2 * kernel->parameter_count;
-  return kernel->parameter_count ? (size_t)end[-2] + end[-1] : 0;
+static size_t arguments_size(const struct ferry_kernel_info *kernel) {
+  if (!kernel->parameter_count)
+    return 0;
+  const struct ferry_parameter *last = &kernel->parameters[kernel->parameter_count - 1];
+  return (size_t)last->offset + last->size;
 }
 
 /* Leaves the slices alone, which are large. */
 static void describe_job(struct ferry_job *job, const struct ferry_virtual_device *device,
                          const struct ferry_virtual_kernel *kernel,
-                         const struct ferry_launch *launch, const void *arguments) {
-  const struct ferry_virtual_module *module = kernel->module;
+                         const struct ferry_kernel_code *code, const struct ferry_launch *launch,
+                         const void *arguments) {
   memset(job, 0, offsetof(struct ferry_job, slices));
-  job->entry = kernel->lowered->entry;
+  job->entry = code->entry;
   job->arguments = arguments;
-  job->shape.dynamic_offset = kernel->lowered->dynamic_offset;
+  job->shape.dynamic_offset = code->dynamic_offset;
   job->shape.dynamic_size = launch->shared_bytes;
   job->shape.unit_count = ferry_virtual_settings.cores;
-  job->shape.symbols = module->table->symbols;
+  job->shape.symbols = code->symbols;
   memcpy(job->shape.size, launch->block, sizeof launch->block);
   memcpy(job->shape.grid, launch->grid, sizeof launch->grid);
   job->threads = launch->block[0] * launch->block[1] * launch->block[2];
-  job->warp_size = module->table->warp_size;
-  job->lock_step = module->source.image.arch.vendor == FERRY_AMD;
-  job->in_order = kernel->lowered->flags & FERRY_KERNEL_POLLS;
+  job->warp_size = kernel->info.warp_size;
+  job->lock_step = kernel->vendor == FERRY_AMD;
+  job->whole_blocks = code->for_lanes && job->threads > 1;
+  job->in_order = code->flags & FERRY_KERNEL_POLLS && !job->whole_blocks;
   job->host = &device->host;
 }
 
@@ -83,40 +86,38 @@ static ferry_status run(const struct ferry_virtual_device *device,
                         struct ferry_virtual_kernel *kernel, const struct ferry_launch *launch,
                         const void *arguments) {
   struct ferry_variant *variant;
-  FERRY_TRY(ferry_kernel_variant(kernel, launch, &variant));
+  struct ferry_kernel_code code;
+  FERRY_TRY(ferry_kernel_choose_code(kernel, launch, &variant, &code));
+  if (code.dynamic_offset + launch->shared_bytes > FERRY_SHARED_LIMIT)
+    return ferry_fail(FERRY_RESOURCES, "kernel %s needs more than %d KiB of shared memory",
+                      kernel->name, FERRY_SHARED_LIMIT >> 10);
   struct ferry_job job;
-  describe_job(&job, device, kernel, launch, arguments);
-  const struct ferry_kernel_unit *unit = variant->settled ? variant->unit.root : NULL;
-  if (unit) {
-    job.entry = unit->entry;
-    job.whole_blocks = job.threads > 1;
-    job.in_order &= !job.whole_blocks;
-  }
+  describe_job(&job, device, kernel, &code, launch, arguments);
   run_job(&job, variant);
   if (!job.failed)
     return NULL;
   struct ferry_fault fault = job.fault;
-  /* The module's own functions are called for one thread at a time. */
-  fault.thread_known |= ferry_unit_holds(&kernel->module->unit, fault.place);
+  fault.thread_known |= ferry_kernel_core_holds(kernel, fault.place);
   if (job.whole_blocks && !fault.thread_known && !fault.called_out) {
-    describe_job(&job, device, kernel, launch, arguments);
-    find_thread(&job, &fault);
+    ferry_status status = ferry_kernel_fiber_code(kernel, &code);
+    if (!status) {
+      describe_job(&job, device, kernel, &code, launch, arguments);
+      find_thread(&job, &fault);
+    }
+    ferry_status_free(status); /* the fault matters more */
   }
-  return ferry_fault_status(&fault, kernel->lowered->name);
+  fault.place = ferry_kernel_place_in_source(kernel, variant, fault.place);
+  return ferry_fault_status(&fault, kernel->name);
 }
 
 ferry_status ferry_virtual_launch(void *device, void *stream, void *found,
                                   const struct ferry_launch *launch) {
   (void)stream;
   struct ferry_virtual_kernel *kernel = found;
-  const struct ferry_lowered_kernel *lowered = kernel->lowered;
-  size_t size = arguments_size(lowered);
+  size_t size = arguments_size(&kernel->info);
   if (launch->arguments_size < size)
     return ferry_fail(FERRY_INVALID, "kernel %s takes %zu bytes of arguments, and got %zu",
-                      lowered->name, size, launch->arguments_size);
-  if (lowered->dynamic_offset + launch->shared_bytes > FERRY_SHARED_LIMIT)
-    return ferry_fail(FERRY_RESOURCES, "kernel %s needs more than %d KiB of shared memory",
-                      lowered->name, FERRY_SHARED_LIMIT >> 10);
+                      kernel->name, size, launch->arguments_size);
 
   _Alignas(ARGUMENT_ALIGNMENT) char small[SMALL_ARGUMENTS];
   FERRY_AUTO_FREE char *large =
