@@ -90,11 +90,14 @@ static void move_known_count(const struct transfer *transfer, LLVMValueRef call,
 static LLVMValueRef repeat_byte(const struct transfer *transfer, LLVMValueRef byte) {
   LLVMBuilderRef builder = transfer->builder;
   LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetTypeContext(transfer->word));
-  LLVMValueRef bytes = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(byte), transfer->width));
-  bytes = LLVMBuildInsertElement(builder, bytes, byte, LLVMConstNull(i32), "");
-  bytes = LLVMBuildShuffleVector(builder, bytes, bytes,
-                                 LLVMConstNull(LLVMVectorType(i32, transfer->width)), "");
-  return LLVMBuildBitCast(builder, bytes, transfer->word, "");
+  LLVMValueRef four = LLVMBuildMul(builder, LLVMBuildZExt(builder, byte, i32, ""),
+                                   LLVMConstInt(i32, 0x01010101, false), "");
+  if (transfer->width <= 4)
+    return LLVMBuildTrunc(builder, four, transfer->word, "");
+  LLVMValueRef word = LLVMGetPoison(transfer->word);
+  for (unsigned i = 0; i < transfer->width / 4; i++)
+    word = LLVMBuildInsertElement(builder, word, four, LLVMConstInt(i32, i, false), "");
+  return word;
 }
 
 static void widen(LLVMBuilderRef builder, LLVMValueRef call) {

@@ -1,0 +1,33 @@
+; RUN: pass fence-updates,spell-updates | check
+; Once llc keeps the scope and the ordering, and adds pairs of halves, the passes can go.
+; RUN: llc -mcpu=sm_90 %s -o - | check --check-prefix=STOCK
+target triple = "nvptx64-nvidia-cuda"
+
+; STOCK-LABEL: system(
+; STOCK-NOT: {{fence|membar}}
+; STOCK: atom.global.add.u32
+; CHECK-LABEL: @system(
+; CHECK: fence acq_rel
+; CHECK: sub i32 0, %value
+; CHECK: asm sideeffect "atom.relaxed.sys.global.add.u32
+; CHECK: fence acquire
+define ptx_kernel void @system(ptr %at, i32 %value) {
+  %old = atomicrmw sub ptr %at, i32 %value acq_rel
+  ret void
+}
+
+; CHECK-LABEL: @device(
+; CHECK-NEXT: atomicrmw add
+define void @device(ptr %at) {
+  %old = atomicrmw add ptr %at, i32 1 syncscope("device") monotonic
+  ret void
+}
+
+; STOCK-LABEL: halves(
+; STOCK: atom{{.*}}.cas
+; CHECK-LABEL: @halves(
+; CHECK: "atom.relaxed.gpu.add.noftz.f16x2
+define void @halves(ptr %at, <2 x half> %value) {
+  %old = atomicrmw fadd ptr %at, <2 x half> %value syncscope("device") monotonic
+  ret void
+}
