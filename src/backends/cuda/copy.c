@@ -29,13 +29,8 @@ static ferry_status start_copy(void *to, const void *from, size_t size, CUstream
   return CUDA_CALL(cuMemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, size, stream);
 }
 
-/* What the runtime takes for pageable memory may have come from another CUDA library. */
-static ferry_status is_pageable(const void *address, bool *out_pageable) {
-  unsigned type;
-  CUresult result =
-      ferry_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr)address);
-  *out_pageable = result == CUDA_ERROR_INVALID_VALUE;
-  return *out_pageable ? NULL : ferry_cu_check("cuPointerGetAttribute", result);
+static bool has_pageable_side(const struct ferry_copy *copy) {
+  return !copy->pinned && copy->to_device != copy->from_device;
 }
 
 /* Gives the slot's bit, or 0 if all are taken. */
@@ -60,10 +55,8 @@ static ferry_status download_through(struct ferry_cu_device *device, unsigned sl
 ferry_status ferry_cu_copy(void *opaque, void *stream, const struct ferry_copy *copy) {
   struct ferry_cu_device *device = opaque;
   FERRY_TRY(ferry_cu_enter(device));
-  bool small = copy->size <= SMALL_BYTES, may_wait = false;
-  if (!copy->pinned && copy->to_device != copy->from_device && !(small && copy->to_device))
-    FERRY_TRY(is_pageable(copy->to_device ? copy->from : copy->to, &may_wait));
-  if (!may_wait)
+  bool small = copy->size <= SMALL_BYTES;
+  if (!has_pageable_side(copy) || (small && copy->to_device))
     return start_copy(copy->to, copy->from, copy->size, stream);
   if (copy->size >= MIN_STAGED_BYTES)
     return ferry_staging_copy(&device->staging, stream, copy);
@@ -72,4 +65,36 @@ ferry_status ferry_cu_copy(void *opaque, void *stream, const struct ferry_copy *
     return download_through(device, slot, stream, copy);
   CUDA_TRY(cuStreamSynchronize, stream);
   return start_copy(copy->to, copy->from, copy->size, stream);
+}
+
+static bool driver_takes(struct ferry_pitches pitches, size_t row_bytes) {
+  return pitches.row >= row_bytes && pitches.row <= FERRY_CU_MAX_PITCH;
+}
+
+static size_t rows_in_slice(const struct ferry_box *box, struct ferry_pitches pitches) {
+  return box->slices > 1 ? pitches.slice / pitches.row : box->rows;
+}
+
+ferry_status ferry_cu_copy_box(void *device, void *stream, const struct ferry_copy *copy,
+                               const struct ferry_box *box) {
+  if (!driver_takes(box->to, copy->size) || !driver_takes(box->from, copy->size))
+    return ferry_fail(FERRY_UNSUPPORTED, "the driver cannot copy rows with this pitch in one call");
+  FERRY_TRY(ferry_cu_enter(device));
+  if (has_pageable_side(copy))
+    CUDA_TRY(cuStreamSynchronize, stream);
+  CUDA_MEMCPY3D rows = {
+      .srcMemoryType = copy->from_device ? CU_MEMORYTYPE_UNIFIED : CU_MEMORYTYPE_HOST,
+      .srcHost = copy->from,
+      .srcDevice = (CUdeviceptr)copy->from,
+      .srcPitch = box->from.row,
+      .srcHeight = rows_in_slice(box, box->from),
+      .dstMemoryType = copy->to_device ? CU_MEMORYTYPE_UNIFIED : CU_MEMORYTYPE_HOST,
+      .dstHost = copy->to,
+      .dstDevice = (CUdeviceptr)copy->to,
+      .dstPitch = box->to.row,
+      .dstHeight = rows_in_slice(box, box->to),
+      .WidthInBytes = copy->size,
+      .Height = box->rows,
+      .Depth = box->slices};
+  return CUDA_CALL(cuMemcpy3DAsync_v2, &rows, stream);
 }

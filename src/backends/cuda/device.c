@@ -7,7 +7,7 @@
 static struct ferry_backend_devices devices; /* constant after discovery */
 
 static ferry_status read_attributes(CUdevice handle, struct ferry_device_info *info) {
-  uint32_t major, minor, managed, pageable, shared, max_shared, unit_shared;
+  uint32_t major, minor, managed, pageable, cooperative, clusters, shared, max_shared, unit_shared;
   const struct {
     CUdevice_attribute name;
     uint32_t *value;
@@ -16,6 +16,8 @@ static ferry_status read_attributes(CUdevice handle, struct ferry_device_info *i
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
       {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, &managed},
       {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &pageable},
+      {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, &cooperative},
+      {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, &clusters},
       {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, &info->pci_domain},
       {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, &info->pci_bus},
       {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, &info->pci_device},
@@ -43,7 +45,8 @@ static ferry_status read_attributes(CUdevice handle, struct ferry_device_info *i
     CUDA_TRY(cuDeviceGetAttribute, (int *)attributes[i].value, attributes[i].name, handle);
 
   info->caps = FERRY_CAP_ASYNC | FERRY_CAP_POOL | (managed ? FERRY_CAP_MANAGED : 0) |
-               (pageable ? FERRY_CAP_HOST_MEMORY : 0);
+               (pageable ? FERRY_CAP_HOST_MEMORY : 0) | (cooperative ? FERRY_CAP_COOPERATIVE : 0) |
+               (clusters ? FERRY_CAP_CLUSTERS : 0);
   info->block_shared_bytes = shared;
   info->max_block_shared_bytes = FERRY_MAX(shared, max_shared);
   info->unit_shared_bytes = unit_shared;
@@ -104,7 +107,8 @@ static ferry_status open_device(unsigned index, const struct ferry_backend_host 
                                 void **out_device) {
   (void)host;
   struct ferry_cu_device *device = ferry_alloc(1, sizeof *device);
-  *device = (struct ferry_cu_device){.info = devices.items[index],
+  *device = (struct ferry_cu_device){.ordinal = (int)index,
+                                     .info = devices.items[index],
                                      .stack_lock = PTHREAD_MUTEX_INITIALIZER,
                                      .clock_lock = PTHREAD_MUTEX_INITIALIZER};
   ferry_status status = start_device(device, index);
@@ -125,6 +129,8 @@ const struct ferry_backend ferry_cuda_backend = {
     .pin = ferry_cu_pin,
     .unpin = ferry_cu_unpin,
     .free_bytes = ferry_cu_free_bytes,
+    .identify = ferry_cu_identify,
+    .set_stack_size = ferry_cu_set_stack_size,
     .load = ferry_cu_load,
     .unload = ferry_cu_unload,
     .find_kernel = ferry_hardware_find_kernel,
@@ -132,6 +138,9 @@ const struct ferry_backend ferry_cuda_backend = {
     .copy = ferry_cu_copy,
     .fill = ferry_cu_fill,
     .launch = ferry_cu_launch,
+    .copy_box = ferry_cu_copy_box,
+    .fill_box = ferry_cu_fill_box,
+    .work = ferry_cu_work,
     .stream_create = ferry_cu_stream_create,
     .stream_destroy = ferry_cu_stream_destroy,
     .stream_finish = ferry_cu_stream_finish,

@@ -1,5 +1,5 @@
 /* The driver's functions that ferry calls, as X(result, symbol, parameters). All are in every
- * driver since CUDA 11.4. This file includes no types, so that a test can read it with those of
+ * driver since CUDA 11.8. This file includes no types, so that a test can read it with those of
  * cuda.h. */
 #pragma once
 
@@ -29,7 +29,9 @@
   X(CUresult, cuMemHostRegister_v2, (void *, size_t, unsigned)) \
   X(CUresult, cuMemHostUnregister, (void *)) \
   X(CUresult, cuMemHostGetDevicePointer_v2, (CUdeviceptr *, void *, unsigned)) \
-  X(CUresult, cuPointerGetAttribute, (void *, CUpointer_attribute, CUdeviceptr)) \
+  X(CUresult, cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr)) \
+  X(CUresult, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D *, CUstream)) \
+  X(CUresult, cuMemsetD2D8Async, (CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream)) \
   X(CUresult, cuMemcpyAsync, (CUdeviceptr, CUdeviceptr, size_t, CUstream)) \
   X(CUresult, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream)) \
   X(CUresult, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream)) \
@@ -42,6 +44,7 @@
   X(CUresult, cuLaunchKernel, \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
      void **, void **)) \
+  X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **)) \
   X(CUresult, cuStreamCreate, (CUstream *, unsigned)) \
   X(CUresult, cuStreamDestroy_v2, (CUstream)) \
   X(CUresult, cuStreamQuery, (CUstream)) \

@@ -8,7 +8,10 @@
 #include "backends/hardware/kernel.h"
 #include "backends/hardware/transfer.h"
 
+enum { FERRY_CU_MAX_PITCH = INT32_MAX };
+
 struct ferry_cu_device {
+  int ordinal;
   CUdevice handle;
   CUcontext context;
   struct ferry_device_info info;
@@ -17,6 +20,12 @@ struct ferry_cu_device {
   _Atomic unsigned free_slots; /* a bit for each */
   pthread_mutex_t stack_lock, clock_lock;
   struct ferry_cu_event *anchor; /* under `clock_lock`: a finished event whose time is known */
+};
+
+struct ferry_cu_kernel {
+  struct ferry_hardware_kernel base;
+  CUfunction function;
+  _Atomic bool may_use_all_shared, may_use_large_clusters;
 };
 
 extern const struct ferry_backend ferry_cuda_backend;
@@ -32,6 +41,12 @@ ferry_status ferry_cu_release(void *device, enum ferry_memory_kind kind, void *a
 ferry_status ferry_cu_pin(void *device, void *address, size_t size, void **out_device_address);
 ferry_status ferry_cu_unpin(void *device, void *address);
 ferry_status ferry_cu_free_bytes(void *device, size_t *out_bytes);
+bool ferry_cu_identify(void *device, const void *address, enum ferry_memory_kind *out_kind,
+                       void **out_base, size_t *out_size);
+ferry_status ferry_cu_copy_box(void *device, void *stream, const struct ferry_copy *copy,
+                               const struct ferry_box *box);
+ferry_status ferry_cu_fill_box(void *device, void *stream, const struct ferry_fill *fill,
+                               const struct ferry_box *box);
 ferry_status ferry_cu_copy(void *device, void *stream, const struct ferry_copy *copy);
 ferry_status ferry_cu_fill(void *device, void *stream, const struct ferry_fill *fill);
 
@@ -39,6 +54,8 @@ ferry_status ferry_cu_load(void *device, const struct ferry_image *image, void *
 void ferry_cu_unload(void *device, void *module);
 ferry_status ferry_cu_find_global(void *device, void *module, const char *name, void **out_address,
                                   size_t *out_size);
+ferry_status ferry_cu_set_stack_size(void *device, size_t bytes);
+ferry_status ferry_cu_work(void *device, void *stream, const struct ferry_work *work);
 ferry_status ferry_cu_launch(void *device, void *stream, void *kernel,
                              const struct ferry_launch *launch);
 

@@ -52,6 +52,28 @@ ferry_status ferry_cu_free_bytes(void *device, size_t *out_bytes) {
   return CUDA_CALL(cuMemGetInfo_v2, out_bytes, &total);
 }
 
+bool ferry_cu_identify(void *opaque, const void *address, enum ferry_memory_kind *out_kind,
+                       void **out_base, size_t *out_size) {
+  struct ferry_cu_device *device = opaque;
+  unsigned type = 0, managed = 0;
+  int ordinal = 0;
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void *values[] = {&type, &managed, &ordinal, out_base, out_size};
+  /* For an address that the driver does not know, this succeeds and gives zeros. */
+  CUresult result =
+      ferry_cu.cuPointerGetAttributes(FERRY_COUNT(names), names, values, (CUdeviceptr)address);
+  if (result != CUDA_SUCCESS || !type)
+    return false;
+  if (managed)
+    *out_kind = FERRY_MEMORY_MANAGED;
+  else
+    *out_kind = type == CU_MEMORYTYPE_HOST ? FERRY_MEMORY_PINNED : FERRY_MEMORY_DEVICE;
+  return *out_kind != FERRY_MEMORY_DEVICE || ordinal == device->ordinal;
+}
+
 static bool repeats_every(const struct ferry_fill *fill, size_t period) {
   return fill->pattern_size % period == 0 &&
          !memcmp(fill->pattern, (const char *)fill->pattern + period, fill->pattern_size - period);
@@ -69,4 +91,15 @@ ferry_status ferry_cu_fill(void *device, void *stream, const struct ferry_fill *
     return CUDA_CALL(cuMemsetD32Async, to, word, fill->size / sizeof word, stream);
   }
   return ferry_fill_by_copying(&ferry_cuda_backend, device, stream, fill);
+}
+
+ferry_status ferry_cu_fill_box(void *device, void *stream, const struct ferry_fill *fill,
+                               const struct ferry_box *box) {
+  if (!repeats_every(fill, 1) || box->to.row < fill->size || box->to.row > FERRY_CU_MAX_PITCH)
+    return ferry_fail(FERRY_UNSUPPORTED, "the driver cannot fill these rows in one call");
+  FERRY_TRY(ferry_cu_enter(device));
+  for (size_t slice = 0; slice < box->slices; slice++)
+    CUDA_TRY(cuMemsetD2D8Async, (CUdeviceptr)fill->to + slice * box->to.slice, box->to.row,
+             *(const unsigned char *)fill->pattern, fill->size, box->rows, stream);
+  return NULL;
 }

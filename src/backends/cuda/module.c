@@ -1,4 +1,4 @@
-/* Loading code and launching it.
+/* Loading code.
  *
  * Looking a kernel up makes the driver load it, and both that and growing the stack may wait for
  * running kernels. A running kernel may itself be waiting for the launch that follows, so all of it
@@ -9,12 +9,6 @@
 #include <string.h>
 
 enum { JIT_LOG_BYTES = 8192, MAX_STACK_BYTES = 510 << 10 };
-
-struct kernel {
-  struct ferry_hardware_kernel base;
-  CUfunction function;
-  _Atomic bool may_use_all_shared;
-};
 
 struct module {
   struct ferry_hardware_module base;
@@ -39,7 +33,7 @@ static ferry_status load_code(const struct ferry_image *image, CUmodule *out_han
 
 static ferry_status resolve_kernel(void *module, void *opaque) {
   CUmodule handle = ((struct module *)module)->handle;
-  struct kernel *kernel = opaque;
+  struct ferry_cu_kernel *kernel = opaque;
   struct ferry_kernel_info *info = &kernel->base.info;
   CUDA_TRY(cuModuleGetFunction, &kernel->function, handle, kernel->base.record->name);
   uint32_t local_bytes;
@@ -70,12 +64,21 @@ static ferry_status raise_stack_limit(size_t bytes) {
                            ferry_size_text(bytes).text);
 }
 
+ferry_status ferry_cu_set_stack_size(void *opaque, size_t bytes) {
+  struct ferry_cu_device *device = opaque;
+  FERRY_TRY(ferry_cu_enter(device));
+  pthread_mutex_lock(&device->stack_lock);
+  ferry_status status = raise_stack_limit(FERRY_MIN(ferry_round_up(bytes, 16), MAX_STACK_BYTES));
+  pthread_mutex_unlock(&device->stack_lock);
+  return status;
+}
+
 /* The driver sizes the stack for frames that it can count, and leaves recursion about 1 KiB. */
 static ferry_status reserve_stack(struct ferry_cu_device *device, const struct module *module) {
   bool all = module->base.manifest.may_hide_recursion, any = false;
   size_t known = 0, spare;
   for (size_t i = 0; i < module->base.kernels.capacity; i++) {
-    const struct kernel *kernel = module->base.kernels.slots[i].value;
+    const struct ferry_cu_kernel *kernel = module->base.kernels.slots[i].value;
     if (kernel && (all || kernel->base.record->dynamic_stack)) {
       any = true;
       known = FERRY_MAX(known,
@@ -85,11 +88,7 @@ static ferry_status reserve_stack(struct ferry_cu_device *device, const struct m
   if (!any)
     return NULL;
   FERRY_TRY(ferry_hardware_spare_stack(&device->info, &spare));
-  pthread_mutex_lock(&device->stack_lock);
-  ferry_status status =
-      raise_stack_limit(FERRY_MIN(ferry_round_up(known + spare, 16), MAX_STACK_BYTES));
-  pthread_mutex_unlock(&device->stack_lock);
-  return status;
+  return ferry_cu_set_stack_size(device, known + spare);
 }
 
 static ferry_status prepare_module(struct ferry_cu_device *device, const struct ferry_image *image,
@@ -97,7 +96,8 @@ static ferry_status prepare_module(struct ferry_cu_device *device, const struct 
   FERRY_TRY(ferry_cu_enter(device));
   FERRY_TRY(ferry_manifest_read(image, &module->base.manifest));
   FERRY_TRY(load_code(image, &module->handle));
-  FERRY_TRY(ferry_hardware_add_kernels(&module->base, sizeof(struct kernel), resolve_kernel));
+  FERRY_TRY(
+      ferry_hardware_add_kernels(&module->base, sizeof(struct ferry_cu_kernel), resolve_kernel));
   return reserve_stack(device, module);
 }
 
@@ -131,32 +131,4 @@ ferry_status ferry_cu_find_global(void *device, void *opaque, const char *name, 
   FERRY_TRY(ferry_cu_check("cuModuleGetGlobal", result));
   *out_address = (void *)address;
   return NULL;
-}
-
-/* A kernel must opt in to more than 48 KiB of shared memory. */
-static ferry_status allow_shared_memory(const struct ferry_cu_device *device, struct kernel *kernel,
-                                        size_t dynamic_bytes) {
-  if (kernel->base.info.shared_bytes + dynamic_bytes <= device->info.block_shared_bytes ||
-      kernel->may_use_all_shared)
-    return NULL;
-  CUDA_TRY(cuFuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-           (int)(device->info.max_block_shared_bytes - kernel->base.info.shared_bytes));
-  kernel->may_use_all_shared = true;
-  return NULL;
-}
-
-ferry_status ferry_cu_launch(void *device, void *stream, void *opaque,
-                             const struct ferry_launch *launch) {
-  struct kernel *kernel = opaque;
-  FERRY_TRY(ferry_cu_enter(device));
-  FERRY_TRY(allow_shared_memory(device, kernel, launch->shared_bytes));
-  /* The driver's own layout of the parameters may differ from a C struct's, so it is given each
-   * one by itself. */
-  const struct ferry_kernel_info *info = &kernel->base.info;
-  void *parameters[info->parameter_count + 1];
-  for (uint32_t i = 0; i < info->parameter_count; i++)
-    parameters[i] = (char *)launch->arguments + info->parameters[i].offset;
-  return CUDA_CALL(cuLaunchKernel, kernel->function, launch->grid[0], launch->grid[1],
-                   launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
-                   launch->shared_bytes, stream, parameters, NULL);
 }

@@ -26,6 +26,8 @@
   X(hsa_status_t, hsa_amd_memory_lock_to_pool, \
     (void *, size_t, hsa_agent_t *, int, hsa_amd_memory_pool_t, uint32_t, void **)) \
   X(hsa_status_t, hsa_amd_memory_unlock, (void *)) \
+  X(hsa_status_t, hsa_amd_pointer_info, \
+    (const void *, hsa_amd_pointer_info_t *, void *(*)(size_t), uint32_t *, hsa_agent_t **)) \
   X(hsa_status_t, hsa_amd_memory_async_copy, \
     (void *, hsa_agent_t, const void *, hsa_agent_t, size_t, uint32_t, const hsa_signal_t *, \
      hsa_signal_t)) \

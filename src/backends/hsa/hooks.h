@@ -17,6 +17,7 @@ struct ferry_hsa_device {
   struct ferry_hsa_gpu *gpu;
   struct ferry_staging staging;
   _Atomic size_t allocated_bytes;
+  _Atomic uint32_t stack_bytes;   /* what the program has asked for, or 0 */
   uint64_t epoch_ticks, epoch_ns; /* one moment, on HSA's clock and on ours */
 
   pthread_mutex_t lock; /* guards the rest, and every stream and operation */
@@ -37,6 +38,8 @@ ferry_status ferry_hsa_release(void *device, enum ferry_memory_kind kind, void *
 ferry_status ferry_hsa_pin(void *device, void *address, size_t size, void **out_device_address);
 ferry_status ferry_hsa_unpin(void *device, void *address);
 ferry_status ferry_hsa_free_bytes(void *device, size_t *out_bytes);
+bool ferry_hsa_identify(void *device, const void *address, enum ferry_memory_kind *out_kind,
+                        void **out_base, size_t *out_size);
 ferry_status ferry_hsa_copy(void *device, void *stream, const struct ferry_copy *copy);
 ferry_status ferry_hsa_fill(void *device, void *stream, const struct ferry_fill *fill);
 
@@ -44,6 +47,7 @@ ferry_status ferry_hsa_load(void *device, const struct ferry_image *image, void 
 void ferry_hsa_unload(void *device, void *module);
 ferry_status ferry_hsa_find_global(void *device, void *module, const char *name, void **out_address,
                                    size_t *out_size);
+ferry_status ferry_hsa_set_stack_size(void *device, size_t bytes);
 ferry_status ferry_hsa_launch(void *device, void *stream, void *kernel,
                               const struct ferry_launch *launch);
 

@@ -36,6 +36,21 @@ ferry_status ferry_hsa_kernel_prepare(const struct ferry_hsa_device *device,
   return NULL;
 }
 
+ferry_status ferry_hsa_set_stack_size(void *opaque, size_t bytes) {
+  struct ferry_hsa_device *device = opaque;
+  if (bytes > MAX_PRIVATE_BYTES)
+    return ferry_fail(FERRY_INVALID, "a stack of %zu bytes; a thread of an AMD GPU has at most %d",
+                      bytes, MAX_PRIVATE_BYTES);
+  device->stack_bytes = bytes;
+  return NULL;
+}
+
+static uint32_t stack_for(const struct ferry_hsa_device *device,
+                          const struct ferry_hsa_kernel *kernel) {
+  uint32_t wanted = kernel->base.record->dynamic_stack ? device->stack_bytes : 0;
+  return FERRY_MAX(kernel->private_bytes, wanted);
+}
+
 static uint16_t count_dimensions(const struct ferry_launch *launch) {
   uint16_t count = 3;
   while (count > 1 && launch->grid[count - 1] == 1 && launch->block[count - 1] == 1)
@@ -77,7 +92,7 @@ ferry_status ferry_hsa_launch(void *device, void *stream, void *opaque,
                                          .grid_size_x = threads[0],
                                          .grid_size_y = threads[1],
                                          .grid_size_z = threads[2],
-                                         .private_segment_size = kernel->private_bytes,
+                                         .private_segment_size = stack_for(device, kernel),
                                          .group_segment_size = kernel->base.record->shared_bytes +
                                                                launch->shared_bytes,
                                          .kernel_object = kernel->object,

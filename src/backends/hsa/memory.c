@@ -82,6 +82,22 @@ ferry_status ferry_hsa_unpin(void *device, void *address) {
   return HSA_CALL(hsa_amd_memory_unlock, address);
 }
 
+/* Another library's host memory is left as pageable, since this GPU may not have been given access
+ * to it. */
+bool ferry_hsa_identify(void *opaque, const void *address, enum ferry_memory_kind *out_kind,
+                        void **out_base, size_t *out_size) {
+  struct ferry_hsa_device *device = opaque;
+  hsa_amd_pointer_info_t info = {.size = sizeof info};
+  if (ferry_hsa.hsa_amd_pointer_info(address, &info, NULL, NULL, NULL) != HSA_STATUS_SUCCESS ||
+      info.type == HSA_EXT_POINTER_TYPE_UNKNOWN ||
+      info.agentOwner.handle != device->gpu->agent.handle)
+    return false;
+  *out_kind = FERRY_MEMORY_DEVICE;
+  *out_base = info.agentBaseAddress;
+  *out_size = info.sizeInBytes;
+  return true;
+}
+
 static void *address_on_gpu(const void *address) {
   pthread_mutex_lock(&locked_lock);
   struct locked_range *range =

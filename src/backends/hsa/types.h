@@ -183,3 +183,18 @@ typedef struct {
   uint32_t event_type;
   hsa_amd_gpu_memory_fault_info_t memory_fault;
 } hsa_amd_event_t;
+
+typedef enum {
+  HSA_EXT_POINTER_TYPE_UNKNOWN = 0,
+  HSA_EXT_POINTER_TYPE_HSA = 1,
+} hsa_amd_pointer_type_t;
+
+typedef struct {
+  uint32_t size;
+  hsa_amd_pointer_type_t type;
+  void *agentBaseAddress, *hostBaseAddress;
+  size_t sizeInBytes;
+  void *userData;
+  hsa_agent_t agentOwner;
+  uint32_t global_flags;
+} hsa_amd_pointer_info_t;

@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  EVERY_DEVICE = (1 << STANDIN_MAX_DEVICES) - 1,
-  MEMORY_TYPE_HOST = 1,
-  MEMORY_TYPE_DEVICE = 2
-};
-
+enum { EVERY_DEVICE = (1 << STANDIN_MAX_DEVICES) - 1 };
 enum { INLINE_UPLOAD_BYTES = 64 << 10 };
 
 struct transfer {
@@ -107,14 +102,34 @@ CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *out_address, void *address, u
   return CUDA_SUCCESS;
 }
 
-CUresult cuPointerGetAttribute(void *out_value, CUpointer_attribute attribute,
-                               CUdeviceptr address) {
-  ENTER(NEEDS_CONTEXT);
-  REQUIRE(attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE, "attribute %d is not modelled", attribute);
+static void give_attribute(const struct standin_block *block, CUpointer_attribute name, void *out) {
+  switch (name) {
+  case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+    *(unsigned *)out = is_on_host(block) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    return;
+  case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    *(unsigned *)out = block->kind == STANDIN_MANAGED_MEMORY;
+    return;
+  case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    *(int *)out = (int)block->device;
+    return;
+  case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    *(CUdeviceptr *)out = block->range.start;
+    return;
+  case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+    *(size_t *)out = block->range.size;
+    return;
+  }
+  standin_breach(__func__, "attribute %d is not modelled", name);
+}
+
+/* It only reads the driver's own tables, so it needs no context and has no fault to inject. */
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void **out_values,
+                                CUdeviceptr address) {
+  LOCK_SCOPE();
   struct standin_block *block = standin_find(__func__, (void *)address, 0);
-  if (!block)
-    return CUDA_ERROR_INVALID_VALUE;
-  *(unsigned *)out_value = is_on_host(block) ? MEMORY_TYPE_HOST : MEMORY_TYPE_DEVICE;
+  for (unsigned i = 0; block && i < count; i++)
+    give_attribute(block, names[i], out_values[i]);
   return CUDA_SUCCESS;
 }
 
@@ -180,4 +195,45 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream
   REQUIRE(standin_find(__func__, (void *)to, 0) && to % sizeof value == 0,
           "the target is pageable memory, or is not aligned");
   return start_transfer(__func__, stream, (void *)to, &value, count * sizeof value, sizeof value);
+}
+
+CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
+                           size_t height, CUstream stream) {
+  ENTER(NEEDS_CONTEXT);
+  REQUIRE(standin_find(__func__, (void *)to, 0) && pitch >= width,
+          "the target is pageable memory, or its rows overlap");
+  CUresult result = CUDA_SUCCESS;
+  for (size_t row = 0; row < height && !result; row++)
+    result =
+        start_transfer(__func__, stream, (char *)to + row * pitch, &value, width, sizeof value);
+  return result;
+}
+
+static char *side_of(CUmemorytype type, const void *host, CUdeviceptr device) {
+  char *address = type == CU_MEMORYTYPE_HOST ? (char *)host : (char *)device;
+  REQUIRE((type == CU_MEMORYTYPE_HOST) == is_on_host(standin_find(__func__, address, 0)),
+          "%p is not of the memory type that is stated", (void *)address);
+  return address;
+}
+
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *box, CUstream stream) {
+  ENTER(NEEDS_CONTEXT);
+  REQUIRE(box->srcPitch >= box->WidthInBytes && box->dstPitch >= box->WidthInBytes &&
+              box->srcHeight >= box->Height && box->dstHeight >= box->Height,
+          "the rows or the slices overlap");
+  char *to = side_of(box->dstMemoryType, box->dstHost, box->dstDevice);
+  const char *from = side_of(box->srcMemoryType, box->srcHost, box->srcDevice);
+  bool is_pageable = !standin_find(__func__, to, 0) || !standin_find(__func__, from, 0);
+  REQUIRE(!is_pageable || standin_cuda_is_idle(stream),
+          "the driver could hold up other threads while it waits for the stream");
+  CUresult result = CUDA_SUCCESS;
+  for (size_t slice = 0; slice < box->Depth; slice++)
+    for (size_t row = 0; row < box->Height && !result; row++) {
+      result = start_transfer(__func__, stream, to + (slice * box->dstHeight + row) * box->dstPitch,
+                              from + (slice * box->srcHeight + row) * box->srcPitch,
+                              box->WidthInBytes, box->WidthInBytes);
+      if (is_pageable && !result)
+        result = standin_cuda_drain(stream);
+    }
+  return result;
 }

@@ -10,12 +10,14 @@ enum { CUBIN_ABI_OF_CUDA_13 = 8 };
 struct CUfunc_st {
   struct standin_kernel *kernel;
   uint32_t max_dynamic_shared;
+  bool allows_large_clusters;
 };
 
 struct launch_task {
   struct task task;
   struct standin_kernel *kernel;
   struct ferry_launch launch;
+  _Alignas(8) char grid_barrier[FERRY_GRID_BARRIER_BYTES];
   _Alignas(16) char arguments[];
 };
 
@@ -90,7 +92,8 @@ CUresult cuModuleGetFunction(CUfunction *out_function, CUmodule module, const ch
     return CUDA_ERROR_NOT_FOUND;
   REQUIRE(!kernel->program->running, "lazy loading may wait for the module's running kernel");
   CUfunction function = standin_create("function", sizeof *function);
-  *function = (struct CUfunc_st){kernel, SHARED_BYTES - kernel->record->shared_bytes};
+  *function = (struct CUfunc_st){.kernel = kernel,
+                                 .max_dynamic_shared = SHARED_BYTES - kernel->record->shared_bytes};
   *out_function = function;
   return CUDA_SUCCESS;
 }
@@ -123,6 +126,10 @@ CUresult cuFuncGetAttribute(int *out_value, CUfunction_attribute attribute, CUfu
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   ENTER(NEEDS_CONTEXT);
   HANDLE("function", function);
+  if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+    function->allows_large_clusters = value;
+    return CUDA_SUCCESS;
+  }
   REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
               value + function->kernel->record->shared_bytes <= OPTIN_SHARED_BYTES,
           "attribute %d cannot be %d", attribute, value);
@@ -176,24 +183,58 @@ static void check_launch(CUfunction function, const struct ferry_launch *launch)
           "the grid is empty or too large");
   REQUIRE(launch->shared_bytes <= function->max_dynamic_shared,
           "%s has not opted in to %u bytes of shared memory", record->name, launch->shared_bytes);
+  const uint32_t *cluster = launch->cluster;
+  REQUIRE(cluster[0] * cluster[1] * cluster[2] <= (function->allows_large_clusters ? 16 : 8),
+          "%s has not opted in to clusters of this size", record->name);
   REQUIRE(!function->kernel->recurses || current_context->stack_bytes > DEFAULT_STACK_BYTES,
           "%s may recurse, but has the default stack", record->name);
+}
+
+static void apply_attribute(const CUlaunchAttribute *attribute, struct launch_task *task) {
+  const CUlaunchAttributeValue *value = &attribute->value;
+  if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && value->cooperative) {
+    task->launch.flags |= FERRY_LAUNCH_COOPERATIVE;
+    task->launch.grid_barrier = task->grid_barrier;
+    return;
+  }
+  REQUIRE(attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, "attribute %d is not modelled",
+          attribute->id);
+  task->launch.cluster[0] = value->clusterDim.x;
+  task->launch.cluster[1] = value->clusterDim.y;
+  task->launch.cluster[2] = value->clusterDim.z;
+}
+
+static CUresult submit_launch(const char *caller, const CUlaunchConfig *config, CUfunction function,
+                              void **parameters, void **extra) {
+  REQUIRE(!extra, "a buffer of parameters must have the driver's layout, which is not documented");
+  HANDLE("function", function);
+  struct launch_task *task = gather_arguments(function->kernel->record, parameters);
+  task->task = (struct task){.run = run_launch, .finish = finish_launch};
+  task->kernel = function->kernel;
+  const uint32_t grid[] = {config->gridDimX, config->gridDimY, config->gridDimZ};
+  const uint32_t block[] = {config->blockDimX, config->blockDimY, config->blockDimZ};
+  memcpy(task->launch.grid, grid, sizeof grid);
+  memcpy(task->launch.block, block, sizeof block);
+  task->launch.shared_bytes = config->sharedMemBytes;
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    apply_attribute(&config->attrs[i], task);
+  check_launch(function, &task->launch);
+  function->kernel->program->running++;
+  standin_cuda_submit(caller, config->hStream, &task->task);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
+  ENTER(NEEDS_CONTEXT);
+  return submit_launch(__func__, config, function, parameters, extra);
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **parameters, void **extra) {
   ENTER(NEEDS_CONTEXT);
-  REQUIRE(!extra, "a buffer of parameters must have the driver's layout, which is not documented");
-  HANDLE("function", function);
-  struct launch_task *task = gather_arguments(function->kernel->record, parameters);
-  task->task = (struct task){.run = run_launch, .finish = finish_launch};
-  task->kernel = function->kernel;
-  memcpy(task->launch.grid, (uint32_t[]){grid_x, grid_y, grid_z}, sizeof task->launch.grid);
-  memcpy(task->launch.block, (uint32_t[]){block_x, block_y, block_z}, sizeof task->launch.block);
-  task->launch.shared_bytes = shared_bytes;
-  check_launch(function, &task->launch);
-  function->kernel->program->running++;
-  standin_cuda_submit(__func__, stream, &task->task);
-  return CUDA_SUCCESS;
+  CUlaunchConfig config = {grid_x,  grid_y,       grid_z, block_x, block_y,
+                           block_z, shared_bytes, stream, NULL,    0};
+  return submit_launch(__func__, &config, function, parameters, extra);
 }

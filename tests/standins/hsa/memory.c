@@ -110,6 +110,10 @@ static void *run_copy(void *argument) {
   return NULL;
 }
 
+static bool is_on_gpu(const struct standin_block *block) {
+  return block->kind == STANDIN_DEVICE_MEMORY || block->kind == STANDIN_GLOBAL_VARIABLE;
+}
+
 static struct standin_block *use_buffer(const void *address, size_t size, unsigned gpus,
                                         bool of_host_agent) {
   struct standin_block *block =
@@ -118,11 +122,27 @@ static struct standin_block *use_buffer(const void *address, size_t size, unsign
   REQUIRE(((uintptr_t)address & ALIAS_BIT) ==
               (block->kind == STANDIN_REGISTERED_MEMORY ? alias_bit() : 0),
           "locked memory must be named by its address on the GPU");
-  REQUIRE(of_host_agent ==
-              (block->kind != STANDIN_DEVICE_MEMORY && block->kind != STANDIN_GLOBAL_VARIABLE),
+  REQUIRE(of_host_agent != is_on_gpu(block),
           "%p is not named with its owner, so the copy would not get the right engine", address);
   block->users++;
   return block;
+}
+
+/* It only reads ROCm's own tables, so it has no fault to inject. */
+hsa_status_t hsa_amd_pointer_info(const void *address, hsa_amd_pointer_info_t *info,
+                                  void *(*allocate)(size_t), uint32_t *out_count,
+                                  hsa_agent_t **out_agents) {
+  LOCK_SCOPE();
+  REQUIRE(info->size == sizeof *info && !allocate && !out_count && !out_agents,
+          "the size must be set, and the list of agents is not modelled");
+  struct standin_block *block = standin_find(__func__, address, 0);
+  info->type = block ? HSA_EXT_POINTER_TYPE_HSA : HSA_EXT_POINTER_TYPE_UNKNOWN;
+  if (block) {
+    info->agentBaseAddress = (void *)block->range.start;
+    info->sizeInBytes = block->range.size;
+    info->agentOwner.handle = is_on_gpu(block) ? FIRST_GPU_AGENT + block->device : CPU_AGENT;
+  }
+  return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from,
