@@ -108,6 +108,14 @@ static void *address_on_gpu(const void *address) {
   return result;
 }
 
+/* The runtime counts managed memory as the device's, but here it lies on the host. */
+static bool lies_on_gpu(struct ferry_hsa_device *device, const void *address) {
+  enum ferry_memory_kind kind;
+  void *base;
+  size_t size;
+  return ferry_hsa_identify(device, address, &kind, &base, &size);
+}
+
 ferry_status ferry_hsa_copy(void *opaque, void *stream, const struct ferry_copy *copy) {
   struct ferry_hsa_device *device = opaque;
   if (!copy->to_device && !copy->from_device) {
@@ -123,6 +131,8 @@ ferry_status ferry_hsa_copy(void *opaque, void *stream, const struct ferry_copy 
   struct ferry_hsa_operation *operation;
   FERRY_TRY(ferry_hsa_operation_take(device, pageable ? copy->size : 0, &operation));
   struct ferry_copy on_gpu = *copy;
+  on_gpu.to_device = copy->to_device && lies_on_gpu(device, copy->to);
+  on_gpu.from_device = copy->from_device && lies_on_gpu(device, copy->from);
   on_gpu.to = address_on_gpu(copy->to);
   on_gpu.from =
       pageable ? memcpy(operation->block, copy->from, copy->size) : address_on_gpu(copy->from);

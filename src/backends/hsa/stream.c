@@ -160,9 +160,11 @@ ferry_status ferry_hsa_stream_copy(struct ferry_hsa_device *device, struct ferry
     ferry_hsa.hsa_signal_store_screlease(operation->signal, 1);
     hold(&operation->after[0], last);
     /* ROCm picks the engine by the agents. If both are the GPU, it runs a large copy as a kernel,
-     * which suits only copies within the GPU's own memory. */
-    hsa_agent_t to_agent = copy->to_device ? device->gpu->agent : ferry_hsa_machine.host;
-    hsa_agent_t from_agent = copy->from_device ? device->gpu->agent : ferry_hsa_machine.host;
+     * which is slow across the bus. */
+    bool crosses = copy->to_device != copy->from_device;
+    hsa_agent_t gpu = device->gpu->agent, host = ferry_hsa_machine.host;
+    hsa_agent_t to_agent = crosses && copy->from_device ? host : gpu;
+    hsa_agent_t from_agent = crosses && copy->to_device ? host : gpu;
     status = HSA_CALL(hsa_amd_memory_async_copy, copy->to, to_agent, copy->from, from_agent,
                       copy->size, last ? 1 : 0, last ? &last->signal : NULL, operation->signal);
   }

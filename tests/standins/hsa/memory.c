@@ -114,16 +114,13 @@ static bool is_on_gpu(const struct standin_block *block) {
   return block->kind == STANDIN_DEVICE_MEMORY || block->kind == STANDIN_GLOBAL_VARIABLE;
 }
 
-static struct standin_block *use_buffer(const void *address, size_t size, unsigned gpus,
-                                        bool of_host_agent) {
+static struct standin_block *use_buffer(const void *address, size_t size, unsigned gpus) {
   struct standin_block *block =
       standin_find(__func__, (void *)((uintptr_t)address & ~ALIAS_BIT), size);
   REQUIRE(block && (block->reachable_by & gpus) == gpus, "an agent cannot reach %p", address);
   REQUIRE(((uintptr_t)address & ALIAS_BIT) ==
               (block->kind == STANDIN_REGISTERED_MEMORY ? alias_bit() : 0),
           "locked memory must be named by its address on the GPU");
-  REQUIRE(of_host_agent != is_on_gpu(block),
-          "%p is not named with its owner, so the copy would not get the right engine", address);
   block->users++;
   return block;
 }
@@ -157,14 +154,16 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
   REQUIRE((uintptr_t)to - (uintptr_t)from >= size && (uintptr_t)from - (uintptr_t)to >= size,
           "the buffers overlap");
   struct copy *copy = ferry_alloc(1, sizeof *copy);
-  *copy = (struct copy){
-      .to = (void *)((uintptr_t)to & ~ALIAS_BIT),
-      .from = (void *)((uintptr_t)from & ~ALIAS_BIT),
-      .size = size,
-      .blocks = {use_buffer(to, size, gpus, to_host), use_buffer(from, size, gpus, from_host)},
-      .after = count ? standin_hsa_use_signal(__func__, *after) : NULL,
-      .completion = standin_hsa_use_signal(__func__, completion),
-      .fails = standin_count_call("copy_engine", false) != STANDIN_WELL};
+  *copy = (struct copy){.to = (void *)((uintptr_t)to & ~ALIAS_BIT),
+                        .from = (void *)((uintptr_t)from & ~ALIAS_BIT),
+                        .size = size,
+                        .blocks = {use_buffer(to, size, gpus), use_buffer(from, size, gpus)},
+                        .after = count ? standin_hsa_use_signal(__func__, *after) : NULL,
+                        .completion = standin_hsa_use_signal(__func__, completion),
+                        .fails = standin_count_call("copy_engine", false) != STANDIN_WELL};
+  bool crosses = is_on_gpu(copy->blocks[0]) != is_on_gpu(copy->blocks[1]);
+  REQUIRE(!crosses || (to_host != is_on_gpu(copy->blocks[0]) && to_host != from_host),
+          "a copy across the bus gets a copy engine only if each buffer is named with its owner");
   REQUIRE(copy->completion->value == 1, "the signal would not fall to 0");
   standin_start_thread(run_copy, copy);
   return HSA_STATUS_SUCCESS;
