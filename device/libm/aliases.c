@@ -170,4 +170,4 @@ TO_INT(float, __nv_finitef, isfinite)
 TO_INT(double, __nv_isfinited, isfinite)
 
 float __nv_frsqrt_rn(float x) { return 1 / SQRT((double)x); }
-float __nv_saturatef(float x) { return x > 0 ? fminf(x, 1) : 0; }
+float __nv_saturatef(float x) { return fminf(fmaxf(x, 0), 1) + 0; } /* never -0 */

@@ -54,6 +54,15 @@ def odd_tail(function: Function) -> Function:
     return lambda s: (function(mp.sqrt(s)) / mp.sqrt(s) - 1) / s
 
 
+def erfcx_tail(q: mp.mpf) -> mp.mpf:
+    x = 2 * (1 + q) / (1 - q)
+    return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1
+
+
+def inverse_erf(w: mp.mpf) -> mp.mpf:
+    return mp.erfinv(mp.sqrt(-mp.expm1(-w)))
+
+
 def bessel(order: int) -> None:
     def near(t: mp.mpf) -> mp.mpf:
         return mp.sqrt(8 * (t + 1))
@@ -99,6 +108,14 @@ def main() -> None:
         lambda s: mp.erf(mp.sqrt(s)) / mp.sqrt(s) - 1, 0, 1, 7)
     fit_weighted("erff_far", "log2(erfc(x)) / x", lambda x: mp.log(mp.erfc(x), 2) / x,
                  lambda x: x * mp.erfc(x), 1, 4, 7)
+    fit("float", "sinhf_tail", "(sinh(x) - x) / x^3 in x^2", odd_tail(mp.sinh), 0, 1, 4)
+    fit("float", "asinf_tail", "(asin(x) - x) / x^3 in x^2", odd_tail(mp.asin), 0, 0.325, 6)
+    fit("float", "atanf_tail", "(atan(x) - x) / x^3 in x^2", odd_tail(mp.atan), 0, 1, 9)
+    fit("float", "erfcxf_tail", "(1 + 2x) erfcx(x) - 1 in (x - 2) / (x + 2)", erfcx_tail, -1, 1, 12)
+    fit("float", "erfinvf_near", "erfinv(y) / y in w - 2.5, where w = -log(1 - y^2)",
+        lambda t: inverse_erf(t + 2.5) / mp.sqrt(-mp.expm1(-t - 2.5)), -2.5, 2.5, 10)
+    fit("float", "erfinvf_far", "erfinv(y) / sqrt(w) in 1 / sqrt(w) - 0.25",
+        lambda t: inverse_erf((t + 0.25) ** -2) * (t + 0.25), -0.153, 0.198, 11)
     fit("double", "rgamma_tail", "(1 / gamma(1 + t) - 1) / t",
         lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5, 17)
     bessel(0)

@@ -1,15 +1,14 @@
 /* Exponentials, logarithms and powers. These are hot in kernels, so they use no table and choose
  * between results where other libraries branch: lanes never diverge, and the virtual GPU can
  * vectorise them. */
+#include "exponential.h"
 #include "coefficients.h"
-#include "hardware.h"
 
 /* The high parts end in zeros, so that their products with an exponent are exact. */
 static const float ln2_high_f = 0x1.62e4p-1f, ln2_low_f = 0x1.7f7d1cp-20f;
 static const double ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
 
-/* Adding one of these rounds a small number to an integer, and leaves that in the low bits. */
-static const float rounder_f = 0x1.8p23f;
+/* As `rounder_f`, for doubles. */
 static const double rounder = 0x1.8p52;
 
 /* exp(r) * 2^n for |r| <= ln(2) / 2, where `rounded` is n + rounder. Scaling in two steps reaches
@@ -37,19 +36,8 @@ INLINE double exp_of_pair(double high, double low) {
   return scaled_exp(FMA(n, -ln2_high, high) + FMA(n, -ln2_low, low), rounded);
 }
 
-/* base^x as 2^n * 2^f, where log2(base) is high + low. The exponent n stays that of a normal
- * number, and f takes the rest, which brings the product down to the subnormals and up to infinity.
- */
-INLINE float power_of_base(float x, float high, float low) {
-  const float biased = rounder_f + (FLT_MAX_EXP - 1);
-  float rounded = fminf(fmaxf(FMA(x, high, biased), rounder_f + 1), rounder_f + 254);
-  float f = FMA(x, low, FMA(x, high, biased - rounded));
-  return rough_exp2(f) * float_from(float_bits(rounded) << 23);
-}
-
-/* Both parts are positive, so that an infinite argument gives no NaN. */
-float expf(float x) { return power_of_base(x, 0x1.715476p0f, 0x1.4ae0cp-26f); }
-float exp10f(float x) { return power_of_base(x, 0x1.a934fp1f, 0x1.2f346ep-24f); }
+float expf(float x) { return scaled_power_of_e(x, 1); }
+float exp10f(float x) { return power_of_base(x, 0x1.a934fp1f, 0x1.2f346ep-24f, 1); }
 float exp2f(float x) { return wide_exp2(x); }
 
 double exp(double x) { return exp_of_pair(CLAMP(x, -750, 750), -0.0); }
@@ -65,21 +53,6 @@ double exp10(double x) {
   x = CLAMP(x, -330, 330);
   double high = x * M_LN10;
   return exp_of_pair(high, FMA(x, ln10_low, FMA(x, M_LN10, -high)));
-}
-
-float tanhf(float x) {
-  float size = ABS(x), square = x * x;
-  float near = FMA(size * square, POLYNOMIAL(square, tanhf_tail), size);
-  float far = FMA(rough_reciprocal(rough_exp2(size * (float)(2 * M_LOG2E)) + 1), -2.0f, 1.0f);
-  return COPYSIGN(size < 0.625f ? near : far, x);
-}
-
-/* Beyond 4, erf rounds to 1. */
-float erff(float x) {
-  float size = ABS(x), bounded = fminf(size, 4);
-  float near = FMA(size, POLYNOMIAL(x * x, erff_near), size);
-  float far = 1 - rough_exp2(bounded * POLYNOMIAL(bounded, erff_far));
-  return COPYSIGN(size >= 1 ? far : near, x);
 }
 
 /* Writes a positive x as (1 + f) * 2^exponent with 1 + f between sqrt(1/2) and sqrt(2), and
@@ -109,6 +82,16 @@ float logf(float x) {
   float exponent, f = split_float(x, &exponent);
   float fraction = FMA(f * POLYNOMIAL(f, logf_tail), f, f);
   return logf_or_special(x, FMA(exponent, (float)M_LN2, fraction));
+}
+
+/* As logf of 1 + x, but with f taken from x itself, so that rounding the sum loses nothing. */
+float log1pf(float x) {
+  int32_t exponent = (int32_t)(float_bits(1 + x) - float_bits(M_SQRT1_2)) >> 23;
+  uint32_t shift = (uint32_t)exponent << 23;
+  float scaled_one = 0.25f * float_from(float_bits(4) - shift);
+  float f = float_from(float_bits(x) - shift) + (scaled_one - 1);
+  float fraction = FMA(f * POLYNOMIAL(f, logf_tail), f, f);
+  return x == 0 ? x : logf_or_special(1 + x, FMA((float)exponent, (float)M_LN2, fraction));
 }
 
 /* The logarithm to the base in which e has the logarithm `of_e`, and 2 has `of_two`. */

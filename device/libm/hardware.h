@@ -46,3 +46,15 @@ INLINE float wide_quotient(float x, float y) {
   return x * scale * rough_reciprocal(y * scale);
 }
 #endif
+
+/* One of Newton's steps makes these nearly as good as a division or a root, for normal numbers. */
+INLINE float near_quotient(float x, float y) {
+  float inverse = rough_reciprocal(y), quotient = x * inverse;
+  return FMA(FMA(-quotient, y, x), inverse, quotient);
+}
+
+/* Also right for 0, but not for other numbers below 2^-70. */
+INLINE float near_sqrt(float x) {
+  float inverse = rough_rsqrt(x + 0x1p-100f), root = x * inverse;
+  return FMA(FMA(-root, root, x), 0.5f * inverse, root);
+}

@@ -22,35 +22,33 @@
 #define BOTH(length, name, call)                                                                   \
   DOUBLE(length, name, call) FROM_LIBCLC1(float, name##f, "_Z" #length #name "f", call)
 
-BOTH(4, acos, AS_IS)
-BOTH(5, acosh, AS_IS)
-BOTH(4, cosh, BOUNDED)
+DOUBLE(4, acos, AS_IS)
+DOUBLE(5, acosh, AS_IS)
+DOUBLE(4, cosh, BOUNDED)
 BOTH(5, cospi, PLUS_AT_ROOTS)
 DOUBLE(4, erfc, BOUNDED)
 BOTH(5, expm1, BOUNDED_SIGNED)
 DOUBLE(6, lgamma, AS_IS)
-BOTH(5, log1p, AS_IS)
+DOUBLE(5, log1p, AS_IS)
 BOTH(5, sinpi, ODD_AT_ROOTS)
-BOTH(4, asin, ODD)
-BOTH(5, asinh, ODD)
-BOTH(4, atan, ODD)
-BOTH(5, atanh, ODD)
-BOTH(4, cbrt, ODD)
+DOUBLE(4, asin, ODD)
+DOUBLE(5, asinh, ODD)
+DOUBLE(4, atan, ODD)
+DOUBLE(5, atanh, ODD)
+DOUBLE(4, cbrt, ODD)
 DOUBLE(3, erf, BOUNDED_SIGNED)
-BOTH(4, sinh, BOUNDED_SIGNED)
+DOUBLE(4, sinh, BOUNDED_SIGNED)
 
 DOUBLE(5, log10, AS_IS)
 DOUBLE(4, log2, AS_IS)
 
 DOUBLE(3, tan, ZERO_AT_ZERO)
 DOUBLE(4, tanh, BOUNDED_SIGNED)
-FROM_LIBCLC2(float, atan2f, "_Z5atan2ff")
 FROM_LIBCLC2(double, atan2, "_Z5atan2dd")
 
 /* Beyond 2^70, an exponent is even, and takes every base but 1 and -1 to zero or infinity. */
 __attribute__((const)) double clc_pow(double, double) __asm__("_Z3powdd");
 double pow(double x, double y) { return clc_pow(x, isinf(y) ? y : CLAMP(y, -0x1p70, 0x1p70)); }
 
-/* libclc's float versions fail where something on the way is subnormal. */
-FORWARD1(float, erfcf, erfc)
+/* libclc's float version fails where something on the way is subnormal. */
 FORWARD1(float, lgammaf, lgamma)

@@ -60,7 +60,3 @@ double normcdf(double x) {
 double normcdfinv(double p) { return 0 - M_SQRT2 * erfcinv(2 * p); }
 
 FORWARD1(float, erfcxf, erfcx)
-FORWARD1(float, erfinvf, erfinv)
-FORWARD1(float, erfcinvf, erfcinv)
-FORWARD1(float, normcdff, normcdf)
-FORWARD1(float, normcdfinvf, normcdfinv)

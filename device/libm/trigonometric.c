@@ -62,9 +62,7 @@ void sincosf(float x, float *out_sine, float *out_cosine) {
 float tanf(float x) {
   float sine, cosine;
   sincosf(x, &sine, &cosine);
-  /* One of Newton's steps makes the quotient as good as a division. It would lose a zero's sign. */
-  float inverse = rough_reciprocal(cosine), quotient = sine * inverse;
-  return COPYSIGN(FMA(FMA(-quotient, cosine, sine), inverse, quotient), quotient);
+  return COPYSIGN(near_quotient(sine, cosine), sine * cosine); /* a zero keeps its sign */
 }
 
 __attribute__((const)) double libclc_sin(double) __asm__("_Z3sind");
