@@ -1,5 +1,6 @@
 #include "linker/link.h"
 
+#include "linker/link_marks.h"
 #include "linker/steps.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -26,12 +27,14 @@ static ferry_status print_clang_flags(const struct ferry_link_options *options) 
   }
   FERRY_AUTO_FREE char *folder = ferry_layout_path("lib/ferry/bin");
   FERRY_AUTO_FREE char *feature = ferry_format("--cuda-feature=+ptx%u", version);
+  FERRY_AUTO_FREE char *plugin_path = ferry_layout_path("lib/ferry/ferry-plugin.so");
+  FERRY_AUTO_FREE char *plugin = ferry_format("-fplugin=%s", plugin_path);
   /* Each flag is unused in a compile, in a link, or for one vendor. Asking for the remarks of a
    * pass that does not exist has clang name mapped variables and source lines to the runtime. */
   ferry_process_print(stdout,
                       (char *[]){"--start-no-unused-arguments", "-B", folder, "-nogpulib",
-                                 "-foffload-lto", feature, "-Xarch_host", "-Rpass-missed=no-pass",
-                                 "--end-no-unused-arguments", NULL});
+                                 "-foffload-lto", feature, plugin, "-Xarch_host",
+                                 "-Rpass-missed=no-pass", "--end-no-unused-arguments", NULL});
   return NULL;
 }
 
@@ -169,8 +172,11 @@ static ferry_status run_link(struct ferry_link *link) {
     FERRY_TRY(resolve_device_code(link, &doors));
   if (options->output_kind == FERRY_OUTPUT_BUNDLE)
     return write_bundle(link, doors, &bundle);
-  if (options->output_kind == FERRY_OUTPUT_REGISTRATION)
-    return write_registration(link, doors, &bundle, options->output);
+  if (options->output_kind == FERRY_OUTPUT_REGISTRATION) {
+    FERRY_TRY(write_registration(link, doors, &bundle, options->output));
+    return ferry_link_marks_add(link, options->output);
+  }
+  FERRY_TRY(ferry_link_marks_settle(link));
   return link_host_code(link, doors, &bundle);
 }
 
