@@ -146,6 +146,8 @@ static LLVMValueRef flat(struct ferry_lowering *lowering, LLVMValueRef value) {
   LLVMOpcode opcode = LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : 0;
   if (opcode == LLVMAddrSpaceCast)
     return flat(lowering, LLVMGetOperand(value, 0));
+  if (opcode == LLVMIntToPtr && ferry_value_space(value) == FERRY_SHARED_SPACE)
+    return widen(lowering, LLVMGetOperand(value, 0), FERRY_SHARED_SPACE);
   if (opcode == LLVMGetElementPtr && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
     return flat_gep(lowering, value);
   if (!ferry_value_space(value))
