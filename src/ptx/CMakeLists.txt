@@ -1,0 +1,1 @@
+ferry_component(ferry-ptx USES ferry-support)
