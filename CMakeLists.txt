@@ -17,7 +17,7 @@ option(FERRY_TESTS "Configure the tests and benchmarks" ON)
 include(cmake/targets.cmake)
 
 # Each folder may use only those before it.
-set(folders src/support src/image src/request src/observers src/backends src/runtime
+set(folders src/support src/ptx src/image src/request src/observers src/backends src/runtime
             src/api/loader src/api/openmp src/api/cuda src/api/offload)
 if(NOT FERRY_RUNTIME_ONLY)
   list(APPEND folders src/compiler src/linker src/driver src/tool
