@@ -1,1 +1,1 @@
-ferry_component(ferry-image USES ferry-support LINK ${CMAKE_DL_LIBS})
+ferry_component(ferry-image USES ferry-ptx ferry-support LINK ${CMAKE_DL_LIBS})

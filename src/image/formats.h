@@ -10,7 +10,6 @@ ferry_status ferry_cubin_read_kernels(const struct ferry_elf *elf, struct ferry_
 ferry_status ferry_hsaco_arch(const struct ferry_elf *elf, struct ferry_arch *out_arch);
 ferry_status ferry_hsaco_read_kernels(const struct ferry_elf *elf, struct ferry_manifest *manifest);
 
-bool ferry_is_ptx(struct ferry_bytes bytes);
 ferry_status ferry_ptx_arch(struct ferry_bytes bytes, struct ferry_arch *out_arch);
 ferry_status ferry_ptx_read(struct ferry_bytes bytes, struct ferry_manifest *manifest);
 

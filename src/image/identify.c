@@ -1,6 +1,7 @@
 #include "image/bitcode.h"
 #include "image/bytes.h"
 #include "image/formats.h"
+#include "ptx/ptx.h"
 
 static const struct {
   char name[8], extension[8];

@@ -1,1 +1,2 @@
-ferry_component(ferry-compiler-ptx USES ferry-compiler-ir ferry-support LINK ${FERRY_LIBLLVM})
+ferry_component(ferry-compiler-ptx USES ferry-compiler-ir ferry-ptx ferry-support
+                LINK ${FERRY_LIBLLVM})

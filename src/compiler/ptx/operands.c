@@ -1,188 +1,168 @@
-#include "compiler/ptx/instruction.h"
+/* Reading and writing operands, under the manual's rules for their types. */
+#include "compiler/ptx/build.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+const struct ptx_operand *ptx_operand(const struct ptx_instruction *in, size_t index) {
+  static const struct ptx_operand sink = {.kind = PTX_SINK};
+  return index < in->operand_count ? &in->statement->operands.items[index] : &sink;
+}
 
-bool ferry_ptx_parse_type(LLVMContextRef context, const char *name, struct ptx_type *out_type) {
-  if (strcmp(name, "pred") == 0) {
-    *out_type = (struct ptx_type){'p', 1, LLVMInt1TypeInContext(context)};
-    return true;
+struct ptx_operand ptx_item(struct ptx_instruction *in, size_t index, size_t item, size_t count) {
+  static const char *const components[] = {"x", "y", "z", "w"};
+  struct ptx_operand whole = *ptx_operand(in, index);
+  if (whole.kind == PTX_VECTOR && whole.parts.count == count)
+    return whole.parts.items[item];
+  if (whole.kind != PTX_VECTOR && count == 1)
+    return whole;
+  if (whole.kind == PTX_REGISTER && !whole.selector && whole.symbol->vector == count &&
+      item < FERRY_COUNT(components)) {
+    whole.selector = components[item];
+    return whole;
   }
-  char *end;
-  unsigned long bits = *name && isdigit((unsigned char)name[1]) ? strtoul(name + 1, &end, 10) : 0;
-  if ((bits != 8 && bits != 16 && bits != 32 && bits != 64) || *end || !strchr("busf", *name) ||
-      (*name == 'f' && bits == 8))
+  ptx_reject(in, "operand %zu must be a vector of %zu", index + 1, count);
+  return (struct ptx_operand){.kind = PTX_SINK};
+}
+
+const struct ptx_type *ptx_bits_type(unsigned bits) {
+  static const char *const names[] = {"pred", "", "", "b8", "b16", "b32", "b64", "b128"};
+  return ferry_ptx_type(names[__builtin_ctz(bits)]);
+}
+
+static bool is_integer(const struct ptx_type *type) {
+  return type->kind == PTX_SIGNED || type->kind == PTX_UNSIGNED;
+}
+
+static bool register_suits(const struct ptx_instruction *in, const struct ptx_type *declared,
+                           const struct ptx_type *used) {
+  if (declared->kind == PTX_FLOAT && is_integer(used))
     return false;
-  *out_type = (struct ptx_type){*name, bits,
-                                *name != 'f' ? LLVMIntTypeInContext(context, bits)
-                                : bits == 16 ? LLVMHalfTypeInContext(context)
-                                : bits == 32 ? LLVMFloatTypeInContext(context)
-                                             : LLVMDoubleTypeInContext(context)};
-  return true;
+  if (is_integer(declared) && used->kind == PTX_FLOAT && used->bits >= 32 && used->elements == 1)
+    return false;
+  bool may_be_wider = ptx_is(in, "ld|ldu|st|cvt|call") && used->kind != PTX_PREDICATE;
+  return may_be_wider ? declared->bits >= used->bits : declared->bits == used->bits;
 }
 
-struct ptx_type ferry_ptx_integer(const struct ptx_instruction *in, char kind, unsigned bits) {
-  return (struct ptx_type){kind, bits, LLVMIntTypeInContext(in->statement->context, bits)};
-}
-
-bool ferry_ptx_take(struct ptx_instruction *in, const char *modifier) {
-  for (size_t i = 0; i < in->modifiers.count; i++)
-    if (strcmp(in->modifiers.items[i], modifier) == 0) {
-      *in->modifiers.items[i] = 0;
-      return true;
-    }
-  return false;
-}
-
-int ferry_ptx_take_any(struct ptx_instruction *in, const char *words) {
-  struct ferry_strings list = {0};
-  ferry_strings_split(&list, words, " ");
-  int found = -1;
-  for (size_t i = 0; i < list.count && found < 0; i++)
-    if (ferry_ptx_take(in, list.items[i]))
-      found = (int)i;
-  ferry_strings_free(&list);
-  return found;
-}
-
-LLVMValueRef ferry_ptx_fail(struct ptx_instruction *in, LLVMTypeRef type) {
-  in->statement->failed = true;
-  return type ? LLVMConstNull(type) : NULL;
-}
-
-static unsigned bits_of(LLVMTypeRef type) {
-  switch (LLVMGetTypeKind(type)) {
-  case LLVMIntegerTypeKind:
-    return LLVMGetIntTypeWidth(type);
-  case LLVMHalfTypeKind:
-  case LLVMBFloatTypeKind:
-    return 16;
-  case LLVMFloatTypeKind:
-    return 32;
-  case LLVMVectorTypeKind:
-    return LLVMGetVectorSize(type) * bits_of(LLVMGetElementType(type));
-  default:
-    return 64;
-  }
-}
-
-static LLVMTypeRef integer_like(LLVMTypeRef type) {
-  return LLVMIntTypeInContext(LLVMGetTypeContext(type), bits_of(type));
-}
-
-LLVMValueRef ferry_ptx_to_bits(LLVMBuilderRef builder, LLVMValueRef value) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  LLVMOpcode cast = LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMPtrToInt : LLVMBitCast;
-  return LLVMBuildCast(builder, cast, value, integer_like(type), "");
-}
-
-LLVMValueRef ferry_ptx_from_bits(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTypeRef type) {
-  LLVMOpcode cast = LLVMGetTypeKind(type) == LLVMPointerTypeKind ? LLVMIntToPtr : LLVMBitCast;
-  bits = LLVMBuildIntCast2(builder, bits, integer_like(type), false, "");
-  return LLVMBuildCast(builder, cast, bits, type, "");
-}
-
-static LLVMValueRef find_slot(const struct ptx_statement *statement, const char *name) {
-  for (size_t i = statement->registers.count; i--;)
-    if (strcmp(statement->registers.items[i].name, name) == 0)
-      return statement->registers.items[i].slot;
+/* The slot of a register, or of one component of a vector register. Null after a problem. */
+static LLVMValueRef find_slot(struct ptx_instruction *in, const struct ptx_operand *operand,
+                              const struct ptx_type *used) {
+  struct ptx_symbol *symbol = operand->symbol;
+  int component = 0;
+  if (operand->selector)
+    component = ptx_index_of(operand->selector, "x|y|z|w|r|g|b|a") % 4;
+  if (operand->selector && (symbol->vector == 1 || (unsigned)component >= symbol->vector))
+    ptx_reject(in, "%s has no part .%s", symbol->name, operand->selector);
+  else if (!operand->selector && symbol->vector > 1)
+    ptx_reject(in, "%s is a vector", symbol->name);
+  else if (!register_suits(in, symbol->type, used))
+    ptx_reject(in, "%s is a .%s, which cannot stand for a .%s", symbol->name, symbol->type->name,
+               used->name);
+  else
+    return ptx_step_by(in, ptx_place_of(in->body, symbol), component * (symbol->type->bits / 8));
   return NULL;
 }
 
-static LLVMValueRef read_number(struct ptx_instruction *in, const char *text,
-                                struct ptx_type type) {
-  char *end;
-  LLVMValueRef value;
-  if (text[0] == '0' && text[1] && strchr("fFdD", text[1])) {
-    struct ptx_type written = {0};
-    ferry_ptx_parse_type(in->statement->context, tolower(text[1]) == 'f' ? "f32" : "f64", &written);
-    value = LLVMConstInt(integer_like(written.llvm), strtoull(text + 2, &end, 16), false);
-    value = type.kind == 'f'
-                ? LLVMBuildFPCast(in->builder, LLVMConstBitCast(value, written.llvm), type.llvm, "")
-                : ferry_ptx_from_bits(in->builder, value, type.llvm);
-  } else if (type.kind == 'f') {
-    value = LLVMConstReal(type.llvm, strtod(text, &end));
-  } else {
-    bool binary = text[0] == '0' && tolower(text[1]) == 'b';
-    value = LLVMConstInt(LLVMInt64TypeInContext(in->statement->context),
-                         binary ? strtoull(text + 2, &end, 2) : strtoull(text, &end, 0), false);
-    value = ferry_ptx_from_bits(in->builder, value, type.llvm);
-    end += *end == 'U';
+static LLVMValueRef read_register(struct ptx_instruction *in, const struct ptx_operand *operand,
+                                  const struct ptx_type *type) {
+  LLVMValueRef slot = find_slot(in, operand, type);
+  if (!slot)
+    return ptx_number(in, type->bits, 0);
+  LLVMValueRef value = ptx_load(in, slot, operand->symbol->type->bits);
+  if (operand->negated && type->kind != PTX_PREDICATE)
+    ptx_reject(in, "%s cannot be negated here", operand->symbol->name);
+  return operand->negated ? ptx_not(in, value) : value;
+}
+
+static LLVMValueRef read_real(struct ptx_instruction *in, const struct ptx_operand *operand,
+                              const struct ptx_type *type) {
+  if (type->bits == 32 && operand->is_single && !is_integer(type))
+    return ptx_number(in, 32, (int64_t)operand->integer);
+  double value = operand->kind == PTX_REAL ? operand->real : (double)(int64_t)operand->integer;
+  LLVMContextRef context = in->body->context;
+  LLVMTypeRef real = NULL;
+  if (type->bits == 64)
+    real = LLVMDoubleTypeInContext(context);
+  else if (type->bits == 32 && type->elements == 1)
+    real = LLVMFloatTypeInContext(context);
+  if (real && !is_integer(type))
+    return LLVMConstBitCast(LLVMConstReal(real, value), ptx_int(in, type->bits));
+  ptx_reject(in, "%g cannot stand for a .%s", value, type->name);
+  return ptx_number(in, type->bits, 0);
+}
+
+static LLVMValueRef read_any_width(struct ptx_instruction *in, const struct ptx_operand *operand,
+                                   const struct ptx_type *type) {
+  switch (operand->kind) {
+  case PTX_REGISTER:
+    return read_register(in, operand, type);
+  case PTX_SPECIAL:
+    return ptx_read_special(in, operand->name, operand->selector);
+  case PTX_INTEGER:
+    if (type->kind == PTX_PREDICATE)
+      return ptx_number(in, 1, operand->integer != 0);
+    if (type->kind == PTX_FLOAT && type->bits >= 32 && type->elements == 1)
+      return read_real(in, operand, type);
+    return ptx_number(in, type->bits, (int64_t)operand->integer);
+  case PTX_REAL:
+    return read_real(in, operand, type);
+  case PTX_SYMBOL:
+    return ptx_op_by(in, LLVMAdd, ptx_address_of(in, operand->symbol), (int64_t)operand->integer);
+  default:
+    ptx_reject(in, "a source must be a register or a constant");
+    return ptx_number(in, type->bits, 0);
   }
-  return *end ? ferry_ptx_fail(in, type.llvm) : value;
 }
 
-LLVMValueRef ferry_ptx_read_text(struct ptx_instruction *in, const char *text,
-                                 struct ptx_type type) {
-  if (*text == '!' && type.kind == 'p' && text[1] != '!')
-    return LLVMBuildNot(in->builder, ferry_ptx_read_text(in, text + 1, type), "");
-  if (isdigit((unsigned char)text[*text == '-']))
-    return read_number(in, text, type);
-  if (strcmp(text, "WARP_SZ") == 0)
-    return read_number(in, "32", type);
-  LLVMValueRef slot = find_slot(in->statement, text);
-  LLVMValueRef bits = slot ? LLVMBuildLoad2(in->builder, LLVMGetAllocatedType(slot), slot, "")
-                      : *text == '%' ? ferry_ptx_special(in, text + 1)
-                                     : NULL;
-  if (!bits)
-    return ferry_ptx_fail(in, type.llvm);
-  /* Only an "n" operand can be narrower than its use, and PTX would see it as a signed number. */
-  bits = LLVMBuildIntCast2(in->builder, bits, integer_like(type.llvm), slot != NULL, "");
-  return LLVMBuildBitCast(in->builder, bits, type.llvm, "");
+LLVMValueRef ptx_read_operand(struct ptx_instruction *in, const struct ptx_operand *operand,
+                              const struct ptx_type *type) {
+  return ptx_resize(in, read_any_width(in, operand, type), type->bits);
 }
 
-const char *ferry_ptx_operand(const struct ptx_instruction *in, size_t index) {
-  return index < in->operands.count ? in->operands.items[index] : "";
+LLVMValueRef ptx_read(struct ptx_instruction *in, size_t index) {
+  return ptx_read_operand(in, ptx_operand(in, index), in->type);
 }
 
-LLVMValueRef ferry_ptx_read_typed(struct ptx_instruction *in, size_t index) {
-  return ferry_ptx_read_text(in, ferry_ptx_operand(in, index), in->type);
+LLVMValueRef ptx_read_word(struct ptx_instruction *in, size_t index) {
+  return ptx_read_operand(in, ptx_operand(in, index), ptx_bits_type(32));
 }
 
-LLVMValueRef ferry_ptx_read_word(struct ptx_instruction *in, size_t index) {
-  return ferry_ptx_read_text(in, ferry_ptx_operand(in, index), ferry_ptx_integer(in, 'u', 32));
+LLVMValueRef ptx_read_flag(struct ptx_instruction *in, size_t index) {
+  return ptx_read_operand(in, ptx_operand(in, index), ptx_bits_type(1));
 }
 
-LLVMValueRef ferry_ptx_read_flag(struct ptx_instruction *in, size_t index) {
-  return ferry_ptx_read_text(in, ferry_ptx_operand(in, index), ferry_ptx_integer(in, 'p', 1));
+uint64_t ptx_read_constant(struct ptx_instruction *in, size_t index) {
+  const struct ptx_operand *operand = ptx_operand(in, index);
+  if (operand->kind == PTX_INTEGER)
+    return operand->integer;
+  ptx_reject(in, "operand %zu must be an integer constant", index + 1);
+  return 0;
 }
 
-void ferry_ptx_write_text(struct ptx_instruction *in, const char *text, LLVMValueRef value) {
-  LLVMValueRef slot = find_slot(in->statement, text);
-  if (!slot) {
-    in->statement->failed |= strcmp(text, "_") != 0;
+void ptx_write_operand(struct ptx_instruction *in, const struct ptx_operand *operand,
+                       const struct ptx_type *type, LLVMValueRef value) {
+  if (operand->kind == PTX_SINK)
     return;
-  }
-  value = LLVMBuildIntCast2(in->builder, ferry_ptx_to_bits(in->builder, value),
-                            LLVMGetAllocatedType(slot), in->type.kind == 's', "");
-  LLVMBuildStore(in->builder, value, slot);
+  if (operand->kind == PTX_SYMBOL && operand->symbol->kind == PTX_UNDECLARED)
+    return ptx_reject(in, "%s is not declared", operand->symbol->name);
+  if (operand->kind != PTX_REGISTER || operand->negated)
+    return ptx_reject(in, "a destination must be a register");
+  LLVMValueRef slot = find_slot(in, operand, type);
+  if (slot)
+    ptx_store(in, slot, ptx_extend(in, value, operand->symbol->type->bits, ptx_is_signed(type)));
 }
 
-void ferry_ptx_write(struct ptx_instruction *in, LLVMValueRef value) {
-  ferry_ptx_write_text(in, ferry_ptx_operand(in, 0), value);
+static void write_value(struct ptx_instruction *in, const struct ptx_operand *operand,
+                        LLVMValueRef value) {
+  bool has_own_type = in->type && in->type->bits == ptx_width(value);
+  ptx_write_operand(in, operand, has_own_type ? in->type : ptx_bits_type(ptx_width(value)), value);
 }
 
-void ferry_ptx_write_pair(struct ptx_instruction *in, LLVMValueRef value, LLVMValueRef flag) {
-  const char *both = ferry_ptx_operand(in, 0), *second = strchr(both, '|');
-  FERRY_AUTO_FREE char *first = ferry_strndup(both, strcspn(both, "|"));
-  ferry_ptx_write_text(in, first, value);
-  if (second)
-    ferry_ptx_write_text(in, second + 1, flag);
+void ptx_write(struct ptx_instruction *in, LLVMValueRef value) {
+  write_value(in, ptx_operand(in, 0), value);
 }
 
-LLVMValueRef ferry_ptx_nvvm(struct ptx_instruction *in, const char *name, LLVMTypeRef result,
-                            LLVMValueRef *arguments, unsigned count) {
-  FERRY_AUTO_FREE char *full_name = ferry_format("llvm.nvvm.%s", name);
-  if (in->statement->for_amd || in->statement->failed ||
-      !LLVMLookupIntrinsicID(full_name, strlen(full_name)))
-    return ferry_ptx_fail(in, result);
-  return ferry_build_call(in->builder, full_name,
-                          result ?: LLVMVoidTypeInContext(in->statement->context), arguments,
-                          count);
-}
-
-LLVMValueRef ferry_ptx_apply(struct ptx_instruction *in, const char *name, LLVMValueRef *arguments,
-                             unsigned count) {
-  return ferry_build_intrinsic(in->builder, name, LLVMTypeOf(arguments[0]), NULL, arguments, count);
+void ptx_write_pair(struct ptx_instruction *in, LLVMValueRef value, LLVMValueRef flag) {
+  const struct ptx_operand *first = ptx_operand(in, 0);
+  if (first->kind != PTX_PAIR)
+    return ptx_write(in, value);
+  write_value(in, &first->parts.items[0], value);
+  write_value(in, &first->parts.items[1], flag);
 }

@@ -1,5 +1,5 @@
 /* NVIDIA's registers, barriers, warp operations and fences, as the PTX ISA defines them. */
-#include "compiler/lower/intrinsics.h"
+#include "compiler/simt/intrinsics.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -42,6 +42,8 @@ static LLVMValueRef warp_sync(const struct ferry_intrinsic *in) {
                          (LLVMValueRef[]){take_mask(in, &operands)});
 }
 
+/* The last operand has the mask of a segment's lanes in bits 8 to 12, and in its low bits the
+ * furthest lane that may be read. A lane that would read past that keeps its own value. */
 static LLVMValueRef shuffle(const struct ferry_intrinsic *in) {
   LLVMBuilderRef builder = in->builder;
   const LLVMValueRef *operands;
@@ -55,12 +57,15 @@ static LLVMValueRef shuffle(const struct ferry_intrinsic *in) {
   LLVMValueRef bound =
       LLVMBuildOr(builder, first, LLVMBuildAnd(builder, operands[2], within, ""), "");
   bool up = strstr(in->rest, "up.");
-  LLVMValueRef source =
-      up                          ? LLVMBuildSub(builder, lane, offset, "")
-      : strstr(in->rest, "down.") ? LLVMBuildAdd(builder, lane, offset, "")
-      : strstr(in->rest, "bfly.")
-          ? LLVMBuildXor(builder, lane, offset, "")
-          : LLVMBuildOr(builder, first, LLVMBuildAnd(builder, offset, within, ""), "");
+  LLVMValueRef source;
+  if (up)
+    source = LLVMBuildSub(builder, lane, offset, "");
+  else if (strstr(in->rest, "down."))
+    source = LLVMBuildAdd(builder, lane, offset, "");
+  else if (strstr(in->rest, "bfly."))
+    source = LLVMBuildXor(builder, lane, offset, "");
+  else
+    source = LLVMBuildOr(builder, first, LLVMBuildAnd(builder, offset, within, ""), "");
   LLVMValueRef valid = LLVMBuildICmp(builder, up ? LLVMIntSGE : LLVMIntSLE, source, bound, "");
   LLVMValueRef value =
       ferry_shuffle(in, mask, operands[0], LLVMBuildSelect(builder, valid, source, lane, ""));
@@ -120,11 +125,14 @@ static LLVMValueRef barrier(const struct ferry_intrinsic *in) {
 }
 
 static LLVMValueRef voting_barrier(const struct ferry_intrinsic *in) {
-  if (!ferry_has_suffix(in->rest, "all"))
-    return NULL;
-  bool all = ferry_after_prefix(in->rest, "and");
-  LLVMValueRef counted = all ? LLVMBuildNot(in->builder, in->operands[1], "") : in->operands[1];
-  LLVMValueRef count = ferry_simt_call(in->builder, FERRY_SIMT_BARRIER_COUNT, &counted);
+  bool whole_block = ferry_has_suffix(in->rest, "all"), all = ferry_after_prefix(in->rest, "and");
+  LLVMValueRef counted = in->operands[whole_block ? 1 : 2];
+  if (all)
+    counted = LLVMBuildNot(in->builder, counted, "");
+  LLVMValueRef count =
+      whole_block ? ferry_simt_call(in->builder, FERRY_SIMT_BARRIER_COUNT, &counted)
+                  : ferry_simt_call(in->builder, FERRY_SIMT_BARRIER_NAMED_COUNT,
+                                    (LLVMValueRef[]){in->operands[0], in->operands[1], counted});
   if (ferry_after_prefix(in->rest, "popc"))
     return count;
   return LLVMBuildICmp(in->builder, all ? LLVMIntEQ : LLVMIntNE, count, ferry_int(in, 0), "");
@@ -161,6 +169,17 @@ static LLVMValueRef compare_and_swap(const struct ferry_intrinsic *in) {
 
 static LLVMValueRef move(const struct ferry_intrinsic *in) { return in->operands[0]; }
 
+/* A cooperative launch has the address of its barrier in %envreg1, high half, and %envreg2. The
+ * others are zero. */
+static LLVMValueRef environment(const struct ferry_intrinsic *in) {
+  bool high = strcmp(in->rest, "1") == 0;
+  if (!high && strcmp(in->rest, "2") != 0)
+    return ferry_int(in, 0);
+  LLVMValueRef address = ferry_simt_call(in->builder, FERRY_SIMT_GRID_BARRIER, NULL);
+  return ferry_resize(in, LLVMBuildLShr(in->builder, address, ferry_long(in, high ? 32 : 0), ""),
+                      in->type);
+}
+
 #define REGISTER "read.ptx.sreg."
 
 const struct ferry_intrinsic_rule ferry_nvvm_rules[] = {
@@ -177,6 +196,7 @@ const struct ferry_intrinsic_rule ferry_nvvm_rules[] = {
     {REGISTER "dynamic_smem_size", ferry_rule_operation, FERRY_SIMT_DYNAMIC_SIZE},
     {REGISTER "clock", ferry_rule_operation, FERRY_SIMT_CLOCK},
     {REGISTER "globaltimer", ferry_rule_operation, FERRY_SIMT_CLOCK},
+    {REGISTER "envreg", environment, 0},
     {REGISTER "lanemask.eq", lanes_from, 1},
     {REGISTER "lanemask.ge", lanes_from, -1},
     {REGISTER "lanemask.gt", lanes_from, -2},
@@ -212,6 +232,10 @@ const struct ferry_intrinsic_rule ferry_nvvm_rules[] = {
     {"ldu.global.", load, 0},
     {"prefetch", ferry_rule_nothing, 0},
     {"applypriority.", ferry_rule_nothing, 0},
+    {"discard.", ferry_rule_nothing, 0},
+    /* compiler/ptx/async.c has done the copies already. */
+    {"cp.async.commit.group", ferry_rule_nothing, 0},
+    {"cp.async.wait.", ferry_rule_nothing, 0},
     {"move.", move, 0},
     {"atomic.add.gen.f.", atomic, LLVMAtomicRMWBinOpFAdd},
     {"atomic.add.gen.i.", atomic, LLVMAtomicRMWBinOpAdd},
