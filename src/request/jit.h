@@ -1,0 +1,30 @@
+/* Links device code while a program runs. The results are cached. */
+#pragma once
+
+#include "image/image.h"
+#include "support/text.h"
+
+/* Starts zeroed. */
+struct ferry_jit {
+  struct ferry_buffer inputs; /* a bundle */
+  struct ferry_strings names;
+  struct ferry_arch arch; /* the newest that an input names; the caller may raise it */
+  bool unoptimised;       /* PTX then also checks the alignment of each access */
+  bool keeps_functions;   /* for a later link, which may call them */
+  bool keeps_lines;       /* in the PTX that it writes */
+};
+
+/* Copies an image of PTX or of nvptx64 bitcode. `name` is for messages. */
+ferry_status ferry_jit_add(struct ferry_jit *jit, const struct ferry_image *image,
+                           const char *name);
+/* Links the inputs with each other and with ferry's device libraries, into the bitcode that
+ * the virtual GPU runs, and unless `out_ptx` is null into PTX. Both buffers start empty. Malformed
+ * PTX is FERRY_MALFORMED, and a symbol that nothing defines is FERRY_COMPILE. */
+ferry_status ferry_jit_link(const struct ferry_jit *jit, struct ferry_buffer *out_bitcode,
+                            struct ferry_buffer *out_ptx);
+void ferry_jit_free(struct ferry_jit *jit);
+
+/* Makes a PTX `image` the bitcode that it links to alone. That lives in `storage`, as the PTX may
+ * have. */
+ferry_status ferry_jit_to_bitcode(struct ferry_image *image, const char *name, bool unoptimised,
+                                  struct ferry_buffer *storage);
