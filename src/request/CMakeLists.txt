@@ -1,1 +1,1 @@
-ferry_component(ferry-request USES ferry-support)
+ferry_component(ferry-request USES ferry-image ferry-support)

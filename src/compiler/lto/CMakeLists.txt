@@ -1,2 +1,3 @@
-ferry_component(ferry-compiler-lto USES ferry-compiler-ir ferry-image ferry-request ferry-support
+ferry_component(ferry-compiler-lto
+                USES ferry-compiler-ptx ferry-compiler-ir ferry-image ferry-request ferry-support
                 LINK ${FERRY_LIBLLVM})

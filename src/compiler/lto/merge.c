@@ -2,14 +2,23 @@
  * one module takes quadratic time. They are merged as a tree instead. */
 #include "compiler/lto/link.h"
 
+#include "compiler/ptx/ptx.h"
+
 #include <llvm-c/Linker.h>
 
 enum { FAN_IN = 4 };
 
 static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModuleRef *out_module) {
   const struct ferry_image *image = &link->inputs.items[index];
-  FERRY_TRY(ferry_module_parse(link->context, image->bytes, link->input_names.items[index], false,
-                               out_module));
+  const char *name = link->input_names.items[index];
+  if (image->kind == FERRY_IMAGE_PTX) {
+    unsigned flags = link->inputs.count == 1 ? FERRY_PTX_ALONE : 0;
+    if (link->level == '0')
+      flags |= FERRY_PTX_CHECK_ALIGNMENT;
+    FERRY_TRY(ferry_ptx_translate(link->context, image->bytes, name, flags, out_module));
+  } else {
+    FERRY_TRY(ferry_module_parse(link->context, image->bytes, name, false, out_module));
+  }
   LLVMSetTarget(*out_module, ferry_vendor_triple(link->arch.vendor));
   ferry_exports_note(link, *out_module, image->offload_kinds);
   return NULL;
