@@ -68,7 +68,7 @@ static void guard(LLVMBuilderRef builder, LLVMValueRef atomic) {
 
   LLVMValueRef result = NULL;
   if (!LLVMIsAStoreInst(atomic)) {
-    LLVMPositionBuilderBefore(builder, atomic);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, atomic);
     result = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
     LLVMAddIncoming(result, (LLVMValueRef[]){plain, kept},
                     (LLVMBasicBlockRef[]){on_stack, elsewhere}, 2);
