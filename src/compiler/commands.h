@@ -3,7 +3,6 @@
 #pragma once
 
 int ferry_compiler_cuda(int argc, char **argv);
-int ferry_compiler_lower(int argc, char **argv);
 
 /* For people who work on the compiler. */
 int ferry_compiler_passes(int argc, char **argv);

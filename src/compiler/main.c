@@ -57,6 +57,8 @@ static void on_fatal_error(const char *reason) {
 static _Noreturn void serve(int argc, char **argv) {
   static ferry_status (*const jobs[])(const struct ferry_request *, struct ferry_reply *) = {
       [FERRY_REQUEST_LINK] = ferry_job_link,
+      [FERRY_REQUEST_OUTLINE] = ferry_job_outline,
+      [FERRY_REQUEST_LOWER] = ferry_job_lower,
   };
   static struct ferry_strings words;
   static struct ferry_request request;
@@ -77,7 +79,7 @@ int main(int argc, char **argv) {
     const char *name;
     int (*run)(int argc, char **argv);
   } commands[] = {{"cuda", ferry_compiler_cuda},
-                  {"lower", ferry_compiler_lower},
+
                   {"passes", ferry_compiler_passes},
                   {"run-pass", ferry_compiler_run_pass},
                   {"print-after", ferry_compiler_print_after}};

@@ -297,12 +297,19 @@ static void remark_on_lowering(struct job *job) {
   }
   if (!wanted)
     return;
-  FERRY_AUTO_FREE char *compiler = ferry_layout_path("lib/ferry/ferry-compiler");
-  struct ferry_strings command = {0};
-  FERRY_STRINGS_ADD(&command, compiler, "lower", job->bitcode, "--arch", job->arch.text,
-                    "--remarks");
-  /* Code that only hardware can run still links; the message says why. */
-  ferry_status_free(run(job, &command));
+  struct ferry_request request = {.kind = FERRY_REQUEST_LOWER,
+                                  .arch = job->arch.text,
+                                  .input = job->bitcode,
+                                  .output = "/dev/null",
+                                  .lower.remarks_only = true};
+  struct ferry_reply reply = {0};
+  /* Code that only hardware can run still links. */
+  ferry_status status = ask_compiler(job, &request, &reply);
+  if (status)
+    ferry_buffer_printf(&job->target->messages, "ferry: warning: %s\n",
+                        ferry_status_message(status));
+  ferry_status_free(status);
+  ferry_reply_free(&reply);
 }
 
 static ferry_status build(struct job *job) {

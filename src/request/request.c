@@ -10,11 +10,11 @@
 enum { FIELDS_OF_A_USE = 3 };
 
 static const char *const kind_names[] = {[FERRY_REQUEST_LINK] = "link",
-                                         [FERRY_REQUEST_INDEX] = "index",
+                                         [FERRY_REQUEST_OUTLINE] = "outline",
                                          [FERRY_REQUEST_LOWER] = "lower"};
 
 struct request_table {
-  struct ferry_option rows[24];
+  struct ferry_option rows[25];
 };
 
 static struct request_table request_table(struct ferry_request *request) {
@@ -38,6 +38,7 @@ static struct request_table request_table(struct ferry_request *request) {
       {"--code", .value = &link->code},
 
       {"--core", .flag = &lower->core},
+      {"--all-kernels", .flag = &lower->all_kernels},
       {"--kernel", .list = &lower->kernels},
       {"--observer", .value = &lower->observer},
       {"--block-x", .number = &lower->block[0]},
@@ -45,7 +46,7 @@ static struct request_table request_table(struct ferry_request *request) {
       {"--block-z", .number = &lower->block[2]},
       {"--lane-width", .number = &lower->lane_width},
       {"--huge-arrays", .flag = &lower->huge_arrays},
-      {"--dry-run", .flag = &lower->dry_run},
+      {"--remarks-only", .flag = &lower->remarks_only},
       {0},
   }};
 }

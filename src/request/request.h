@@ -8,7 +8,7 @@
 #include "support/buffer.h"
 #include "support/text.h"
 
-enum ferry_request_kind { FERRY_REQUEST_LINK, FERRY_REQUEST_INDEX, FERRY_REQUEST_LOWER };
+enum ferry_request_kind { FERRY_REQUEST_LINK, FERRY_REQUEST_OUTLINE, FERRY_REQUEST_LOWER };
 
 /* Links one architecture's inputs into the bitcode that an image keeps, and into native code. */
 struct ferry_link_request {
@@ -24,17 +24,17 @@ struct ferry_link_request {
 
 /* Compiles a part of an image for the CPU, into a shared object (abi/binary.h). */
 struct ferry_lower_request {
-  bool core;
+  bool core, all_kernels;
   struct ferry_strings kernels;
   const char *observer; /* its name, or null */
   /* A block shape asks for the lane tier, and for one kernel. */
   uint64_t block[3];
   uint64_t lane_width; /* 0 for that of the CPU */
   bool huge_arrays;    /* an index may not fit in 32 bits */
-  bool dry_run;        /* the reply says which tier the kernel gets, and nothing is written */
+  bool remarks_only;   /* tell which tier each kernel would get, and write nothing */
 };
 
-/* An index request gives bitcode from elsewhere the index that a link adds (image/index.h). */
+/* An outline request gives other bitcode the outline that a link adds (image/outline.h). */
 struct ferry_request {
   enum ferry_request_kind kind;
   const char *arch;

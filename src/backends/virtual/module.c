@@ -1,100 +1,128 @@
 #include "backends/virtual/module.h"
 
 #include "backends/virtual/observe.h"
-#include "backends/virtual/settings.h"
-#include "support/alloc.h"
+#include "support/named.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+static bool needs_all_kernels(void) {
+  return ferry_virtual_observer && ferry_virtual_observer->needs_all_kernels;
+}
 
-enum {
-  /* A kernel is compiled at once for this many shapes, unless the launch is tiny. Otherwise a shape
-   * must first spend about as long on fibers as compiling takes. */
-  EAGER_SHAPES = 8,
-  TINY_LAUNCH_THREADS = 16,
-  COMPILE_NS = 100 * 1000 * 1000,
-};
+static void describe_kernels(struct ferry_virtual_module *module, enum ferry_vendor vendor) {
+  const struct ferry_outline *outline = &module->source.outline;
+  module->kernels = ferry_alloc(outline->kernels.count + 1, sizeof *module->kernels);
+  for (size_t i = 0; i < outline->kernels.count; i++) {
+    const struct ferry_outline_kernel *kernel = &outline->kernels.items[i];
+    module->kernels[i] = (struct ferry_virtual_kernel){
+        .name = kernel->name,
+        .info = {.parameters = (const struct ferry_parameter *)kernel->parameters,
+                 .parameter_count = kernel->facts.parameter_count,
+                 .max_threads = kernel->facts.max_threads,
+                 .warp_size = outline->header.warp_size,
+                 .shared_bytes = kernel->facts.shared_bytes},
+        .vendor = vendor,
+        .facts = &kernel->facts,
+        .module = module,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
+  }
+}
 
-ferry_status ferry_virtual_load(void *device, const struct ferry_image *image, void **out_module) {
-  (void)device;
+ferry_status ferry_virtual_load_module(void *device, const struct ferry_image *image,
+                                       void **out_module) {
   if (image->kind != FERRY_IMAGE_BITCODE)
     return ferry_fail(FERRY_NO_IMAGE, "the virtual GPU runs bitcode, and this image is %s",
                       ferry_image_kind_name(image->kind));
+  struct ferry_binary_source source;
+  FERRY_TRY(ferry_source_open(image, &source));
   struct ferry_virtual_module *module = ferry_alloc(1, sizeof *module);
-  module->source = ferry_unit_source(image);
-  ferry_status status = ferry_unit_open_module(&module->source, &module->unit);
-  if (status) {
-    free(module);
-    return status;
-  }
-  module->table = module->unit.root;
-  module->kernels = ferry_alloc(module->table->kernel_count + 1, sizeof *module->kernels);
-  for (size_t i = 0; i < module->table->kernel_count; i++)
-    module->kernels[i] = (struct ferry_virtual_kernel){
-        .lowered = &module->table->kernels[i], .module = module, .lock = PTHREAD_MUTEX_INITIALIZER};
-  *out_module = module;
-  return NULL;
+  *module = (struct ferry_virtual_module){
+      .source = source,
+      .kernels_in_core = source.outline.header.kernels_in_core || ferry_virtual_observer,
+      .core_lock = PTHREAD_MUTEX_INITIALIZER};
+  describe_kernels(module, image->arch.vendor);
+  ferry_status status = needs_all_kernels() ? ferry_module_open_core(module) : NULL;
+  if (status)
+    ferry_virtual_unload_module(device, module);
+  else
+    *out_module = module;
+  return status;
 }
 
-void ferry_virtual_unload(void *device, void *loaded) {
+void ferry_virtual_unload_module(void *device, void *loaded) {
   (void)device;
   struct ferry_virtual_module *module = loaded;
-  for (size_t i = 0; i < module->table->kernel_count; i++)
-    for (struct ferry_variant *variant = module->kernels[i].variants, *next; variant;
-         variant = next) {
-      next = variant->next;
-      ferry_unit_close(&variant->unit);
+  for (size_t i = 0; i < module->source.outline.kernels.count; i++)
+    while (module->kernels[i].variants) {
+      struct ferry_variant *variant = module->kernels[i].variants;
+      module->kernels[i].variants = variant->next;
       free(variant);
     }
-  ferry_unit_close(&module->unit);
+  while (module->binaries) {
+    struct ferry_module_binary *binary = module->binaries;
+    module->binaries = binary->next;
+    ferry_binary_close(&binary->open);
+    free((void *)binary->symbols);
+    free(binary);
+  }
+  if (module->has_core)
+    ferry_binary_close(&module->core.open);
+  ferry_source_close(&module->source);
   free(module->kernels);
   free(module);
 }
 
-const struct ferry_module_unit *ferry_virtual_module_unit(void *module) {
-  return ((struct ferry_virtual_module *)module)->table;
+static ferry_status compile_core(struct ferry_virtual_module *module) {
+  const struct ferry_binary_source *source = &module->source;
+  struct ferry_lower_request request = {.core = true, .all_kernels = module->kernels_in_core};
+  struct ferry_hash key = source->key;
+  ferry_hash_add(&key, &source->outline.header, sizeof source->outline.header);
+  for (size_t i = 0; module->kernels_in_core && i < source->outline.kernels.count; i++)
+    ferry_hash_add(&key, module->kernels[i].facts, sizeof *module->kernels[i].facts);
+  /* A debugger reads types too, which no key in the outline covers. */
+  if (needs_all_kernels())
+    ferry_hash_add(&key, source->bitcode.data, source->bitcode.size);
+  return ferry_binary_open(source, key, &request, "device code", &module->core.open, NULL);
 }
 
-/* Both tables have the name first. */
-static int compare_name(const void *name, const void *entry) {
-  return strcmp(name, *(const char *const *)entry);
+ferry_status ferry_module_open_core(struct ferry_virtual_module *module) {
+  if (module->has_core)
+    return NULL;
+  pthread_mutex_lock(&module->core_lock);
+  ferry_status status = module->has_core ? NULL : compile_core(module);
+  module->has_core = !status;
+  pthread_mutex_unlock(&module->core_lock);
+  return status;
+}
+
+static const struct ferry_binary_symbol *find_export(const struct ferry_virtual_module *module,
+                                                     const char *name) {
+  const struct ferry_binary *core = module->core.open.binary;
+  return FERRY_FIND_BY_NAME(core->exports, core->export_count, name);
 }
 
 ferry_status ferry_virtual_find_kernel(void *device, void *loaded, const char *name,
                                        void **out_kernel, struct ferry_kernel_info *out_info) {
   (void)device;
   struct ferry_virtual_module *module = loaded;
-  const struct ferry_module_unit *table = module->table;
-  const struct ferry_lowered_kernel *kernel =
-      bsearch(name, table->kernels, table->kernel_count, sizeof *kernel, compare_name);
-  if (!kernel)
+  const struct ferry_outline *outline = &module->source.outline;
+  const struct ferry_outline_kernel *outlined = ferry_outline_kernel(outline, name);
+  if (!outlined)
     return ferry_fail(FERRY_NOT_FOUND, "there is no kernel %s", name);
-  *out_kernel = &module->kernels[kernel - table->kernels];
-  *out_info = (struct ferry_kernel_info){
-      .parameters = (const struct ferry_parameter *)kernel->parameters,
-      .parameter_count = kernel->parameter_count,
-      .max_threads = kernel->max_threads,
-      .warp_size = table->warp_size,
-      .shared_bytes = kernel->shared_bytes,
-  };
-  struct ferry_virtual_kernel *found = *out_kernel;
-  pthread_mutex_lock(&found->lock);
-  if (!found->name) {
-    found->name = kernel->name;
-    found->info = *out_info;
-    found->vendor = module->source.image.arch.vendor;
-  }
-  pthread_mutex_unlock(&found->lock);
+  struct ferry_virtual_kernel *kernel = &module->kernels[outlined - outline->kernels.items];
+  *out_kernel = kernel;
+  *out_info = kernel->info;
   return NULL;
 }
 
 ferry_status ferry_virtual_find_global(void *device, void *loaded, const char *name,
                                        void **out_address, size_t *out_size) {
   (void)device;
-  const struct ferry_module_unit *table = ferry_virtual_module_unit(loaded);
-  const struct ferry_lowered_variable *variable =
-      bsearch(name, table->exports, table->export_count, sizeof *variable, compare_name);
+  struct ferry_virtual_module *module = loaded;
+  const struct ferry_outline_symbol *outlined = ferry_outline_symbol(&module->source.outline, name);
+  const struct ferry_binary_symbol *variable = NULL;
+  if (outlined && outlined->role == FERRY_ROLE_HOST_VARIABLE) {
+    FERRY_TRY(ferry_module_open_core(module));
+    variable = find_export(module, name);
+  }
   if (!variable)
     return ferry_fail(FERRY_NOT_FOUND, "there is no variable %s", name);
   *out_address = variable->address;
@@ -102,154 +130,82 @@ ferry_status ferry_virtual_find_global(void *device, void *loaded, const char *n
   return NULL;
 }
 
-static struct ferry_variant *find_variant(struct ferry_virtual_kernel *kernel,
-                                          const uint32_t block[3]) {
-  struct ferry_variant *variant = kernel->variants;
-  while (variant && memcmp(variant->block, block, sizeof variant->block) != 0)
-    variant = variant->next;
-  return variant;
+void ferry_kernel_look_in(const struct ferry_virtual_kernel *kernel,
+                          const struct ferry_module_binary *holder,
+                          struct ferry_kernel_binary *out_binary) {
+  const struct ferry_binary *binary = holder->open.binary;
+  out_binary->holder = holder;
+  out_binary->kernel = FERRY_FIND_BY_NAME(binary->kernels, binary->kernel_count, kernel->name);
 }
 
-static struct ferry_variant *add_variant(struct ferry_virtual_kernel *kernel,
-                                         const uint32_t block[3]) {
-  pthread_mutex_lock(&kernel->lock);
-  struct ferry_variant *variant = find_variant(kernel, block);
-  if (!variant) {
-    variant = ferry_alloc(1, sizeof *variant);
-    memcpy(variant->block, block, sizeof variant->block);
-    variant->unit.copy = -1;
-    variant->next = kernel->variants;
-    kernel->variants = variant;
+/* A binary of several kernels may come from an older build of the program. An import that the core
+ * now lacks then belongs to a kernel that has changed, and that will not be taken from there. */
+static void **find_imports(const struct ferry_virtual_module *module,
+                           const struct ferry_binary *binary) {
+  void **symbols = (void **)ferry_alloc(binary->import_count + 1, sizeof *symbols);
+  for (size_t i = 0; i < binary->import_count; i++) {
+    const struct ferry_binary_symbol *symbol = find_export(module, binary->imports[i]);
+    symbols[i] = symbol ? symbol->address : NULL;
   }
-  pthread_mutex_unlock(&kernel->lock);
-  return variant;
+  return symbols;
 }
 
-static uint32_t threads_of(const uint32_t block[3]) { return block[0] * block[1] * block[2]; }
-
-static void remark(const struct ferry_virtual_kernel *kernel, const struct ferry_variant *variant,
-                   const char *tier, const char *reason) {
-  if (ferry_virtual_settings.remarks)
-    fprintf(stderr, FERRY_REMARK_FORMAT, kernel->lowered->name, variant->block[0],
-            variant->block[1], variant->block[2], tier, reason);
-}
-
-static const char *reason_against_unit(const struct ferry_virtual_kernel *kernel,
-                                       const struct ferry_variant *variant) {
-  if (ferry_virtual_settings.tier == FERRY_TIER_FIBERS)
-    return "that tier was asked for";
-  if (threads_of(variant->block) == 1 && !(kernel->lowered->flags & FERRY_KERNEL_LARGE))
-    return NULL;
-  return kernel->lowered->fibers_only;
-}
-
-static const char *reason_to_put_off(const struct ferry_virtual_kernel *kernel,
-                                     const struct ferry_variant *variant, const uint32_t grid[3]) {
-  uint32_t threads = threads_of(variant->block);
-  uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
-  if (variant->unsettled_ns > COMPILE_NS ||
-      (ferry_virtual_settings.tier == FERRY_TIER_LANES && threads > 1))
-    return NULL;
-  if (threads == 1 ? blocks == 1
-                   : blocks < TINY_LAUNCH_THREADS && blocks * threads < TINY_LAUNCH_THREADS)
-    return "the launch is too small to be worth compiling for";
-  return kernel->compiled >= EAGER_SHAPES ? "it has been compiled for many shapes already" : NULL;
-}
-
-static ferry_status settle(struct ferry_virtual_kernel *kernel, struct ferry_variant *variant) {
-  const char *name = kernel->lowered->name, *reason = reason_against_unit(kernel, variant);
-  FERRY_AUTO_FREE char *declined = NULL;
-  if (!reason) {
-    ferry_status status = ferry_unit_open_kernel(&kernel->module->source, name, variant->block,
-                                                 &variant->unit, &declined);
-    if (status && ferry_virtual_settings.tier == FERRY_TIER_LANES)
-      return ferry_status_note(status, "compiling %s for the lane tier", name);
-    if (status) {
-      ferry_warn("%s runs slowly, on fibers: %s", name, ferry_status_message(status));
-      declined = ferry_strdup("it could not be compiled for lanes");
-      ferry_status_free(status);
-    }
-    kernel->compiled++;
-    reason = declined;
+ferry_status ferry_module_adopt(struct ferry_virtual_kernel *kernel, struct ferry_hash key,
+                                struct ferry_open_binary *open,
+                                struct ferry_kernel_binary *out_binary) {
+  struct ferry_virtual_module *module = kernel->module;
+  ferry_status status = open->binary->import_count ? ferry_module_open_core(module) : NULL;
+  if (status) {
+    ferry_binary_close(open);
+    return status;
   }
-  if (reason && ferry_virtual_settings.tier == FERRY_TIER_LANES && threads_of(variant->block) > 1)
-    return ferry_fail(FERRY_UNSUPPORTED,
-                      "FERRY_VIRTUAL_TIER is lanes, but %s must run on fibers: %s", name, reason);
-  const struct ferry_kernel_unit *unit = variant->unit.root;
-  remark(kernel, variant, unit ? "lanes" : "fibers", unit ? unit->remark : reason);
-  variant->block_ns = 0;
-  variant->settled = true;
+  struct ferry_module_binary *holder = ferry_alloc(1, sizeof *holder);
+  *holder = (struct ferry_module_binary){*open, key, find_imports(module, open->binary),
+                                         module->binaries};
+  while (!atomic_compare_exchange_weak(&module->binaries, &holder->next, holder))
+    continue;
+  ferry_kernel_look_in(kernel, holder, out_binary);
+  if (!out_binary->kernel)
+    return ferry_fail(FERRY_MALFORMED, "compiled code lacks %s; run 'ferry cache clear'",
+                      kernel->name);
   return NULL;
 }
 
-ferry_status ferry_kernel_variant(struct ferry_virtual_kernel *kernel,
-                                  const struct ferry_launch *launch,
-                                  struct ferry_variant **out_variant) {
-  struct ferry_variant *variant = find_variant(kernel, launch->block);
-  *out_variant = variant = variant ? variant : add_variant(kernel, launch->block);
-  if (variant->settled)
-    return NULL;
-  const char *later = reason_against_unit(kernel, variant)
-                          ? NULL
-                          : reason_to_put_off(kernel, variant, launch->grid);
-  if (later) {
-    if (!variant->remarked && !atomic_exchange(&variant->remarked, true))
-      remark(kernel, variant, "fibers", later);
-    return NULL;
-  }
-  pthread_mutex_lock(&kernel->lock);
-  ferry_status status = variant->settled ? NULL : settle(kernel, variant);
-  pthread_mutex_unlock(&kernel->lock);
-  return status;
+struct ferry_hash ferry_kernel_key(const struct ferry_virtual_kernel *kernel,
+                                   const struct ferry_lower_request *request, bool with_lines) {
+  struct ferry_hash key = kernel->module->source.key;
+  const uint64_t *block = request->block;
+  const uint64_t tier[] = {block[0], block[1], block[2], request->lane_width, request->huge_arrays};
+  ferry_hash_add(&key, tier, sizeof tier);
+  ferry_hash_add(&key, &kernel->facts->code_key, sizeof key);
+  /* An observer's reports name lines that are compiled into the code. */
+  if (with_lines || ferry_virtual_observer)
+    ferry_hash_add(&key, &kernel->facts->lines_key, sizeof key);
+  return key;
 }
 
-ferry_status ferry_virtual_load_module(void *device, const struct ferry_image *image,
-                                       void **out_module) {
-  FERRY_TRY(ferry_virtual_load(device, image, out_module));
-  const struct ferry_module_unit *unit = ferry_virtual_module_unit(*out_module);
-  ferry_virtual_code_loaded(unit->checked, unit->services);
-  return NULL;
+ferry_status ferry_kernel_open_alone(struct ferry_virtual_kernel *kernel,
+                                     struct ferry_lower_request request, bool with_lines,
+                                     struct ferry_kernel_binary *out_binary, char **out_reason) {
+  struct ferry_hash key = ferry_kernel_key(kernel, &request, with_lines);
+  struct ferry_open_binary open;
+  ferry_strings_add(&request.kernels, kernel->name);
+  ferry_status status =
+      ferry_binary_open(&kernel->module->source, key, &request, kernel->name, &open, out_reason);
+  ferry_strings_free(&request.kernels);
+  if (status || !open.binary)
+    return status;
+  return ferry_module_adopt(kernel, key, &open, out_binary);
 }
 
-void ferry_virtual_unload_module(void *device, void *module) {
-  ferry_virtual_code_unloading(ferry_virtual_module_unit(module)->checked);
-  ferry_virtual_unload(device, module);
-}
-
-ferry_status ferry_virtual_prepare(void *device, void *kernel, const struct ferry_launch *launch) {
-  (void)device;
-  struct ferry_variant *variant;
-  return ferry_kernel_variant(kernel, launch, &variant);
-}
-
-ferry_status ferry_kernel_fiber_code(struct ferry_virtual_kernel *kernel,
-                                     struct ferry_kernel_code *out_code) {
-  const struct ferry_lowered_kernel *lowered = kernel->lowered;
-  *out_code = (struct ferry_kernel_code){lowered->entry, kernel->module->table->symbols,
-                                         lowered->dynamic_offset, lowered->flags, false};
-  return NULL;
-}
-
-ferry_status ferry_kernel_choose_code(struct ferry_virtual_kernel *kernel,
-                                      const struct ferry_launch *launch,
-                                      struct ferry_variant **out_variant,
-                                      struct ferry_kernel_code *out_code) {
-  FERRY_TRY(ferry_kernel_variant(kernel, launch, out_variant));
-  FERRY_TRY(ferry_kernel_fiber_code(kernel, out_code));
-  const struct ferry_kernel_unit *unit = (*out_variant)->settled ? (*out_variant)->unit.root : NULL;
-  if (unit) {
-    out_code->entry = unit->entry;
-    out_code->for_lanes = true;
-  }
-  return NULL;
+struct ferry_kernel_code ferry_kernel_code_in(struct ferry_kernel_binary binary) {
+  return (struct ferry_kernel_code){.entry = binary.kernel->entry,
+                                    .symbols = binary.holder->symbols,
+                                    .dynamic_offset = binary.kernel->dynamic_offset,
+                                    .flags = binary.kernel->flags,
+                                    .for_lanes = binary.kernel->remark};
 }
 
 bool ferry_kernel_core_holds(const struct ferry_virtual_kernel *kernel, const void *place) {
-  return ferry_unit_holds(&kernel->module->unit, place);
-}
-
-void *ferry_kernel_place_in_source(struct ferry_virtual_kernel *kernel,
-                                   const struct ferry_variant *variant, void *place) {
-  (void)kernel, (void)variant;
-  return place;
+  return kernel->module->has_core && ferry_binary_holds(&kernel->module->core.open, place);
 }

@@ -1,21 +1,15 @@
 #include "backends/virtual/settings.h"
 
 #include "backends/virtual/observe.h"
-#include "backends/virtual/virtual.h"
 #include "support/text.h"
 #include "support/thread.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEVICE_LIMIT = 64, LEAST_STACK = 64 << 10, MOST_STACK = 1 << 30 };
 
 struct ferry_virtual_settings ferry_virtual_settings;
-
-void ferry_virtual_observe(const char *lower_option,
-                           void (*on_host_fault)(void *address, void *instruction)) {
-  ferry_virtual_settings.observer = lower_option;
-  ferry_virtual_settings.on_host_fault = on_host_fault;
-}
 
 static ferry_status read_tier(enum ferry_tier *out_tier) {
   const char *text = ferry_env("FERRY_VIRTUAL_TIER");
@@ -28,6 +22,17 @@ static ferry_status read_tier(enum ferry_tier *out_tier) {
   else
     return ferry_fail(FERRY_INVALID, "FERRY_VIRTUAL_TIER is '%s'; it must be fibers or lanes",
                       text);
+  return NULL;
+}
+
+/* LLVM can make code for any width on any CPU, which tests make use of. */
+static ferry_status read_lane_width(unsigned *out_width) {
+  const char *text = ferry_env("FERRY_LANES_WIDTH");
+  if (!text)
+    return NULL;
+  if (strcmp(text, "4") != 0 && strcmp(text, "8") != 0 && strcmp(text, "16") != 0)
+    return ferry_fail(FERRY_INVALID, "FERRY_LANES_WIDTH is '%s'; it must be 4, 8 or 16", text);
+  *out_width = strtoul(text, NULL, 10);
   return NULL;
 }
 
@@ -53,6 +58,7 @@ ferry_status ferry_virtual_settings_read(void) {
   FERRY_TRY(ferry_status_note(ferry_arch_parse(NULL, arch ? arch : "sm_90", &settings->arch),
                               "FERRY_VIRTUAL_ARCH"));
   FERRY_TRY(read_tier(&settings->tier));
+  FERRY_TRY(read_lane_width(&settings->lane_width));
   FERRY_TRY(read_stack(&settings->stack_bytes));
   settings->remarks = ferry_env_flag("FERRY_REMARKS");
   settings->cores = ferry_usable_cores();

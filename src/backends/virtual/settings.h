@@ -12,9 +12,8 @@ struct ferry_virtual_settings {
   struct ferry_arch arch;
   enum ferry_tier tier;
   bool remarks;
-  size_t stack_bytes;   /* 0 unless the user chose */
-  const char *observer; /* see ferry_virtual_observe */
-  void (*on_host_fault)(void *address, void *instruction);
+  size_t stack_bytes;  /* 0 unless the user chose */
+  unsigned lane_width; /* 0 unless the user chose */
 };
 
 extern struct ferry_virtual_settings ferry_virtual_settings;

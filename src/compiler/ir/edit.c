@@ -27,6 +27,13 @@ LLVMValueRef ferry_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+size_t ferry_function_size(LLVMValueRef function) {
+  size_t size = 0;
+  FERRY_EACH_INSTRUCTION (instruction, function)
+    size++;
+  return size;
+}
+
 const char *ferry_name_of(LLVMValueRef value) {
   size_t length;
   return LLVMGetValueName2(value, &length);
@@ -113,6 +120,14 @@ void ferry_attribute_remove_at(LLVMValueRef owner, LLVMAttributeIndex index, con
 
 void ferry_attribute_remove(LLVMValueRef owner, const char *name) {
   ferry_attribute_remove_at(owner, LLVMAttributeFunctionIndex, name);
+}
+
+void ferry_attributes_copy(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index) {
+  unsigned count = LLVMGetAttributeCountAtIndex(from, index);
+  FERRY_AUTO_FREE LLVMAttributeRef *attributes = ferry_alloc(count + 1, sizeof *attributes);
+  LLVMGetAttributesAtIndex(from, index, attributes);
+  for (unsigned i = 0; i < count; i++)
+    LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
 const char *ferry_attribute_text(LLVMValueRef function, const char *key) {

@@ -25,6 +25,8 @@ LLVMValueRef ferry_first_instruction(LLVMValueRef function);
 LLVMValueRef ferry_next_instruction(LLVMValueRef instruction);
 LLVMValueRef ferry_first_after_phis(LLVMBasicBlockRef block);
 LLVMValueRef ferry_function_of(LLVMValueRef instruction);
+/* In instructions. */
+size_t ferry_function_size(LLVMValueRef function);
 const char *ferry_name_of(LLVMValueRef value);
 void ferry_rename(LLVMValueRef value, const char *name);
 /* A variable or a function, or null. */
@@ -48,6 +50,8 @@ LLVMAttributeRef ferry_attribute_get(LLVMValueRef owner, LLVMAttributeIndex inde
 void ferry_attribute_add(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
 void ferry_attribute_remove_at(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
 void ferry_attribute_remove(LLVMValueRef owner, const char *name);
+/* Between two functions. */
+void ferry_attributes_copy(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
 /* Null if the function has no such key. The text lives as long as the context. */
 const char *ferry_attribute_text(LLVMValueRef function, const char *key);
 void ferry_attribute_set_text(LLVMValueRef function, const char *key, const char *value);

@@ -8,6 +8,7 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Error.h>
+#include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 /* Takes `message`. */
@@ -17,10 +18,29 @@ static ferry_status fail_with(enum ferry_code code, const char *what, char *mess
   return status;
 }
 
-static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *context) {
-  char **message = context;
-  if (!*message && LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
-    *message = LLVMGetDiagInfoDescription(diagnostic);
+/* Stands in for a context's own handler of diagnostics. */
+struct first_error {
+  char *message;
+  LLVMDiagnosticHandler previous;
+  void *previous_argument;
+};
+
+static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *argument) {
+  struct first_error *error = argument;
+  if (!error->message && LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+    error->message = LLVMGetDiagInfoDescription(diagnostic);
+}
+
+static void catch_errors(LLVMContextRef context, struct first_error *error) {
+  *error = (struct first_error){.previous = LLVMContextGetDiagnosticHandler(context),
+                                .previous_argument = LLVMContextGetDiagnosticContext(context)};
+  LLVMContextSetDiagnosticHandler(context, keep_first_error, error);
+}
+
+/* Returns the message, or null. */
+static char *release_errors(LLVMContextRef context, const struct first_error *error) {
+  LLVMContextSetDiagnosticHandler(context, error->previous, error->previous_argument);
+  return error->message;
 }
 
 /* src/driver/mode_gpu.c mends this one for --gpu, where the compile can pass through text. */
@@ -34,19 +54,29 @@ static const char *name_damage(const char *message) {
 
 ferry_status ferry_module_parse(LLVMContextRef context, struct ferry_bytes bytes, const char *name,
                                 bool lazy, LLVMModuleRef *out_module) {
-  LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(context);
-  void *handler_context = LLVMContextGetDiagnosticContext(context);
-  char *message = NULL;
-  LLVMContextSetDiagnosticHandler(context, keep_first_error, &message);
+  struct first_error error;
+  catch_errors(context, &error);
   LLVMMemoryBufferRef buffer =
       LLVMCreateMemoryBufferWithMemoryRange((const char *)bytes.data, bytes.size, name, false);
   bool failed = lazy ? LLVMGetBitcodeModuleInContext2(context, buffer, out_module)
                      : LLVMParseBitcodeInContext2(context, buffer, out_module);
   if (failed || !lazy)
     LLVMDisposeMemoryBuffer(buffer);
-  LLVMContextSetDiagnosticHandler(context, handler, handler_context);
+  char *message = release_errors(context, &error);
   if (failed)
     return ferry_status_note(fail_with(FERRY_MALFORMED, name_damage(message), message), "%s", name);
+  LLVMDisposeMessage(message);
+  return NULL;
+}
+
+ferry_status ferry_module_link(LLVMModuleRef into, LLVMModuleRef from) {
+  LLVMContextRef context = LLVMGetModuleContext(into);
+  struct first_error error;
+  catch_errors(context, &error);
+  bool failed = LLVMLinkModules2(into, from);
+  char *message = release_errors(context, &error);
+  if (failed)
+    return fail_with(FERRY_MALFORMED, "damaged bitcode", message);
   LLVMDisposeMessage(message);
   return NULL;
 }

@@ -11,6 +11,8 @@
  * and borrows `bytes`. Damaged bitcode is FERRY_MALFORMED. */
 ferry_status ferry_module_parse(LLVMContextRef context, struct ferry_bytes bytes, const char *name,
                                 bool lazy, LLVMModuleRef *out_module);
+/* Uses up `from`. */
+ferry_status ferry_module_link(LLVMModuleRef into, LLVMModuleRef from);
 ferry_status ferry_module_verify(LLVMModuleRef module);
 
 /* Initialises the target on first use. One that this LLVM lacks is FERRY_UNSUPPORTED. */

@@ -2,6 +2,8 @@
 #include "compiler/jobs/jobs.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/lto/link.h"
+#include "compiler/simt/lowering.h"
+#include "compiler/slices/slices.h"
 #include "support/file.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -50,6 +52,32 @@ static ferry_status write_code(struct ferry_device_link *link, struct ferry_byte
   return ferry_file_write(path, code.data, code.size, 0666);
 }
 
+/* Hardware may well run these operations, so they are no error. */
+static ferry_status warn_of_unsupported(const struct ferry_device_link *link) {
+  enum { WARNING_LIMIT = 10 };
+  /* Then the image will have no bitcode for the virtual GPU. */
+  if (link->native_definitions.count)
+    return NULL;
+  static struct ferry_lowering lowering;
+  FERRY_TRY(ferry_lower_open(&lowering, LLVMCloneModule(link->module), &link->arch));
+  struct ferry_pipeline pipeline = ferry_lower_pipeline(&lowering);
+  ferry_status status = ferry_passes_run(&pipeline, ferry_translation_passes);
+  if (status)
+    ferry_warn("%s", ferry_status_message(status));
+  ferry_status_free(status);
+  struct ferry_strings shown = {0};
+  FERRY_EACH_FUNCTION (function, lowering.module) {
+    const char *message = ferry_unsupported_message(function);
+    if (!message || shown.count == WARNING_LIMIT || ferry_strings_has(&shown, message))
+      continue;
+    ferry_warn("%s; a kernel that reaches it will run only on hardware", message);
+    ferry_strings_add(&shown, message);
+  }
+  ferry_strings_free(&shown);
+  LLVMDisposeModule(lowering.module);
+  return NULL;
+}
+
 static ferry_status open_link(const struct ferry_request *request, struct ferry_device_link *link) {
   const struct ferry_link_request *asked = &request->link;
   *link = (struct ferry_device_link){.level = asked->level ? asked->level[0] : '2',
@@ -85,7 +113,8 @@ ferry_status ferry_job_link(const struct ferry_request *request, struct ferry_re
   FERRY_TRY(ferry_passes_run(&pipeline, ferry_link_checks));
 
   static struct ferry_buffer bitcode;
-  ferry_module_write(link.module, &bitcode);
+  FERRY_TRY(ferry_slices_write_outlined(link.module, &link.arch, &bitcode));
+  FERRY_TRY(warn_of_unsupported(&link));
   FERRY_TRY(ferry_file_write(request->output, bitcode.data, bitcode.size, 0666));
   if (!request->link.code)
     return NULL;

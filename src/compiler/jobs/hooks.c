@@ -18,7 +18,6 @@
 #pragma weak ferry_formats_match_arguments
 #pragma weak ferry_records_read_variadic
 #pragma weak ferry_lower_for_fibers
-#pragma weak ferry_lower_bind
 
 #define TABLE __attribute__((weak)) const struct ferry_pass
 #define LINK_PASS(name, function)                                                                  \
@@ -129,13 +128,22 @@ static ferry_status for_fibers(struct ferry_lowering *lowering) {
   return NULL;
 }
 
+#pragma weak ferry_lower_bind
 static ferry_status bind(struct ferry_lowering *lowering) {
   lowering->services = ferry_lower_bind(lowering);
   return NULL;
 }
+TABLE ferry_bind_passes[] = {{"bind", .lower = bind}, {0}};
 
 static ferry_status vectorise(struct ferry_lowering *lowering) {
   const uint32_t *block = lowering->block;
+  const char *against = lowering->kernel->fibers_only;
+  if (against && (block[0] * block[1] * block[2] > 1 || strstr(against, "too large"))) {
+    lowering->entry = NULL;
+    lowering->remark = ferry_strdup(against);
+    return NULL;
+  }
+  FERRY_TRY(ferry_lower_specialise(lowering));
   if (block[0] * block[1] * block[2] == 1) {
     lowering->remark = ferry_strdup("each block is one thread, whose own loops are vectorised");
     FERRY_TRY(ferry_module_run(lowering->module, lowering->machine, "default<O2>"));
@@ -153,7 +161,5 @@ static ferry_status vectorise(struct ferry_lowering *lowering) {
 }
 
 TABLE ferry_fibers_passes[] = {{"add-yields", .lower = for_fibers}, {0}};
-TABLE ferry_bind_passes[] = {{"bind", .lower = bind}, {0}};
 TABLE ferry_turns_passes[] = {{0}};
-TABLE ferry_lanes_passes[] = {
-    {"specialise", .lower = ferry_lower_specialise}, {"vectorise", .lower = vectorise}, {0}};
+TABLE ferry_lanes_passes[] = {{"vectorise", .lower = vectorise}, {0}};

@@ -1,8 +1,9 @@
 /* The commands for people who work on the compiler. CONTRIBUTING.md describes them. */
 #include "compiler/commands.h"
+#include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/lto/link.h"
-#include "compiler/simt/lowering.h"
+#include "compiler/slices/slices.h"
 #include "support/options.h"
 
 #include <llvm-c/IRReader.h>
@@ -18,11 +19,13 @@ static const struct ferry_pass link_job[] = {
 static const struct ferry_pass fiber_job[] = {
     {"neutral", .table = ferry_neutral_passes},
     {"fiber-tier", .table = ferry_fiber_tier_passes},
+    {"binary", .table = ferry_binary_passes},
     {0},
 };
 static const struct ferry_pass lane_job[] = {
     {"neutral", .table = ferry_neutral_passes},
     {"lane-tier", .table = ferry_lane_tier_passes},
+    {"binary", .table = ferry_binary_passes},
     {0},
 };
 
@@ -30,7 +33,7 @@ struct request {
   struct ferry_strings names;
   const char *path, *arch, *level, *kernel, *block, *observer;
   uint64_t lane_width;
-  bool closed_world, whole_program, check, debug, huge_arrays;
+  bool closed_world, whole_program, check, debug, huge_arrays, slice;
   bool from_start; /* whether the passes before the named one run too */
 };
 
@@ -40,6 +43,7 @@ static ferry_status parse_request(int argc, char **argv, struct request *request
       {"-O", .value = &request->level},
       {"--closed-world", .flag = &request->closed_world},
       {"--whole-program", .flag = &request->whole_program},
+      {"--slice", .flag = &request->slice},
       {"--kernel", .value = &request->kernel},
       {"--block", .value = &request->block},
       {"--check", .flag = &request->check},
@@ -114,13 +118,31 @@ static ferry_status run_link_passes(const struct request *request) {
   return run_and_print(request, ferry_link_pipeline(&link), job);
 }
 
+/* With --slice, the passes get what a launch would give them: the slice of --kernel, or the core.
+ */
+static ferry_status open_lowering(const struct request *request, LLVMModuleRef module,
+                                  const struct ferry_arch *arch, struct ferry_lowering *lowering) {
+  if (!request->slice)
+    return ferry_lower_open(lowering, module, arch);
+  static struct ferry_buffer bitcode;
+  static struct ferry_outline outline;
+  FERRY_TRY(ferry_slices_write_outlined(module, arch, &bitcode));
+  ferry_outline_read(ferry_buffer_bytes(&bitcode), &outline);
+  struct ferry_arch_name arch_name = ferry_arch_name(arch);
+  static struct ferry_request asked;
+  asked = (struct ferry_request){.arch = arch_name.text, .lower.core = !request->kernel};
+  if (request->kernel)
+    ferry_strings_add(&asked.lower.kernels, request->kernel);
+  return ferry_lower_open_slice(lowering, &asked, ferry_buffer_bytes(&bitcode), &outline);
+}
+
 static ferry_status run_lowering_passes(const struct request *request) {
   static struct ferry_lowering lowering;
   LLVMModuleRef module;
   struct ferry_arch arch;
   ferry_lower_configure_llvm();
   FERRY_TRY(read_module(request, &module, &arch));
-  FERRY_TRY(ferry_lower_open(&lowering, module, &arch));
+  FERRY_TRY(open_lowering(request, module, &arch, &lowering));
   FERRY_TRY(ferry_lower_set_observer(&lowering, request->observer));
   lowering.lane_width = request->lane_width;
   lowering.huge_arrays = request->huge_arrays;
@@ -165,6 +187,7 @@ int ferry_compiler_passes(int argc, char **argv) {
   (void)argc, (void)argv;
   print_table(link_job, 0);
   print_table(fiber_job, 0);
-  print_table(lane_job + 1, 0);
+  puts("lane-tier");
+  print_table(ferry_lane_tier_passes, 1);
   return 0;
 }

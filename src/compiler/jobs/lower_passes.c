@@ -1,14 +1,8 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
-#include "compiler/ir/constructors.h"
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/ptx/ptx.h"
 #include "compiler/simt/narrow_floats.h"
-
-static ferry_status lower_constructors(LLVMModuleRef module) {
-  ferry_constructors_lower(module, NULL);
-  return NULL;
-}
 
 static ferry_status settle_arithmetic(struct ferry_lowering *lowering) {
   ferry_lower_arithmetic(lowering);
@@ -20,15 +14,18 @@ static ferry_status expand_variadics(LLVMModuleRef module) {
   return ferry_module_run(module, NULL, "globaldce,expand-variadics,name-anon-globals");
 }
 
-const struct ferry_pass ferry_neutral_passes[] = {
-    {"first-instruments", .table = ferry_instrument_first_passes},
-    {"make-constructor-kernels", .module = lower_constructors},
-    {"keep-kernels-and-variables", .module = ferry_lower_internalise},
-    {"expand-variadics", .module = expand_variadics},
+const struct ferry_pass ferry_translation_passes[] = {
     {"expand-inline-ptx", .module = ferry_ptx_expand, .only = FERRY_FOR_NVIDIA},
-    {"align-variadic-stores", .module = ferry_lower_align_variadic_stores, .only = FERRY_FOR_AMD},
     {"gpu-instruments", .table = ferry_instrument_gpu_passes},
     {"translate-intrinsics", .lower = ferry_lower_intrinsics},
+    {0},
+};
+
+const struct ferry_pass ferry_neutral_passes[] = {
+    {"first-instruments", .table = ferry_instrument_first_passes},
+    {"expand-variadics", .module = expand_variadics},
+    {"align-variadic-stores", .module = ferry_lower_align_variadic_stores, .only = FERRY_FOR_AMD},
+    {"translation", .table = ferry_translation_passes},
     {"add-entries", .lower = ferry_lower_kernel_entries},
     {"retarget", .lower = ferry_lower_retarget},
     {"inline-kernels", .lower = ferry_lower_inline_kernels},
@@ -37,28 +34,36 @@ const struct ferry_pass ferry_neutral_passes[] = {
     {"settle-narrow-floats", .lower = ferry_lower_narrow_floats},
     {"drop-translated", .llvm = "globaldce"},
     {"refuse-undefined", .module = ferry_lower_refuse_undefined},
+    {"refuse-unsupported", .lower = ferry_unsupported_refuse_kernels},
     {"turns", .table = ferry_turns_passes},
     {"plan", .lower = ferry_lower_plan},
     {0},
 };
 
 const struct ferry_pass ferry_fiber_tier_passes[] = {
-    {"list-symbols", .lower = ferry_binary_list_symbols},
+    {"import-variables", .lower = ferry_lower_import_variables},
     /* The device link has optimised the code, so this only tidies what the translation added. An
      * observer must see faulty accesses and unused variables, which it would delete. */
     {"tidy", .llvm = "function(sroa,early-cse,instsimplify,adce)", .only = FERRY_IF_UNOBSERVED},
     {"fibers", .table = ferry_fibers_passes},
     {"instruments", .table = ferry_instrument_passes, .only = FERRY_IF_OBSERVED},
     {"inline-helpers", .llvm = "always-inline"},
-    {"binding", .table = ferry_bind_passes},
-    {"describe-module", .lower = ferry_binary_describe_module},
     {0},
 };
 
 const struct ferry_pass ferry_lane_tier_passes[] = {
-    {"import-for-lanes", .lower = ferry_lower_import_for_lanes},
+    {"choose-kernel", .lower = ferry_lower_choose_kernel},
+    {"import-variables", .lower = ferry_lower_import_variables},
     {"lanes", .table = ferry_lanes_passes},
+    {0},
+};
+
+const struct ferry_pass ferry_binary_passes[] = {
+    {"import-functions", .lower = ferry_lower_import_functions},
+    {"list-imports", .lower = ferry_lower_list_imports},
     {"binding", .table = ferry_bind_passes},
-    {"describe-lanes", .lower = ferry_binary_describe_lanes},
+    {"describe", .lower = ferry_binary_describe},
+    {"drop-unreached", .llvm = "globaldce"},
+    {"verify-binary", .module = ferry_module_verify},
     {0},
 };

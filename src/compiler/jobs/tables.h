@@ -7,9 +7,10 @@
  * once no symbol is missing; and on to the IR that PTX or an AMD object is made from. */
 extern const struct ferry_pass ferry_link_passes[], ferry_link_checks[], ferry_emit_passes[];
 
-/* lower_passes.c: from an image's bitcode to the neutral form, and then to code for either tier. */
-extern const struct ferry_pass ferry_neutral_passes[], ferry_fiber_tier_passes[],
-    ferry_lane_tier_passes[];
+/* lower_passes.c: from a slice to the neutral form, which starts with the translation of what only
+ * a GPU has; on to code for either tier; and from there to a binary. */
+extern const struct ferry_pass ferry_translation_passes[], ferry_neutral_passes[],
+    ferry_fiber_tier_passes[], ferry_lane_tier_passes[], ferry_binary_passes[];
 
 /* compiler/fixes */
 extern const struct ferry_pass ferry_fixes_file_passes[];     /* one file, as clang left it */

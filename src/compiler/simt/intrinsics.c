@@ -201,23 +201,19 @@ static const struct ferry_intrinsic_rule *find_rule(const char *name, const char
   return NULL;
 }
 
-static ferry_status refuse(LLVMValueRef call, const char *kind, const char *what, size_t length) {
-  ferry_status status =
-      ferry_fail(FERRY_UNSUPPORTED, "%s uses %s '%.*s', which the virtual GPU does not support",
-                 ferry_name_of(ferry_function_of(call)), kind, (int)length, what);
-  unsigned line = LLVMGetDebugLocLine(call), file_length;
-  const char *file = line ? LLVMGetDebugLocFilename(call, &file_length) : NULL;
-  return file ? ferry_status_note(status, "%.*s:%u", (int)file_length, file, line) : status;
+static void refuse(struct ferry_lowering *lowering, LLVMValueRef call, const char *kind,
+                   const char *text, size_t length) {
+  FERRY_AUTO_FREE char *what = ferry_format("%s '%.*s'", kind, (int)length, text);
+  ferry_unsupported_mark(lowering, call, what);
 }
 
-static ferry_status translate_calls(struct ferry_lowering *lowering, LLVMValueRef function) {
+static void translate_calls(struct ferry_lowering *lowering, LLVMValueRef function) {
   const char *name = ferry_name_of(function), *rest;
   const struct ferry_intrinsic_rule *rule = find_rule(name, &rest);
   if (!rule && !ferry_after_prefix(name, "llvm.nvvm.") && !ferry_after_prefix(name, "llvm.amdgcn."))
-    return NULL;
+    return;
   ferry_value_list calls = ferry_calls_of(function);
-  ferry_status status = NULL;
-  for (size_t i = 0; i < calls.count && !status; i++) {
+  for (size_t i = 0; i < calls.count; i++) {
     LLVMValueRef call = calls.items[i];
     struct ferry_intrinsic in = {.lowering = lowering,
                                  .builder = lowering->builder,
@@ -232,14 +228,13 @@ static ferry_status translate_calls(struct ferry_lowering *lowering, LLVMValueRe
     if (value)
       ferry_replace(call, value);
     else
-      status = refuse(call, "the intrinsic", name, strlen(name));
+      refuse(lowering, call, "the intrinsic", name, strlen(name));
   }
   free(calls.items);
-  return status;
 }
 
 /* Empty assembly only holds back the optimiser, and hands a tied operand through. */
-static ferry_status translate_assembly(struct ferry_lowering *lowering, LLVMValueRef call) {
+static void translate_assembly(struct ferry_lowering *lowering, LLVMValueRef call) {
   size_t length;
   const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
   for (; length && isspace((unsigned char)*text); length--)
@@ -247,20 +242,21 @@ static ferry_status translate_assembly(struct ferry_lowering *lowering, LLVMValu
   LLVMBuilderRef builder = lowering->builder;
   LLVMPositionBuilderBefore(builder, call);
   LLVMValueRef tied = LLVMGetNumArgOperands(call) == 1 ? LLVMGetOperand(call, 0) : NULL;
-  if (length || (LLVMGetFirstUse(call) && (!tied || LLVMTypeOf(tied) != LLVMTypeOf(call))))
-    return refuse(call, "the inline assembly", text, length);
+  if (length || (LLVMGetFirstUse(call) && (!tied || LLVMTypeOf(tied) != LLVMTypeOf(call)))) {
+    refuse(lowering, call, "the inline assembly", text, length);
+    return;
+  }
   LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
   ferry_replace(call, LLVMGetFirstUse(call) ? tied : NULL);
-  return NULL;
 }
 
 ferry_status ferry_lower_intrinsics(struct ferry_lowering *lowering) {
   FERRY_EACH_FUNCTION (function, lowering->module) {
     if (LLVMIsDeclaration(function))
-      FERRY_TRY(translate_calls(lowering, function));
+      translate_calls(lowering, function);
     FERRY_EACH_INSTRUCTION (instruction, function)
       if (ferry_value_is_assembly(instruction))
-        FERRY_TRY(translate_assembly(lowering, instruction));
+        translate_assembly(lowering, instruction);
   }
   return NULL;
 }

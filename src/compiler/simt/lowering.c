@@ -1,5 +1,7 @@
 #include "compiler/simt/lowering.h"
 
+#include "compiler/ir/kernels.h"
+
 #include <llvm-c/Support.h>
 #include <string.h>
 
@@ -7,20 +9,6 @@ void ferry_lower_configure_llvm(void) {
   static const char *const options[] = {"ferry-compiler", "-expand-variadics-override=lowering",
                                         "-trap-unreachable"};
   LLVMParseCommandLineOptions(FERRY_COUNT(options), options, NULL);
-}
-
-/* An AMD kernel may be built for the other wave size that its processor has. */
-static unsigned find_warp_size(const struct ferry_lowering *lowering) {
-  FERRY_EACH_FUNCTION (function, lowering->module) {
-    if (LLVMGetFunctionCallConv(function) != LLVMAMDGPUKERNELCallConv)
-      continue;
-    const char *features = ferry_attribute_text(function, "target-features") ?: "";
-    if (strstr(features, "+wavefrontsize64"))
-      return 64;
-    if (strstr(features, "+wavefrontsize32"))
-      return 32;
-  }
-  return ferry_arch_warp_size(&lowering->arch);
 }
 
 ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef module,
@@ -40,7 +28,7 @@ ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef mod
       .cpu = LLVMGetHostCPUName(),
       .features = LLVMGetHostCPUFeatures(),
   };
-  lowering->warp_size = find_warp_size(lowering);
+  lowering->warp_size = ferry_kernels_warp_size(module, arch);
   lowering->gpu_layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(lowering->module));
 
   char *host = LLVMGetDefaultTargetTriple();
@@ -100,4 +88,16 @@ ferry_status ferry_lower_parse_block(const char *text, uint32_t block[3]) {
   }
   ferry_strings_free(&sizes);
   return status;
+}
+
+ferry_status ferry_lower_choose_kernel(struct ferry_lowering *lowering) {
+  for (size_t i = 0; i < lowering->kernels.count; i++) {
+    struct ferry_kernel_plan *kernel = &lowering->kernels.items[i];
+    if (lowering->kernel_name && strcmp(kernel->name, lowering->kernel_name) != 0)
+      continue;
+    lowering->kernel = kernel;
+    lowering->entry = kernel->function;
+    return NULL;
+  }
+  return ferry_fail(FERRY_NOT_FOUND, "there is no kernel %s", lowering->kernel_name ?: "at all");
 }

@@ -1,8 +1,7 @@
 /* The state and the passes of the lowering from GPU bitcode to host code.
  *
- * The first passes bring a module into the neutral form of compiler/ir/simt.h. From there it
- * becomes either the module unit or one kernel unit of abi/lowered.h. Each unit comes from a run of
- * its own, so all that units must agree on is worked out from the neutral form alone. */
+ * The first passes bring a slice of an image into the neutral form of compiler/ir/simt.h. From
+ * there it becomes a binary (abi/binary.h), with code for fibers or for lanes. */
 #pragma once
 
 #include "abi/lowered.h"
@@ -12,6 +11,7 @@
 #include "compiler/ir/simt.h"
 #include "compiler/ir/values.h"
 #include "image/arch.h"
+#include "image/outline.h"
 #include "support/alloc.h"
 #include "support/table.h"
 #include "support/text.h"
@@ -20,10 +20,10 @@
 
 struct ferry_kernel_plan {
   char *name;
-  LLVMValueRef function;           /* a ferry_entry */
-  FERRY_LIST(uint32_t) parameters; /* offsets and sizes */
-  uint32_t max_threads, shared_bytes, dynamic_offset, flags;
+  LLVMValueRef function; /* a ferry_entry */
+  uint32_t dynamic_offset, flags;
   const char *fibers_only;
+  const char *refusal; /* the unsupported operation that it reaches, or null */
 };
 
 /* Who watches the code run. The checker and a debugger can both be there. */
@@ -51,8 +51,8 @@ struct ferry_lowering {
 
   FERRY_LIST(struct ferry_kernel_plan) kernels; /* sorted by name */
   struct ferry_table shared_offsets;            /* by variable name: the offset plus one */
-  /* The variables and functions that kernel units reach through the module unit, sorted. */
-  struct ferry_strings symbols;
+  const struct ferry_outline *outline;          /* of the image; null for a module on its own */
+  struct ferry_strings symbols;                 /* the imports, in the order of their slots */
 
   /* For the lane tier: what was asked for, and what came of it. */
   const char *kernel_name;
@@ -68,6 +68,8 @@ struct ferry_lowering {
 };
 
 #define FERRY_DYNAMIC_SHARED "ferry.dynamic_shared"
+/* A variable that names all the functions that an indirect call may lead to. */
+#define FERRY_TARGET_LIST "ferry.targets"
 
 /* lowering.c. LLVM takes its options once in a process. */
 void ferry_lower_configure_llvm(void);
@@ -80,8 +82,6 @@ struct ferry_pipeline ferry_lower_pipeline(struct ferry_lowering *lowering);
 ferry_status ferry_lower_parse_block(const char *text, uint32_t block[3]);
 
 /* The passes that lead to the neutral form. jobs/lower_passes.c has their order. */
-/* Leaves kernels and variables as the only roots. */
-ferry_status ferry_lower_internalise(LLVMModuleRef module);
 ferry_status ferry_lower_align_variadic_stores(LLVMModuleRef module);
 ferry_status ferry_lower_intrinsics(struct ferry_lowering *lowering);
 ferry_status ferry_lower_kernel_entries(struct ferry_lowering *lowering);
@@ -92,14 +92,31 @@ void ferry_lower_arithmetic(struct ferry_lowering *lowering);
 ferry_status ferry_lower_refuse_undefined(LLVMModuleRef module);
 ferry_status ferry_lower_plan(struct ferry_lowering *lowering);
 
-/* specialise.c */
+/* Sets `kernel` and `entry`, by `kernel_name`; without one, to the first kernel. */
 ferry_status ferry_lower_choose_kernel(struct ferry_lowering *lowering);
-ferry_status ferry_lower_import_for_lanes(struct ferry_lowering *lowering);
+
+/* unsupported.c: replaces `call`, which uses `what`, by a mark. */
+void ferry_unsupported_mark(struct ferry_lowering *lowering, LLVMValueRef call, const char *what);
+/* Null unless the function is such a mark. */
+const char *ferry_unsupported_message(LLVMValueRef function);
+/* Sets each kernel's `refusal`, and removes the marks. */
+ferry_status ferry_unsupported_refuse_kernels(struct ferry_lowering *lowering);
+
+/* imports.c: null for what is no part of the core. */
+const struct ferry_outline_symbol *ferry_lower_core_symbol(const struct ferry_lowering *lowering,
+                                                           LLVMValueRef global);
+ferry_status ferry_lower_import_variables(struct ferry_lowering *lowering);
+ferry_status ferry_lower_import_functions(struct ferry_lowering *lowering);
+/* Fills `symbols` with those that code still uses, so that a binary that uses none needs no core.
+ */
+ferry_status ferry_lower_list_imports(struct ferry_lowering *lowering);
+
+/* specialise.c */
 ferry_status ferry_lower_specialise(struct ferry_lowering *lowering);
 
 /* Adds what the fiber scheduler needs: yields where threads poll memory, and the paths by which
  * warps reconverge. */
 void ferry_lower_for_fibers(struct ferry_lowering *lowering);
 /* Replaces placeholders, SIMT calls, shared variables and imported symbols by accesses to the
- * thread's state. Returns the unit's struct ferry_services. */
+ * thread's state. Returns the binary's struct ferry_services. */
 LLVMValueRef ferry_lower_bind(struct ferry_lowering *lowering);

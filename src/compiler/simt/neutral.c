@@ -3,25 +3,8 @@
 #include "support/text.h"
 
 #include <dlfcn.h>
-#include <llvm-c/Comdat.h>
 #include <stdlib.h>
 #include <string.h>
-
-ferry_status ferry_lower_internalise(LLVMModuleRef module) {
-  FERRY_EACH_VARIABLE (variable, module) {
-    LLVMSetComdat(variable, NULL);
-    if (ferry_after_prefix(ferry_name_of(variable), "llvm."))
-      LLVMDeleteGlobal(variable);
-  }
-  ferry_resolve_aliases(module);
-  FERRY_EACH_FUNCTION (function, module) {
-    LLVMSetComdat(function, NULL);
-    if (!LLVMIsDeclaration(function))
-      LLVMSetLinkage(function,
-                     ferry_value_is_kernel(function) ? LLVMExternalLinkage : LLVMInternalLinkage);
-  }
-  return NULL;
-}
 
 static void retarget_function(struct ferry_lowering *lowering, LLVMValueRef function) {
   unsigned count = LLVMGetAttributeCountAtIndex(function, LLVMAttributeFunctionIndex);

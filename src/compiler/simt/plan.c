@@ -1,5 +1,4 @@
-/* Works out what all units of a module must agree on: where the shared variables lie, and which
- * symbols kernel units take from the module unit. */
+/* Works out where the shared variables lie, and what a launch must know of each kernel. */
 #include "abi/checked.h"
 #include "compiler/ir/graph.h"
 #include "compiler/simt/lowering.h"
@@ -12,7 +11,8 @@ enum { INLINED_SIZE_LIMIT = 50000 };
 
 struct shared_variable {
   LLVMValueRef value;
-  ferry_index_list kernels; /* that reach it */
+  ferry_index_list kernels;                   /* that reach it */
+  const struct ferry_outline_symbol *in_core; /* which has its offset */
 };
 
 static void note_kernel(struct ferry_table *by_value, LLVMValueRef value, size_t kernel) {
@@ -22,8 +22,10 @@ static void note_kernel(struct ferry_table *by_value, LLVMValueRef value, size_t
     FERRY_PUSH(kernels, kernel);
 }
 
-static int most_used_first(const void *left, const void *right) {
+static int core_and_most_used_first(const void *left, const void *right) {
   const struct shared_variable *a = left, *b = right;
+  if (!a->in_core != !b->in_core)
+    return a->in_core ? -1 : 1;
   if (a->kernels.count != b->kernels.count)
     return a->kernels.count > b->kernels.count ? -1 : 1;
   return strcmp(ferry_name_of(a->value), ferry_name_of(b->value));
@@ -38,10 +40,12 @@ static void place(struct ferry_lowering *lowering, const struct shared_variable 
   size_t gap = lowering->observer & FERRY_CHECKER ? FERRY_RED_ZONE : 0;
   /* Arrays start on a cache line, so that vector accesses do not straddle two. */
   offset = ferry_round_up(offset, size >= 256 ? FERRY_MAX(alignment, 64) : alignment);
+  if (variable->in_core)
+    offset = variable->in_core->offset;
+  size_t end = FERRY_MIN(offset + size + gap, UINT32_MAX / 2);
   for (size_t i = 0; i < variable->kernels.count; i++) {
     struct ferry_kernel_plan *kernel = &lowering->kernels.items[variable->kernels.items[i]];
-    kernel->dynamic_offset = FERRY_MIN(offset + size + gap, UINT32_MAX / 2);
-    kernel->shared_bytes = FERRY_MIN(kernel->shared_bytes + size, UINT32_MAX / 2);
+    kernel->dynamic_offset = FERRY_MAX(kernel->dynamic_offset, end);
   }
   const char *name = ferry_name_of(variable->value);
   ferry_table_put(&lowering->shared_offsets, name, strlen(name), (void *)(offset + 1));
@@ -52,7 +56,9 @@ static void lay_out_shared(struct ferry_lowering *lowering, const struct ferry_g
   struct ferry_table by_value = {0};
   FERRY_EACH_VARIABLE (value, lowering->module)
     if (ferry_simt_is_shared(value))
-      FERRY_PUSH(&variables, (struct shared_variable){.value = value});
+      FERRY_PUSH(&variables,
+                 (struct shared_variable){.value = value,
+                                          .in_core = ferry_lower_core_symbol(lowering, value)});
   if (!variables.count)
     return;
   for (size_t i = 0; i < variables.count; i++)
@@ -67,7 +73,7 @@ static void lay_out_shared(struct ferry_lowering *lowering, const struct ferry_g
     }
     free(reached.items);
   }
-  qsort(variables.items, variables.count, sizeof *variables.items, most_used_first);
+  qsort(variables.items, variables.count, sizeof *variables.items, core_and_most_used_first);
   for (size_t i = 0; i < variables.count; i++) {
     if (strcmp(ferry_name_of(variables.items[i].value), FERRY_DYNAMIC_SHARED) != 0)
       place(lowering, &variables.items[i]);
@@ -82,55 +88,30 @@ static void classify(struct ferry_kernel_plan *kernel, const struct ferry_graph 
   unsigned effects = node->user_effects;
   kernel->dynamic_offset = ferry_round_up(kernel->dynamic_offset, 1024);
   kernel->flags = effects & FERRY_POLLS ? FERRY_KERNEL_POLLS : 0;
-  if (node->size > INLINED_SIZE_LIMIT) {
-    kernel->flags |= FERRY_KERNEL_LARGE;
+  if (node->size > INLINED_SIZE_LIMIT)
     kernel->fibers_only = "it is too large to inline";
-  } else if (effects & FERRY_SLEEPS)
+  else if (effects & FERRY_SLEEPS)
     kernel->fibers_only = "it waits for other threads or for the host";
   else if (effects & FERRY_HIDDEN)
     kernel->fibers_only = "it may synchronise inside a recursive or an indirect call";
 }
 
-static bool mentions(LLVMValueRef constant, bool (*wanted)(LLVMValueRef)) {
+static bool names_shared(LLVMValueRef constant) {
   if (LLVMIsAGlobalValue(constant))
-    return wanted(constant);
+    return ferry_simt_is_shared(constant);
   for (int i = 0; LLVMIsAConstant(constant) && i < LLVMGetNumOperands(constant); i++)
-    if (mentions(LLVMGetOperand(constant, i), wanted))
+    if (names_shared(LLVMGetOperand(constant, i)))
       return true;
   return false;
 }
 
-static bool is_any(LLVMValueRef global) { return global; }
-
-/* Whether each unit may have a copy of its own. */
-static bool is_plain_constant(LLVMValueRef variable) {
-  return LLVMGetLinkage(variable) == LLVMPrivateLinkage && LLVMIsGlobalConstant(variable) &&
-         LLVMGetUnnamedAddress(variable) == LLVMGlobalUnnamedAddr &&
-         !mentions(LLVMGetInitializer(variable), is_any);
-}
-
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static ferry_status list_symbols(struct ferry_lowering *lowering, const struct ferry_graph *graph) {
-  FERRY_EACH_VARIABLE (variable, lowering->module) {
-    if (LLVMIsDeclaration(variable) || is_plain_constant(variable))
-      continue;
-    if (mentions(LLVMGetInitializer(variable), ferry_simt_is_shared))
+static ferry_status check_initial_values(LLVMModuleRef module) {
+  FERRY_EACH_VARIABLE (variable, module)
+    if (!LLVMIsDeclaration(variable) && names_shared(LLVMGetInitializer(variable)))
       return ferry_fail(FERRY_COMPILE,
                         "the initial value of %s is the address of a shared variable, which "
                         "differs from block to block",
                         ferry_name_of(variable));
-    ferry_strings_add(&lowering->symbols, ferry_name_of(variable));
-  }
-  for (size_t i = 1; i < graph->count; i++) {
-    const struct ferry_graph_node *node = &graph->nodes[i];
-    if (node->address_taken || node->recursive || node->library)
-      ferry_strings_add(&lowering->symbols, ferry_name_of(node->function));
-  }
-  if (lowering->symbols.count)
-    qsort(lowering->symbols.items, lowering->symbols.count, sizeof(char *), compare_names);
   return NULL;
 }
 
@@ -139,7 +120,6 @@ ferry_status ferry_lower_plan(struct ferry_lowering *lowering) {
   lay_out_shared(lowering, &graph);
   for (size_t i = 0; i < lowering->kernels.count; i++)
     classify(&lowering->kernels.items[i], &graph);
-  ferry_status status = list_symbols(lowering, &graph);
   ferry_graph_free(&graph);
-  return status;
+  return check_initial_values(lowering->module);
 }

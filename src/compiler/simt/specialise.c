@@ -11,75 +11,30 @@
   "instcombine<no-verify-fixpoint>,correlated-propagation,loop-mssa(licm),gvn,"                    \
   "instcombine<no-verify-fixpoint>,adce,simplifycfg)"
 
-ferry_status ferry_lower_choose_kernel(struct ferry_lowering *lowering) {
-  for (size_t i = 0; i < lowering->kernels.count; i++) {
-    struct ferry_kernel_plan *kernel = &lowering->kernels.items[i];
-    if (lowering->kernel_name && strcmp(kernel->name, lowering->kernel_name) != 0)
-      continue;
-    lowering->kernel = kernel;
-    lowering->entry = kernel->function;
-    return NULL;
-  }
-  return ferry_fail(FERRY_NOT_FOUND, "there is no kernel %s", lowering->kernel_name ?: "at all");
-}
-
-/* A constant keeps its value for the optimiser to see. */
-static void import_variable(LLVMValueRef variable) {
-  bool fixed = LLVMIsGlobalConstant(variable) && ferry_value_is_local(variable);
-  if (!fixed)
-    LLVMSetInitializer(variable, NULL);
-  LLVMSetLinkage(variable, fixed ? LLVMAvailableExternallyLinkage : LLVMExternalLinkage);
-}
-
-static void import_function(LLVMValueRef function) {
-  ferry_delete_body(function);
-  /* What it does depends on the thread that it is called for. */
-  ferry_attribute_remove(function, "memory");
-  ferry_attribute_remove(function, "speculatable");
-}
-
-/* Calls go on to a copy that can be inlined, and pointers lead to the module unit's function. */
-static void import_address(struct ferry_lowering *lowering, LLVMValueRef function) {
-  ferry_value_list calls = ferry_calls_of(function);
-  FERRY_AUTO_FREE char *name = ferry_strdup(ferry_name_of(function));
-  ferry_rename(function, "");
-  LLVMReplaceAllUsesWith(function,
-                         LLVMAddFunction(lowering->module, name, LLVMGlobalGetValueType(function)));
-  for (size_t i = 0; i < calls.count; i++)
-    LLVMSetOperand(calls.items[i], LLVMGetNumOperands(calls.items[i]) - 1, function);
-  free(calls.items);
-}
-
-static void import_symbols(struct ferry_lowering *lowering, LLVMValueRef kernel) {
-  struct ferry_graph graph = ferry_graph_build(lowering->module);
-  for (size_t i = 0; i < lowering->symbols.count; i++) {
-    LLVMValueRef global = ferry_find_global(lowering->module, lowering->symbols.items[i]);
-    const struct ferry_graph_node *node = ferry_graph_node(&graph, global);
-    if (!node)
-      import_variable(global);
-    else if (node->library || node->recursive)
-      import_function(global);
-    else if (global != kernel)
-      import_address(lowering, global);
-  }
-  ferry_graph_free(&graph);
-}
-
 static void inline_everything(LLVMModuleRef module, LLVMValueRef kernel) {
+  struct ferry_graph graph = ferry_graph_build(module);
   FERRY_EACH_FUNCTION (function, module) {
     if (LLVMIsDeclaration(function))
       continue;
+    const struct ferry_graph_node *node = ferry_graph_node(&graph, function);
+    if (node->library || node->recursive) {
+      ferry_attribute_remove(function, "alwaysinline");
+      ferry_attribute_remove(function, "memory");
+      ferry_attribute_remove(function, "speculatable");
+      ferry_attribute_add(function, LLVMAttributeFunctionIndex, "noinline");
+      continue;
+    }
     ferry_attribute_remove(function, "optnone");
     ferry_attribute_remove(function, "noinline");
     if (function == kernel)
       continue;
-    LLVMSetLinkage(function, LLVMInternalLinkage);
     ferry_attribute_add(function, LLVMAttributeFunctionIndex, "alwaysinline");
     ferry_value_list calls = ferry_calls_of(function);
     for (size_t i = 0; i < calls.count; i++)
       ferry_attribute_remove(calls.items[i], "noinline");
     free(calls.items);
   }
+  ferry_graph_free(&graph);
 }
 
 static void fold_shape(struct ferry_lowering *lowering, enum ferry_simt_op op,
@@ -145,12 +100,6 @@ static void inherit_scope(LLVMModuleRef module, LLVMValueRef kernel, LLVMMetadat
 }
 
 static bool is_one_thread(const uint32_t block[3]) { return block[0] * block[1] * block[2] == 1; }
-
-ferry_status ferry_lower_import_for_lanes(struct ferry_lowering *lowering) {
-  FERRY_TRY(ferry_lower_choose_kernel(lowering));
-  import_symbols(lowering, lowering->entry);
-  return NULL;
-}
 
 ferry_status ferry_lower_specialise(struct ferry_lowering *lowering) {
   const struct ferry_kernel_plan *kernel = lowering->kernel;
