@@ -15,6 +15,10 @@
   __VA_ARGS__;                                                                                     \
   __VA_ARGS__
 
+/* Whether each variadic argument has 8 bytes. The link defines it (compiler/lto/variadic.c). This
+ * library's own va_arg does not know, so it may read only the first argument, or pointers. */
+extern const bool __ferry_variadic_slots;
+
 /* The body of a variadic function that gives an int. `call` may use `arguments`. */
 #define RETURN_WITH_ARGUMENTS(last_parameter, call)                                                \
   __builtin_va_list arguments;                                                                     \

@@ -1,5 +1,6 @@
 /* CUDA's qualifiers. In plain C and C++ files they vanish, so that one header serves both. */
-#pragma once
+#ifndef __HOST_DEFINES_H__ /* Thrust tests for this name */
+#define __HOST_DEFINES_H__
 
 #ifdef __FERRY_CUDA__
 #define __host__ __attribute__((host))
@@ -25,7 +26,19 @@
 #endif
 
 #define __grid_constant__
+#if defined(__FERRY_DEVICE_PASS__) && defined(__NVPTX__)
+#define __maxnreg__(count) __attribute__((annotate("ferry.maxnreg", count)))
+#else
 #define __maxnreg__(count)
+#endif
+#ifdef __FERRY_DEVICE_PASS__
+#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
+#else
+#define __cluster_dims__(...)
+#endif
+#define __inline_hint__
+#define __nv_pure__ __attribute__((pure))
+#define __builtin_align__(bytes) __align__(bytes)
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define CUDARTAPI
@@ -53,4 +66,6 @@
 #define __FERRY_LEFT_OUT(feature) __attribute__((unavailable("ferry does not support " feature)))
 #else
 #define __FERRY_LEFT_OUT(feature) __attribute__((deprecated("ferry does not support " feature)))
+#endif
+
 #endif

@@ -41,8 +41,10 @@ static ferry_status add_present(struct ferry_build *build, enum ferry_vendor ven
     }
   if (found)
     return NULL;
-  const char *modelled = vendor ? NULL : ferry_env("FERRY_VIRTUAL_ARCH");
-  return add_named(build, modelled ?: vendor == FERRY_AMD ? DEFAULT_AMD_ARCH : FERRY_PORTABLE_ARCH);
+  const char *modelled = ferry_env("FERRY_VIRTUAL_ARCH");
+  if (modelled && !vendor)
+    return add_named(build, modelled);
+  return add_named(build, vendor == FERRY_AMD ? DEFAULT_AMD_ARCH : FERRY_PORTABLE_ARCH);
 }
 
 ferry_status ferry_build_add_archs(struct ferry_build *build, const char *names) {

@@ -6,6 +6,10 @@
 #include "support/alloc.h"
 #include "support/text.h"
 
+/* Lets device code use every builtin of NVIDIA's that clang has. The link then chooses the oldest
+ * version of PTX that the code needs. */
+#define FERRY_NEWEST_PTX "--cuda-feature=+ptx90"
+
 /* Where the command stops. */
 enum ferry_stage {
   FERRY_STAGE_PREPROCESS, /* -E, -M, -MM */
@@ -43,7 +47,6 @@ struct ferry_build {
   struct ferry_strings compile_flags;
   struct ferry_strings dependency_flags; /* -MD and its kin */
   struct ferry_strings link_words;       /* flags and inputs, in order */
-  struct ferry_strings link_options;     /* for FERRY_LINK_OPTIONS */
 
   struct ferry_strings arguments; /* owns what the members above point to */
   char *scratch;
@@ -65,6 +68,9 @@ ferry_status ferry_build_choose_archs(struct ferry_build *build);
 /* steps.c: what the modes share. */
 /* Starts a command with clang or clang++, and the flags that every use of it gets. */
 void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *command);
+/* Asks for line tables at least, which put link errors and faults at their source line. */
+void ferry_build_add_device_debug_flags(const struct ferry_build *build,
+                                        struct ferry_strings *command);
 /* Adds the user's dependency flags, with the file and target that they imply for `source`. */
 void ferry_build_add_dependency_flags(const struct ferry_build *build,
                                       const struct ferry_source *source,

@@ -1,10 +1,11 @@
 #include "driver/driver.h"
 
 #include "driver/build.h"
-#include "driver/progress.h"
+#include "driver/toolkit.h"
 #include "support/file.h"
 #include "support/interrupt.h"
 #include "support/layout.h"
+#include "support/progress.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -59,10 +60,11 @@ static ferry_status choose_output(struct ferry_build *build, const struct ferry_
 /* A mode may read its source once for each architecture. */
 static ferry_status keep_stdin(struct ferry_build *build, struct ferry_source *source,
                                char **out_path) {
+  FERRY_TRY(ferry_build_scratch(build, "stdin", out_path));
   struct ferry_buffer text = {0};
-  ferry_status status = ferry_build_scratch(build, "stdin", out_path)
-                            ?: ferry_file_read("/dev/stdin", &text)
-                            ?: ferry_file_write(*out_path, text.data, text.size, 0600);
+  ferry_status status = ferry_file_read("/dev/stdin", &text);
+  if (!status)
+    status = ferry_file_write(*out_path, text.data, text.size, 0600);
   ferry_buffer_free(&text);
   FERRY_STRINGS_ADD(&build->compile_flags, "-iquote", ".");
   source->path = *out_path;
@@ -85,9 +87,10 @@ static ferry_status compile(struct ferry_build *build, struct ferry_source sourc
     if (strcmp(source.path, "-") == 0)
       FERRY_TRY(keep_stdin(build, &source, &kept));
   }
-  ferry_progress_begin("compiling", ferry_path_name(source.path));
+  struct ferry_progress progress = {.verb = "compiling", .object = ferry_path_name(source.path)};
+  ferry_progress_start(&progress);
   ferry_status status = (*mode)->compile(build, &source, output);
-  ferry_progress_end();
+  ferry_progress_stop(&progress);
   build->has_device_code = false;
   if (build->links && !ferry_source_is_header(&source)) {
     free(build->link_words.items[source.link_word]);
@@ -101,8 +104,11 @@ static ferry_status link_objects(struct ferry_build *build) {
   struct ferry_strings command = {0};
   FERRY_AUTO_FREE char *wrapper = ferry_layout_path("lib/ferry/bin");
   FERRY_AUTO_FREE char *libraries = ferry_layout_path("lib");
+  FERRY_AUTO_FREE char *toolkit = ferry_layout_path(FERRY_TOOLKIT "/lib64");
+  const char *output = build->output ?: "a.out";
   ferry_build_clang(build, &command);
-  FERRY_STRINGS_ADD(&command, "--offload-link", "-B", wrapper, "-o", build->output ?: "a.out");
+  /* ferry's stand-ins for the vendors' libraries come before any folder that the user names. */
+  FERRY_STRINGS_ADD(&command, "--offload-link", "-B", wrapper, "-o", output, "-L", toolkit);
   ferry_strings_extend(&command, &build->link_words);
   for (size_t i = 0; build->archs_named && i < build->archs.count; i++)
     ferry_strings_addf(&command, "-Wl,--should-extract=%s",
@@ -116,18 +122,13 @@ static ferry_status link_objects(struct ferry_build *build) {
     if (modes[i]->link)
       modes[i]->link(build, &command);
 
-  struct ferry_buffer options = {0};
-  ferry_buffer_printf(&options, "%s\n", ferry_env("FERRY_LINK_OPTIONS") ?: "");
-  for (size_t i = 0; i < build->link_options.count; i++)
-    ferry_buffer_printf(&options, "%s\n", build->link_options.items[i]);
   if (build->whole_program && !build->image && !ferry_strings_has(&build->link_words, "-r"))
-    ferry_buffer_printf(&options, "--whole-program\n");
-  setenv("FERRY_LINK_OPTIONS", options.data, true);
-  ferry_buffer_free(&options);
+    FERRY_STRINGS_ADD(&command, "-Xlinker", "--whole-program");
 
-  ferry_progress_begin("linking", ferry_path_name(build->output ?: "a.out"));
+  struct ferry_progress progress = {.verb = "linking", .object = ferry_path_name(output)};
+  ferry_progress_start(&progress);
   ferry_status status = ferry_build_run(build, &command);
-  ferry_progress_end();
+  ferry_progress_stop(&progress);
   return status;
 }
 
@@ -159,24 +160,29 @@ static int report(ferry_status status) {
 static int run_build(struct ferry_build *build) {
   if (!build->sources.count && !build->link_input_count)
     return report(answer_query(build));
+  ferry_toolkit_replace_vendors(build);
   int failed = 0;
   for (size_t i = 0; i < build->sources.count; i++)
     failed |= report(compile(build, build->sources.items[i]));
-  return failed || !build->links ? failed : report(link_objects(build));
+  if (failed || !build->links)
+    return failed;
+  return report(link_objects(build));
 }
 
 int ferry_driver_main(bool cxx, int argc, char **argv) {
   struct ferry_build build = {.cxx = cxx};
   ferry_interrupts_defer();
-  int exit_status =
-      report(ferry_build_parse(&build, argc, argv) ?: check_request(&build)) ?: run_build(&build);
+  ferry_status status = ferry_build_parse(&build, argc, argv);
+  if (!status)
+    status = check_request(&build);
+  int exit_status = status ? report(status) : run_build(&build);
   if (build.scratch)
     ferry_directory_remove(build.scratch);
   free(build.scratch);
   free(build.archs.items);
   free(build.sources.items);
   struct ferry_strings *lists[] = {&build.compile_flags, &build.dependency_flags, &build.link_words,
-                                   &build.link_options, &build.arguments};
+                                   &build.arguments};
   for (size_t i = 0; i < FERRY_COUNT(lists); i++)
     ferry_strings_free(lists[i]);
   ferry_interrupts_resume();

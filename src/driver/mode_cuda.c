@@ -4,22 +4,24 @@
  * Clang reads both languages in its HIP mode, which reaches both vendors with one host ABI and
  * lowers __managed__. The macros that tell the languages apart are set here. */
 #include "driver/build.h"
-#include "driver/chevrons.h"
 #include "driver/toolkit.h"
 #include "image/image.h"
 #include "support/file.h"
 #include "support/layout.h"
 
+#include <limits.h>
 #include <string.h>
+
+/* The hexadecimal digits that tell one file from the others in a program. */
+enum { ID_LENGTH = 16 };
 
 struct unit {
   struct ferry_build *build;
   const struct ferry_source *source;
   bool hip;
   bool private; /* no other file can use its device functions and variables */
-  char id[FERRY_UNIT_ID_LENGTH + 1];
-  char *private_list; /* a file of the private variables' names, if there are any */
-  char *respelled;    /* a file that clang reads in place of the source, or null */
+  char id[ID_LENGTH + 1];
+  char *layouts; /* a file in which the device passes tell the host's of kernels' arguments */
 };
 
 static bool takes(const struct ferry_build *build, const struct ferry_source *source) {
@@ -65,6 +67,28 @@ static void choose_id(struct unit *unit) {
   memcpy(unit->id, ferry_hash_text(hash).text, sizeof unit->id - 1);
 }
 
+/* The value of __CUDA_ARCH__. */
+static unsigned cuda_arch_number(const struct ferry_arch *arch) {
+  return arch->vendor == FERRY_AMD ? 700 : 10 * ferry_arch_sm(arch);
+}
+
+/* Both passes see each __CUDA_ARCH__ of the build once, in rising order. */
+static void add_arch_list(const struct ferry_build *build, struct ferry_strings *command) {
+  struct ferry_buffer list = {0};
+  for (unsigned last = 0;;) {
+    unsigned next = UINT_MAX;
+    for (size_t i = 0; i < build->archs.count; i++)
+      if (cuda_arch_number(&build->archs.items[i]) > last)
+        next = FERRY_MIN(next, cuda_arch_number(&build->archs.items[i]));
+    if (next == UINT_MAX)
+      break;
+    ferry_buffer_printf(&list, "%s%u", last ? "," : "", next);
+    last = next;
+  }
+  ferry_strings_addf(command, "-D__CUDA_ARCH_LIST__=%s", ferry_buffer_text(&list));
+  ferry_buffer_free(&list);
+}
+
 static void add_language(const struct unit *unit, const struct ferry_arch *arch, bool device,
                          struct ferry_strings *command) {
   FERRY_STRINGS_ADD(command, "-D__FERRY_CUDA__");
@@ -84,7 +108,8 @@ static void add_language(const struct unit *unit, const struct ferry_arch *arch,
   if (is_relocatable(unit->build))
     ferry_strings_add(command, "-D__CUDACC_RDC__");
   if (device && arch->vendor == FERRY_AMD)
-    ferry_strings_add(command, "-D__CUDA_ARCH__=700");
+    ferry_strings_addf(command, "-D__CUDA_ARCH__=%u", cuda_arch_number(arch));
+  add_arch_list(unit->build, command);
 }
 
 /* Starts the command for either side. The host's parses device code as that of `arch`. */
@@ -97,14 +122,13 @@ static void begin_command(const struct unit *unit, const struct ferry_arch *arch
   add_language(unit, arch, device, command);
   FERRY_STRINGS_ADD(command, "-isystem", headers, "-isystem", own_wrappers, "-isystem", wrappers,
                     "-include", unit->hip ? "ferry/hip_prelude.h" : "ferry/cuda_prelude.h");
-  if (unit->respelled) {
-    FERRY_STRINGS_ADD(command, "-Xclang", "-remap-file", "-Xclang");
-    ferry_strings_addf(command, "%s;%s", unit->source->path, unit->respelled);
-  }
+  if (unit->private)
+    ferry_strings_add(command, "-fplugin-arg-ferry-private");
+  ferry_strings_addf(command, "-fplugin-arg-ferry-layouts=%s", unit->layouts);
   /* By default AMD's floating-point atomics do nothing to managed and pinned memory. */
   if (device && arch->vendor == FERRY_AMD)
     FERRY_STRINGS_ADD(command, "-fatomic-fine-grained-memory", "-fatomic-remote-memory");
-  ferry_toolkit_add_flags(&unit->build->compile_flags, command);
+  ferry_strings_extend(command, &unit->build->compile_flags);
   /* Clang's driver would take -fopenmp with a GPU target for a second kind of offloading. */
   if (unit->build->openmp && device)
     FERRY_STRINGS_ADD(command, "-fno-openmp", "-D_OPENMP=202011");
@@ -118,9 +142,10 @@ static void begin_command(const struct unit *unit, const struct ferry_arch *arch
   ferry_strings_addf(command, "--offload=%s", ferry_vendor_triple(arch->vendor));
   ferry_strings_addf(command, "--offload-arch=%s", ferry_arch_name(arch).text);
   if (arch->vendor == FERRY_NVIDIA)
-    ferry_strings_addf(command, "--cuda-feature=+ptx%u", ferry_arch_ptx_version(arch));
-  else if (device) /* or else clang calls ROCm's printf */
-    ferry_strings_add(command, "-fno-builtin-printf");
+    ferry_strings_add(command, FERRY_NEWEST_PTX);
+  /* In its HIP mode, clang follows this flag only for AMD. */
+  if (device && last_flag(unit->build, "-fgpu-flush-denormals-to-zero"))
+    FERRY_STRINGS_ADD(command, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");
   if (device && !last_flag(unit->build, "-O"))
     ferry_strings_add(command, "-O3");
 }
@@ -137,21 +162,16 @@ static ferry_status compile_device(const struct unit *unit, const struct ferry_a
                                    const char *bitcode) {
   struct ferry_strings command = {0};
   begin_command(unit, arch, true, &command);
-  /* Line tables put faults and inline PTX at their source line. The host's pass gives the warnings,
-   * and the link optimises. */
-  bool debug = unit->build->debug;
-  FERRY_STRINGS_ADD(&command, debug ? "-g" : "-gline-tables-only", "-Xclang",
-                    debug ? "-debug-info-kind=constructor" : "-debug-info-kind=line-tables-only",
-                    "-w", "-Xclang", "-disable-llvm-passes", "-fno-lto", "-emit-llvm", "-c", "-x",
-                    "hip", unit->source->path, "-o", bitcode);
+  ferry_build_add_device_debug_flags(unit->build, &command);
+  /* The host's pass gives the warnings, and the link optimises. */
+  FERRY_STRINGS_ADD(&command, "-w", "-Xclang", "-disable-llvm-passes", "-fno-lto", "-emit-llvm",
+                    "-c", "-x", "hip", unit->source->path, "-o", bitcode);
   FERRY_TRY(ferry_build_run(unit->build, &command));
 
   FERRY_AUTO_FREE char *compiler = ferry_layout_path("lib/ferry/ferry-compiler");
   FERRY_STRINGS_ADD(&command, compiler, "cuda", bitcode);
-  if (unit->private) {
+  if (unit->private)
     ferry_strings_addf(&command, "--unit=%s", unit->id);
-    ferry_strings_addf(&command, "--private-list=%s", unit->private_list);
-  }
   if (!unit->hip && arch->vendor == FERRY_AMD)
     ferry_strings_add(&command, "--expand-ptx");
   return ferry_build_run(unit->build, &command);
@@ -182,41 +202,6 @@ static ferry_status write_bundle(const struct unit *unit, const char *path) {
   return status;
 }
 
-/* The device also has copies of the host's own constants. Those have no offload entry, and stay. */
-static ferry_status choose_shadows(const char *list, const char *object,
-                                   struct ferry_strings *out_flags) {
-  struct ferry_buffer text = {0};
-  struct ferry_strings names = {0};
-  struct ferry_bytes bytes;
-  FERRY_TRY(ferry_file_map(object, &bytes));
-  ferry_status status = ferry_file_read(list, &text);
-  ferry_strings_split(&names, ferry_buffer_text(&text), "\n");
-  for (size_t i = 0; i < names.count; i++) {
-    FERRY_AUTO_FREE char *entry = ferry_format(".offloading.entry.%s", names.items[i]);
-    if (memmem(bytes.data, bytes.size, entry, strlen(entry) + 1)) {
-      ferry_strings_addf(out_flags, "--localize-symbol=%s", names.items[i]);
-      ferry_strings_addf(out_flags, "--localize-symbol=%s.managed", names.items[i]);
-    }
-  }
-  ferry_file_unmap(bytes);
-  ferry_strings_free(&names);
-  ferry_buffer_free(&text);
-  return status;
-}
-
-static ferry_status hide_private_variables(const struct unit *unit, const char *object) {
-  if (!ferry_file_exists(unit->private_list) || strcmp(object, "/dev/null") == 0)
-    return NULL;
-  struct ferry_strings command = {0};
-  FERRY_AUTO_FREE char *objcopy = ferry_layout_llvm_tool("llvm-objcopy");
-  FERRY_STRINGS_ADD(&command, objcopy, object);
-  ferry_status status = choose_shadows(unit->private_list, object, &command);
-  if (!status && command.count > 2)
-    status = ferry_build_run(unit->build, &command);
-  ferry_strings_free(&command);
-  return status;
-}
-
 static ferry_status compile_both(const struct unit *unit, const char *output) {
   struct ferry_build *build = unit->build;
   FERRY_AUTO_FREE char *bundle = NULL;
@@ -228,22 +213,14 @@ static ferry_status compile_both(const struct unit *unit, const char *output) {
   begin_command(unit, &build->archs.items[0], false, &command);
   /* Clang would only warn, and run the region on the host. */
   ferry_strings_add(&command, "-Werror=hip-omp-target-directives");
+  /* Device code may call functions that only the device's pass sees as __device__. That pass has
+   * judged such calls, and this one emits none of them. */
+  ferry_strings_add(&command, "-fgpu-defer-diag");
   if (bundle) {
     ferry_strings_add(&command, "-Xclang");
     ferry_strings_addf(&command, "-fembed-offload-object=%s", bundle);
   }
-  FERRY_TRY(run_job(unit, output, &command));
-  return hide_private_variables(unit, output);
-}
-
-static ferry_status respell(struct ferry_build *build, const char *path, char **out_path) {
-  struct ferry_buffer text = {0};
-  ferry_status status = ferry_file_read(path, &text);
-  if (!status && text.size && !strchr(path, ';') && ferry_chevrons_join(text.data))
-    status = ferry_build_scratch(build, ferry_path_name(path), out_path)
-                 ?: ferry_file_write(*out_path, text.data, text.size, 0600);
-  ferry_buffer_free(&text);
-  return status;
+  return run_job(unit, output, &command);
 }
 
 static ferry_status compile(struct ferry_build *build, const struct ferry_source *source,
@@ -253,19 +230,13 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
                       "%s: a CUDA or HIP file has a host part, so it cannot be built with --gpu; "
                       "name GPUs with --offload-arch",
                       source->path);
-  FERRY_AUTO_FREE char *private_list = NULL;
-  FERRY_TRY(ferry_build_scratch(build, "private", &private_list));
-  FERRY_AUTO_FREE char *respelled = NULL;
-  FERRY_TRY(respell(build, source->path, &respelled));
-  /* Variables can be hidden only in a finished object. */
-  bool is_object =
-      build->stage == FERRY_STAGE_OBJECT && !build->emit_llvm && !last_flag(build, "-flto");
+  FERRY_AUTO_FREE char *layouts = NULL;
+  FERRY_TRY(ferry_build_scratch(build, "layouts", &layouts));
   struct unit unit = {.build = build,
                       .source = source,
                       .hip = strcmp(source->language, "hip") == 0,
-                      .private = is_object && !is_relocatable(build),
-                      .private_list = private_list,
-                      .respelled = respelled};
+                      .private = !is_relocatable(build),
+                      .layouts = layouts};
   choose_id(&unit);
   if (!wants_only(build, "device"))
     return compile_both(&unit, output);
@@ -275,13 +246,6 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
 }
 
 static void adjust_link(const struct ferry_build *build, struct ferry_strings *command) {
-  if (ferry_strings_has(command, "-lcudadevrt") || ferry_strings_has(command, "-lnvidia-ml")) {
-    FERRY_AUTO_FREE char *libraries = ferry_layout_path(FERRY_TOOLKIT "/lib64");
-    FERRY_STRINGS_ADD(command, "-L", libraries);
-  }
-  /* A program may leave these symbols undefined, but a library would pass them on to its users. */
-  if (ferry_strings_has(command, "-shared"))
-    ferry_toolkit_define_linked_symbols(&build->link_words, command);
   /* A link looks there only for ptxas, which ferry's toolkit lacks. */
   for (size_t i = 0; i < command->count; i++) {
     const char *toolkit = ferry_after_prefix(command->items[i], "--cuda-path=");

@@ -51,7 +51,7 @@ static void add_target(const struct ferry_arch *arch, struct ferry_strings *comm
     return;
   }
   ferry_strings_addf(command, "-march=%s", arch->processor);
-  ferry_strings_addf(command, "--cuda-feature=+ptx%u", ferry_arch_ptx_version(arch));
+  ferry_strings_add(command, FERRY_NEWEST_PTX);
   /* No toolkit that happens to be installed may change the result. */
   ferry_strings_add(command, "--cuda-path=/nonexistent");
 }
@@ -92,16 +92,13 @@ static ferry_status add_headers(const struct ferry_source *source, struct ferry_
       FERRY_STRINGS_ADD(command, "-fcxx-exceptions", "-fexceptions");
     FERRY_TRY(add_cxx_library(command));
   }
-  /* On NVPTX, clang would pack printf's arguments before the link can match them to the format. */
-  ferry_strings_add(command, "-fno-builtin-printf");
   /* gpuintrin.h says `asm`, which strict standards lack. */
   FERRY_STRINGS_ADD(command, "-nostdlibinc", "-isystem", libc, "-fasm", "-D__FERRY_GPU__=1");
   return NULL;
 }
 
-/* `as_text` makes a compile to bitcode write its text. */
 static ferry_status compile_for(const struct ferry_build *build, const struct ferry_source *source,
-                                size_t arch_index, bool as_text, const char *output) {
+                                size_t arch_index, const char *output) {
   struct ferry_strings command = {0};
   ferry_build_clang(build, &command);
   for (size_t i = 0; i < build->compile_flags.count; i++)
@@ -114,52 +111,12 @@ static ferry_status compile_for(const struct ferry_build *build, const struct fe
     return status;
   }
   if (build->stage == FERRY_STAGE_OBJECT) {
-    /* Line tables put link errors and faults at their source line. The kind is forced because clang
-     * lowers it for optimised NVPTX code, and the virtual GPU has use for all of it. */
-    FERRY_STRINGS_ADD(&command, "-flto", build->debug ? "-g" : "-gline-tables-only", "-Xclang",
-                      build->debug ? "-debug-info-kind=constructor"
-                                   : "-debug-info-kind=line-tables-only");
+    ferry_strings_add(&command, "-flto");
+    ferry_build_add_device_debug_flags(build, &command);
   }
-  if (as_text)
-    FERRY_STRINGS_ADD(&command, "-Xclang", "-emit-llvm");
   if (arch_index == 0)
     ferry_build_add_dependency_flags(build, source, &command);
   ferry_build_add_job(build, source, output, &command);
-  return ferry_build_run(build, &command);
-}
-
-/* For AMD, clang 22 lists the constructor of an inline variable, or of a template's static member,
- * with a pointer in the wrong address space, and nothing can read such bitcode. So C++ is compiled
- * to text, where the missing casts can be added. */
-static void mend_constructors(const char *text, struct ferry_buffer *out) {
-  const char *list = strstr(text, "\n@llvm.global_ctors = ");
-  const char *end = list ? strchrnul(list + 1, '\n') : text;
-  for (const char *key, *key_end;
-       list && (key = strstr(list, "ptr addrspace(")) && key < end && (key_end = strstr(key, " }"));
-       text = list = key_end) {
-    ferry_buffer_append(out, text, key - text);
-    ferry_buffer_printf(out, "ptr addrspacecast (%.*s to ptr)", (int)(key_end - key), key);
-  }
-  ferry_buffer_append(out, text, strlen(text));
-}
-
-/* Replaces the text in `path` by bitcode. */
-static ferry_status mend_and_assemble(const struct ferry_build *build,
-                                      const struct ferry_arch *arch, const char *path) {
-  struct ferry_buffer text = {0}, mended = {0};
-  FERRY_AUTO_FREE char *mended_path = ferry_format("%s.ll", path);
-  ferry_status status = ferry_file_read(path, &text);
-  mend_constructors(ferry_buffer_text(&text), &mended);
-  if (!status)
-    status = ferry_file_write(mended_path, mended.data, mended.size, 0666);
-  ferry_buffer_free(&text);
-  ferry_buffer_free(&mended);
-  FERRY_TRY(status);
-  struct ferry_strings command = {0};
-  ferry_build_clang(build, &command);
-  add_target(arch, &command);
-  FERRY_STRINGS_ADD(&command, "-w", "-flto", "-Xclang", "-disable-llvm-passes", "-c", mended_path,
-                    "-o", path);
   return ferry_build_run(build, &command);
 }
 
@@ -167,12 +124,9 @@ static ferry_status add_image(struct ferry_build *build, const struct ferry_sour
                               size_t arch_index, struct ferry_buffer *bundle) {
   FERRY_AUTO_FREE char *path = NULL;
   FERRY_TRY(ferry_build_scratch(build, "device.bc", &path));
-  bool needs_mending = is_cxx(source) && build->archs.items[arch_index].vendor == FERRY_AMD;
-  FERRY_TRY(compile_for(build, source, arch_index, needs_mending, path));
+  FERRY_TRY(compile_for(build, source, arch_index, path));
   if (build->dry_run)
     return NULL;
-  if (needs_mending)
-    FERRY_TRY(mend_and_assemble(build, &build->archs.items[arch_index], path));
   struct ferry_image image = {.kind = FERRY_IMAGE_BITCODE, .arch = build->archs.items[arch_index]};
   FERRY_TRY(ferry_file_map(path, &image.bytes));
   ferry_bundle_append(bundle, &image);
@@ -188,7 +142,7 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
                       "project's portable C version",
                       source->path);
   if (build->stage != FERRY_STAGE_OBJECT || build->emit_llvm || ferry_source_is_header(source))
-    return compile_for(build, source, 0, false, output);
+    return compile_for(build, source, 0, output);
   struct ferry_buffer bundle = {0}, object = {0};
   ferry_status status = NULL;
   for (size_t i = 0; i < build->archs.count && !status; i++)

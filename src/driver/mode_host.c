@@ -1,6 +1,5 @@
 /* Code for the host alone. */
 #include "driver/build.h"
-#include "driver/toolkit.h"
 
 static bool takes(const struct ferry_build *build, const struct ferry_source *source) {
   (void)build, (void)source;
@@ -11,11 +10,7 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
                             const char *output) {
   struct ferry_strings command = {0};
   ferry_build_clang(build, &command);
-  if (ferry_strings_has(&build->link_words, "-lcudart") ||
-      ferry_strings_has(&build->link_words, "-lamdhip64"))
-    ferry_toolkit_add_flags(&build->compile_flags, &command);
-  else
-    ferry_strings_extend(&command, &build->compile_flags);
+  ferry_strings_extend(&command, &build->compile_flags);
   ferry_build_add_dependency_flags(build, source, &command);
   ferry_build_add_job(build, source, output, &command);
   return ferry_build_run(build, &command);

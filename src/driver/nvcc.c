@@ -8,6 +8,7 @@
 #include "driver/build.h"
 #include "driver/driver.h"
 #include "driver/toolkit.h"
+#include "image/image.h"
 #include "support/file.h"
 #include "support/interrupt.h"
 #include "support/layout.h"
@@ -36,7 +37,9 @@ static const char *language_of(const struct ferry_nvcc *nvcc, const char *path) 
   const char *extension = ferry_path_extension(path);
   bool is_binary = !strcmp(extension, ".o") || !strcmp(extension, ".a") ||
                    !strcmp(extension, ".so") || strstr(ferry_path_name(path), ".so.");
-  return (is_binary ? NULL : nvcc->language) ?: ferry_source_language(path, false);
+  if (nvcc->language && !is_binary)
+    return nvcc->language;
+  return ferry_source_language(path, false);
 }
 
 static bool has_kernels(const char *language) {
@@ -55,8 +58,8 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
   FERRY_STRINGS_ADD(&arguments, "-Wno-unknown-warning-option", "-Wno-error=c++11-narrowing",
                     "-Wno-error=register", "-Wno-error=reserved-user-defined-literal",
                     "-Wno-error=implicit-function-declaration", "-fno-strict-return");
-  ferry_toolkit_add_flags(&nvcc->common, &arguments);
-  ferry_toolkit_add_flags(&nvcc->compile, &arguments);
+  ferry_strings_extend(&arguments, &nvcc->common);
+  ferry_strings_extend(&arguments, &nvcc->compile);
   if (strcmp(language, "c") != 0)
     ferry_strings_extend(&arguments, &nvcc->cxx);
   if (has_kernels(language)) {
@@ -75,31 +78,91 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
   return drive(&arguments);
 }
 
-/* Starts a link of device code alone, which needs none of the host compiler's flags. It is never
- * verbose, because CMake would take its line for the program's link. */
-static void begin_device_link(const struct ferry_nvcc *nvcc, struct ferry_strings *arguments) {
+static bool wants_image(const struct ferry_nvcc *nvcc) {
+  return nvcc->goal == FERRY_NVCC_PTX || nvcc->goal == FERRY_NVCC_CUBIN ||
+         nvcc->goal == FERRY_NVCC_FATBIN;
+}
+
+/* Finds the PTX or the cubin in a bundle. `storage` may come to hold it. */
+static ferry_status find_image(struct ferry_bytes bundle, enum ferry_image_kind kind,
+                               struct ferry_buffer *storage, struct ferry_bytes *out_image) {
+  struct ferry_images images = {0};
+  ferry_status status = ferry_images_parse(bundle, &images);
+  size_t count = 0;
+  for (size_t i = 0; i < images.count; i++)
+    if (images.items[i].kind == kind)
+      images.items[count++] = images.items[i];
+  if (!status && count > 1)
+    status =
+        ferry_fail(FERRY_INVALID, "it can hold only one architecture; name one, or use -fatbin");
+  if (!status && !count)
+    status = ferry_fail(
+        FERRY_UNAVAILABLE,
+        "PTX needs an NVIDIA architecture, and a cubin also NVIDIA's ptxas; use -fatbin");
+  if (!status)
+    status = ferry_image_contents(images.items, storage, out_image);
+  free(images.items);
+  return status;
+}
+
+/* Copies the file `linked` to `output`, or the one image of it that the user asked for. */
+static ferry_status deliver(const struct ferry_nvcc *nvcc, const char *linked, const char *output) {
+  struct ferry_bytes file;
+  FERRY_TRY(ferry_file_map(linked, &file));
+  struct ferry_bytes wanted = file;
+  struct ferry_buffer storage = {0};
+  ferry_status status = NULL;
+  if (nvcc->goal == FERRY_NVCC_PTX)
+    status = find_image(file, FERRY_IMAGE_PTX, &storage, &wanted);
+  else if (nvcc->goal == FERRY_NVCC_CUBIN)
+    status = find_image(file, FERRY_IMAGE_CUBIN, &storage, &wanted);
+  if (status)
+    status = ferry_status_note(status, "cannot make %s", output);
+  else
+    status = ferry_file_write(output, wanted.data, wanted.size, 0666);
+  ferry_buffer_free(&storage);
+  ferry_file_unmap(file);
+  return status;
+}
+
+/* Links device code alone, which needs none of the host compiler's flags. It is never verbose,
+ * because CMake would take its line for the program's link. Frees `arguments`. */
+static int link_device_code(const struct ferry_nvcc *nvcc, struct ferry_strings *arguments,
+                            const char *output) {
+  FERRY_AUTO_FREE char *linked = ferry_format("%s/linked", nvcc->scratch);
   if (ferry_strings_has(&nvcc->common, "-g"))
     ferry_strings_add(arguments, "-g");
   ferry_strings_extend(arguments, &nvcc->device_link);
+  FERRY_STRINGS_ADD(arguments, "-o", linked);
+  return drive(arguments) ?: ferry_status_report(deliver(nvcc, linked, output));
 }
 
-static int compile_object(const struct ferry_nvcc *nvcc, const char *path, const char *output) {
+static int compile_alone(const struct ferry_nvcc *nvcc, const char *path, const char *output) {
+  bool is_cuda = has_kernels(language_of(nvcc, path));
+  if (wants_image(nvcc) && !is_cuda)
+    return ferry_status_report(ferry_fail(FERRY_INVALID, "%s has no device code; add -x cu", path));
   int status = compile(nvcc, path, output);
-  if (status || !has_kernels(language_of(nvcc, path)) ||
-      ferry_strings_has(&nvcc->compile, "-fgpu-rdc") || ferry_strings_has(&nvcc->common, "-###") ||
-      strcmp(output, "/dev/null") == 0)
+  bool has_output = !ferry_strings_has(&nvcc->common, "-###") && strcmp(output, "/dev/null") != 0;
+  bool is_linked_later = !wants_image(nvcc) && ferry_strings_has(&nvcc->compile, "-fgpu-rdc");
+  if (status || !is_cuda || !has_output || is_linked_later)
     return status;
-  FERRY_AUTO_FREE char *linked = ferry_format("%s.%d.tmp", output, getpid());
+  /* The object gives way to its linked form, or to the image. */
   struct ferry_strings arguments = {0};
-  begin_device_link(nvcc, &arguments);
-  FERRY_STRINGS_ADD(&arguments, "-r", "-Xlinker", output, "-o", linked);
-  if (!(status = drive(&arguments)) && rename(linked, output))
-    status = ferry_status_report(ferry_fail_errno("cannot write %s", output));
-  if (status) {
-    unlink(linked);
+  FERRY_STRINGS_ADD(&arguments, wants_image(nvcc) ? "--image" : "-r", "-Xlinker", output);
+  status = link_device_code(nvcc, &arguments, output);
+  if (status)
     unlink(output);
-  }
   return status;
+}
+
+/* Of the file that is made from each source. Null if the sources are linked or archived. */
+static const char *output_extension(enum ferry_nvcc_goal goal) {
+  static const char *const extensions[FERRY_NVCC_VERSION] = {[FERRY_NVCC_COMPILE] = ".o",
+                                                             [FERRY_NVCC_PREPROCESS] = "",
+                                                             [FERRY_NVCC_PTX] = ".ptx",
+                                                             [FERRY_NVCC_CUBIN] = ".cubin",
+                                                             [FERRY_NVCC_FATBIN] = ".fatbin"};
+  return extensions[goal];
 }
 
 static int compile_each(const struct ferry_nvcc *nvcc) {
@@ -110,26 +173,33 @@ static int compile_each(const struct ferry_nvcc *nvcc) {
   int status = 0;
   for (size_t i = 0; i < nvcc->files.count; i++) {
     const char *path = nvcc->files.items[i];
-    FERRY_AUTO_FREE char *object = ferry_source_output(&(struct ferry_source){.path = path}, ".o");
+    FERRY_AUTO_FREE char *usual_output =
+        ferry_source_output(&(struct ferry_source){.path = path}, output_extension(nvcc->goal));
     if (!language_of(nvcc, path))
       ferry_warn("%s is not a source, and is unused without a link", path);
     else if (nvcc->goal == FERRY_NVCC_PREPROCESS)
       status |= compile(nvcc, path, nvcc->output);
     else
-      status |= compile_object(nvcc, path, nvcc->output ?: object);
+      status |= compile_alone(nvcc, path, nvcc->output ?: usual_output);
   }
   return status;
 }
 
 /* Replaces each source among the link's words, and among the files, by its object. */
-static int compile_for_link(struct ferry_nvcc *nvcc, const char *scratch) {
+static int compile_for_link(struct ferry_nvcc *nvcc) {
   int status = 0;
   for (size_t i = 0, file = 0; i < nvcc->link.count && file < nvcc->files.count; i++) {
     char **word = &nvcc->link.items[i], **path = &nvcc->files.items[file];
-    if (strcmp(*word, *path) != 0 || (file++, !language_of(nvcc, *path)))
+    if (strcmp(*word, *path) != 0)
       continue;
-    char *object = ferry_format("%s/%zu-%s.o", scratch, file, ferry_path_name(*path));
-    status |= (nvcc->goal == FERRY_NVCC_ARCHIVE ? compile_object : compile)(nvcc, *path, object);
+    file++;
+    if (!language_of(nvcc, *path))
+      continue;
+    char *object = ferry_format("%s/%zu-%s.o", nvcc->scratch, file, ferry_path_name(*path));
+    if (nvcc->goal == FERRY_NVCC_ARCHIVE)
+      status |= compile_alone(nvcc, *path, object);
+    else
+      status |= compile(nvcc, *path, object);
     free(*word);
     free(*path);
     *word = object;
@@ -148,50 +218,42 @@ static int archive(const struct ferry_nvcc *nvcc) {
   return run(&command);
 }
 
-static int mark_as_linked(const struct ferry_nvcc *nvcc, const char *object) {
-  FERRY_AUTO_FREE char *objcopy = ferry_layout_llvm_tool("llvm-objcopy");
-  struct ferry_strings command = {0};
-  ferry_strings_add(&command, objcopy);
-  ferry_toolkit_add_linked_symbols(&nvcc->files, "--add-symbol=", "=0,weak", &command);
-  FERRY_STRINGS_ADD(&command, "--", object);
-  return run(&command);
+/* The driver API is left out, but Makefiles name its library out of habit. */
+static void add_link_words(const struct ferry_nvcc *nvcc, struct ferry_strings *arguments) {
+  for (size_t i = 0; i < nvcc->link.count; i++)
+    if (strcmp(nvcc->link.items[i], "-lcuda") != 0)
+      ferry_strings_add(arguments, nvcc->link.items[i]);
 }
 
 static int link_objects(const struct ferry_nvcc *nvcc) {
   struct ferry_strings arguments = {0};
-  bool device_only = nvcc->goal == FERRY_NVCC_DEVICE_LINK;
-  if (device_only) {
-    begin_device_link(nvcc, &arguments);
-    FERRY_AUTO_FREE char *options =
-        ferry_format("%s\n--registration-only", ferry_env("FERRY_LINK_OPTIONS") ?: "");
-    setenv("FERRY_LINK_OPTIONS", options, true);
-  } else {
-    ferry_strings_extend(&arguments, &nvcc->common);
-    ferry_strings_extend(&arguments, &nvcc->device_link);
-    ferry_toolkit_define_linked_symbols(&nvcc->files, &arguments);
+  if (nvcc->goal == FERRY_NVCC_DEVICE_LINK) {
+    add_link_words(nvcc, &arguments);
+    FERRY_STRINGS_ADD(&arguments, "-lcudart", "-Xlinker", "--registration-only");
+    return link_device_code(nvcc, &arguments, nvcc->output ?: "a_dlink.o");
   }
-  /* The driver API is left out, but Makefiles name its library out of habit. */
-  for (size_t i = 0; i < nvcc->link.count; i++)
-    if (strcmp(nvcc->link.items[i], "-lcuda") != 0)
-      ferry_strings_add(&arguments, nvcc->link.items[i]);
-  const char *output = nvcc->output ?: device_only ? "a_dlink.o" : "a.out";
-  FERRY_STRINGS_ADD(&arguments, "-lcudart", "-o", output);
-  return drive(&arguments) ?: device_only ? mark_as_linked(nvcc, output) : 0;
+  ferry_strings_extend(&arguments, &nvcc->common);
+  ferry_strings_extend(&arguments, &nvcc->device_link);
+  add_link_words(nvcc, &arguments);
+  FERRY_STRINGS_ADD(&arguments, "-lcudart", "-o", nvcc->output ?: "a.out");
+  return drive(&arguments);
+}
+
+static int build_together(struct ferry_nvcc *nvcc) {
+  int status = compile_for_link(nvcc);
+  if (status || ferry_strings_has(&nvcc->common, "-###"))
+    return status;
+  return nvcc->goal == FERRY_NVCC_ARCHIVE ? archive(nvcc) : link_objects(nvcc);
 }
 
 static int build(struct ferry_nvcc *nvcc) {
   if (!nvcc->files.count)
     return ferry_status_report(
         ferry_fail(FERRY_INVALID, "no input files; see 'ferry nvcc --help'"));
-  if (nvcc->goal == FERRY_NVCC_COMPILE || nvcc->goal == FERRY_NVCC_PREPROCESS)
-    return compile_each(nvcc);
-  FERRY_AUTO_FREE char *scratch = NULL;
-  if (ferry_status_report(ferry_directory_temporary(&scratch)))
+  if (ferry_status_report(ferry_directory_temporary(&nvcc->scratch)))
     return 1;
-  int status = compile_for_link(nvcc, scratch);
-  if (!status && !ferry_strings_has(&nvcc->common, "-###"))
-    status = nvcc->goal == FERRY_NVCC_ARCHIVE ? archive(nvcc) : link_objects(nvcc);
-  ferry_directory_remove(scratch);
+  int status = output_extension(nvcc->goal) ? compile_each(nvcc) : build_together(nvcc);
+  ferry_directory_remove(nvcc->scratch);
   return status;
 }
 
@@ -225,11 +287,15 @@ static ferry_status parse_variable(struct ferry_nvcc *nvcc, const char *name) {
   return ferry_status_note(status, "%s", name);
 }
 
+static ferry_status parse(struct ferry_nvcc *nvcc, int argc, char **argv) {
+  FERRY_TRY(parse_variable(nvcc, "NVCC_PREPEND_FLAGS"));
+  FERRY_TRY(ferry_nvcc_parse(nvcc, argc, argv));
+  return parse_variable(nvcc, "NVCC_APPEND_FLAGS");
+}
+
 int ferry_nvcc_main(int argc, char **argv) {
   struct ferry_nvcc nvcc = {0};
-  int status = ferry_status_report(parse_variable(&nvcc, "NVCC_PREPEND_FLAGS")
-                                       ?: ferry_nvcc_parse(&nvcc, argc, argv)
-                                       ?: parse_variable(&nvcc, "NVCC_APPEND_FLAGS"));
+  int status = ferry_status_report(parse(&nvcc, argc, argv));
   if (!status && (ferry_strings_has(&nvcc.common, "-v") || ferry_strings_has(&nvcc.common, "-###")))
     describe_toolkit();
   ferry_interrupts_defer();

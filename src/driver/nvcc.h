@@ -10,6 +10,9 @@ enum ferry_nvcc_goal {
   FERRY_NVCC_PREPROCESS,  /* -E, -M, -MM */
   FERRY_NVCC_DEVICE_LINK, /* -dlink */
   FERRY_NVCC_ARCHIVE,     /* -lib */
+  FERRY_NVCC_PTX,
+  FERRY_NVCC_CUBIN,
+  FERRY_NVCC_FATBIN,
   FERRY_NVCC_VERSION,
 };
 
@@ -17,6 +20,7 @@ enum ferry_nvcc_goal {
 struct ferry_nvcc {
   enum ferry_nvcc_goal goal;
   char *output, *language;
+  char *scratch;                /* a temporary folder */
   struct ferry_strings common;  /* for compiling and linking */
   struct ferry_strings compile; /* for every source */
   struct ferry_strings cxx;     /* for C++ and CUDA sources */

@@ -25,6 +25,9 @@ enum action {
   RELOCATABLE,
   ARCHITECTURES,
   HOST_FLAGS,
+  PTXAS_FLAGS,
+  MAX_REGISTERS,
+  DEFAULT_STREAM,
   OPTION_FILES,
   REFUSE,
 };
@@ -39,9 +42,11 @@ struct option {
 
 #define TO(member) offsetof(struct ferry_nvcc, member)
 #define FLUSH_DENORMALS "-fgpu-flush-denormals-to-zero"
-#define FAST_DIVISION "-Xarch_device -freciprocal-math"
-#define FAST_FUNCTIONS "-Xarch_device -fapprox-func"
-#define USE_IMAGE "build with 'ferry c++ --image', and take it apart with 'ferry inspect --extract'"
+/* The link acts on these attributes (compiler/lto/fast_math.c). */
+#define ATTRIBUTE "-Xclang=-default-function-attr -Xclang="
+#define FAST_DIVISION ATTRIBUTE "ferry-approximate-division"
+#define FAST_ROOTS ATTRIBUTE "ferry-approximate-roots"
+#define FAST_FUNCTIONS ATTRIBUTE "ferry-approximate-functions"
 
 static const struct option options[] = {
     {"output-file", "o", true, OUTPUT, 0, NULL},
@@ -54,6 +59,10 @@ static const struct option options[] = {
     {"device-c", "dc", false, GOAL, FERRY_NVCC_COMPILE, "-fgpu-rdc"},
     {"device-link", "dlink", false, GOAL, FERRY_NVCC_DEVICE_LINK, NULL},
     {"lib", "lib", false, GOAL, FERRY_NVCC_ARCHIVE, NULL},
+    /* An image is searched for variables by name, and only -fgpu-rdc leaves those as they are. */
+    {"ptx", "ptx", false, GOAL, FERRY_NVCC_PTX, "-fgpu-rdc"},
+    {"cubin", "cubin", false, GOAL, FERRY_NVCC_CUBIN, "-fgpu-rdc"},
+    {"fatbin", "fatbin", false, GOAL, FERRY_NVCC_FATBIN, "-fgpu-rdc"},
     {"preprocess", "E", false, GOAL, FERRY_NVCC_PREPROCESS, "-E"},
     {"generate-dependencies", "M", false, GOAL, FERRY_NVCC_PREPROCESS, "-M"},
     {"generate-nonsystem-dependencies", "MM", false, GOAL, FERRY_NVCC_PREPROCESS, "-MM"},
@@ -84,20 +93,21 @@ static const struct option options[] = {
     {"compiler-options", "Xcompiler", true, HOST_FLAGS, 0, NULL},
 
     {"use_fast_math", "use_fast_math", false, ADD, TO(cuda),
-     FLUSH_DENORMALS " " FAST_DIVISION " " FAST_FUNCTIONS},
+     FLUSH_DENORMALS " " FAST_DIVISION " " FAST_ROOTS " " FAST_FUNCTIONS},
     {"ftz", "ftz", true, IF_TRUE, TO(cuda), FLUSH_DENORMALS},
     {"prec-div", "prec-div", true, IF_FALSE, TO(cuda), FAST_DIVISION},
-    {"prec-sqrt", "prec-sqrt", true, IF_FALSE, TO(cuda), FAST_FUNCTIONS},
+    {"prec-sqrt", "prec-sqrt", true, IF_FALSE, TO(cuda), FAST_ROOTS},
     {"fmad", "fmad", true, IF_FALSE, TO(cuda), "-ffp-contract=off"},
+    {"maxrregcount", "maxrregcount", true, MAX_REGISTERS, TO(cuda), NULL},
+    {"default-stream", "default-stream", true, DEFAULT_STREAM, TO(compile), NULL},
+    {"ptxas-options", "Xptxas", true, PTXAS_FLAGS, TO(device_link), NULL},
+    {"resource-usage", "res-usage", false, ADD, TO(device_link), "-Xcuda-ptxas -v"},
 
     {"library", "l", true, PREFIX_EACH, TO(link), "-l"},
     {"library-path", "L", true, PREFIX_EACH, TO(link), "-L"},
     {"linker-options", "Xlinker", true, PAIR_EACH, TO(link), "-Xlinker"},
     {"shared", "shared", false, ADD, TO(link), "-shared"},
 
-    {"ptx", "ptx", false, REFUSE, 0, USE_IMAGE},
-    {"cubin", "cubin", false, REFUSE, 0, USE_IMAGE},
-    {"fatbin", "fatbin", false, REFUSE, 0, USE_IMAGE},
     {"optix-ir", "optix-ir", false, REFUSE, 0, "OptiX is left out"},
     {"run", "run", false, REFUSE, 0, "use 'ferry run'"},
 
@@ -116,7 +126,6 @@ static const struct option options[] = {
     IGNORED("Wreorder", "Wreorder", false),
     IGNORED("extra-device-vectorization", "extra-device-vectorization", false),
     IGNORED("restrict", "restrict", false),
-    IGNORED("resource-usage", "res-usage", false),
     IGNORED("source-in-ptx", "src-in-ptx", false),
     IGNORED("display-error-number", "err-no", false),
     IGNORED("no-compress", "no-compress", false),
@@ -131,14 +140,15 @@ static const struct option options[] = {
     IGNORED("threads", "t", true),
     IGNORED("split-compile", "split-compile", true),
     IGNORED("dopt", "dopt", true),
-    IGNORED("maxrregcount", "maxrregcount", true),
-    IGNORED("default-stream", "default-stream", true),
     IGNORED("Werror", "Werror", true),
     IGNORED("diag-suppress", "diag-suppress", true),
     IGNORED("compress-mode", "compress-mode", true),
     IGNORED("static-global-template-stub", "static-global-template-stub", true),
-    IGNORED("ptxas-options", "Xptxas", true),
     IGNORED("nvlink-options", "Xnvlink", true),
+    IGNORED("diag-warn", "diag-warn", true),
+    IGNORED("diag-error", "diag-error", true),
+    IGNORED("device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", true),
+    IGNORED("Wext-lambda-captures-this", "Wext-lambda-captures-this", false),
     IGNORED("Xcudafe", "Xcudafe", true),
     IGNORED("Xfatbin", "Xfatbin", true),
 };
@@ -181,21 +191,85 @@ static void add_architectures(struct ferry_nvcc *nvcc, const char *value) {
   ferry_strings_free(&names);
 }
 
+/* Clang refuses these. Each only tunes GCC, or asks for what clang does anyway. */
+static bool is_only_gccs(const char *flag) {
+  static const char *const kinds[] = {"aggressive-loop-optimizations",
+                                      "analyzer",
+                                      "concepts",
+                                      "constexpr-loop-limit",
+                                      "constexpr-ops-limit",
+                                      "coroutines",
+                                      "devirtualize",
+                                      "ext-numeric-literals",
+                                      "gnu-unique",
+                                      "graphite",
+                                      "ipa-",
+                                      "lifetime-dse",
+                                      "loop-",
+                                      "lto-partition",
+                                      "opt-info",
+                                      "predictive-commoning",
+                                      "sched-",
+                                      "track-macro-expansion",
+                                      "tree-",
+                                      "var-tracking",
+                                      "vect-cost-model",
+                                      NULL};
+  const char *kind = ferry_after_prefix(flag, "-fno-");
+  if (!kind)
+    kind = ferry_after_prefix(flag, "-f");
+  return kind && ferry_has_any_prefix(kind, kinds);
+}
+
+static void add_host_flag(struct ferry_nvcc *nvcc, const char *flag) {
+  if (ferry_after_prefix(flag, "-O"))
+    ferry_strings_add(&nvcc->host, flag);
+  else if (ferry_after_prefix(flag, "-std="))
+    ferry_strings_add(&nvcc->cxx, flag);
+  else if (!is_only_gccs(flag))
+    ferry_strings_add(&nvcc->common, flag);
+}
+
 /* A comma or a space ends a flag, unless a backslash precedes it or it is within -Wl. */
 static void add_host_flags(struct ferry_nvcc *nvcc, const char *value) {
-  while (*(value += strspn(value, ", \t\"'"))) {
+  static const char separators[] = ", \t\"'";
+  for (value += strspn(value, separators); *value; value += strspn(value, separators)) {
     struct ferry_buffer flag = {0};
-    const char *ends = ferry_after_prefix(value, "-Wl,") ? " \t\"'" : ", \t\"'";
+    const char *ends = ferry_after_prefix(value, "-Wl,") ? " \t\"'" : separators;
     for (; *value && !strchr(ends, *value); value++) {
-      value += value[0] == '\\' && value[1];
+      if (value[0] == '\\' && value[1])
+        value++;
       ferry_buffer_append(&flag, value, 1);
     }
-    ferry_strings_add(ferry_after_prefix(flag.data, "-O")      ? &nvcc->host
-                      : ferry_after_prefix(flag.data, "-std=") ? &nvcc->cxx
-                                                               : &nvcc->common,
-                      flag.data);
+    add_host_flag(nvcc, flag.data);
     ferry_buffer_free(&flag);
   }
+}
+
+static void add_ptxas_flags(const char *value, struct ferry_strings *list) {
+  struct ferry_strings flags = {0};
+  ferry_strings_split(&flags, value, ", \t\"'");
+  for (size_t i = 0; i < flags.count; i++)
+    FERRY_STRINGS_ADD(list, "-Xcuda-ptxas", flags.items[i]);
+  ferry_strings_free(&flags);
+}
+
+/* compiler/fixes/register_limits.c acts on this attribute. */
+static ferry_status add_register_limit(const char *value, struct ferry_strings *list) {
+  uint64_t count;
+  FERRY_TRY(ferry_parse_number("-maxrregcount", value, 0, UINT16_MAX, &count));
+  FERRY_AUTO_FREE char *words = ferry_format(ATTRIBUTE "ferry-max-registers=%u", (unsigned)count);
+  if (count)
+    ferry_strings_split(list, words, " ");
+  return NULL;
+}
+
+static ferry_status add_default_stream(const char *value, struct ferry_strings *list) {
+  if (strcmp(value, "per-thread") == 0)
+    ferry_strings_add(list, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  else if (strcmp(value, "legacy") != 0 && strcmp(value, "null") != 0)
+    return ferry_fail(FERRY_INVALID, "-default-stream takes legacy or per-thread, not '%s'", value);
+  return NULL;
 }
 
 static ferry_status parse_truth(const struct option *option, const char *value, bool *out_truth) {
@@ -208,7 +282,8 @@ static ferry_status parse_truth(const struct option *option, const char *value, 
 static void add_items(const struct option *option, const char *value, struct ferry_strings *list) {
   struct ferry_strings items = {0};
   bool each = option->action == PREFIX_EACH || option->action == PAIR_EACH;
-  ferry_strings_split(&items, value, each ? "," : "");
+  /* A comma separates items, unless it is part of a path that exists. */
+  ferry_strings_split(&items, value, each && !ferry_file_exists(value) ? "," : "");
   for (size_t i = 0; i < items.count; i++)
     if (option->action == PAIR || option->action == PAIR_EACH)
       FERRY_STRINGS_ADD(list, option->text, items.items[i]);
@@ -286,6 +361,13 @@ static ferry_status apply(struct ferry_nvcc *nvcc, const struct option *option, 
   case HOST_FLAGS:
     add_host_flags(nvcc, value);
     break;
+  case PTXAS_FLAGS:
+    add_ptxas_flags(value, list);
+    break;
+  case MAX_REGISTERS:
+    return add_register_limit(value, list);
+  case DEFAULT_STREAM:
+    return add_default_stream(value, list);
   case OPTION_FILES:
     return parse_option_files(nvcc, value);
   case REFUSE:
@@ -295,23 +377,34 @@ static ferry_status apply(struct ferry_nvcc *nvcc, const struct option *option, 
   return NULL;
 }
 
+/* A file, or a flag that is not nvcc's. */
+static void add_other_word(struct ferry_nvcc *nvcc, const char *word) {
+  bool is_file = word[0] != '-' || !word[1];
+  if (is_file)
+    ferry_strings_add(&nvcc->files, word);
+  if (is_file || ferry_after_prefix(word, "-Wl,"))
+    ferry_strings_add(&nvcc->link, word);
+  else if (!is_only_gccs(word))
+    ferry_strings_add(&nvcc->common, word);
+}
+
 static ferry_status parse_words(struct ferry_nvcc *nvcc, char **words) {
   for (const char *word; (word = *words++);) {
     const char *value = NULL;
     const struct option *option = word[0] == '-' && word[1] ? find_option(word, &value) : NULL;
-    if (!option) { /* a file, or a flag for clang to judge */
-      bool is_file = word[0] != '-' || !word[1];
-      if (is_file)
-        ferry_strings_add(&nvcc->files, word);
-      ferry_strings_add(is_file || ferry_after_prefix(word, "-Wl,") ? &nvcc->link : &nvcc->common,
-                        word);
+    if (!option) {
+      add_other_word(nvcc, word);
       continue;
     }
-    /* gcc's spellings, which have no value. */
-    bool bare =
-        strcmp(word, "-O") == 0 || (strcmp(word, "-Werror") == 0 && (!*words || **words == '-'));
-    if (option->has_value && !value && !(value = bare ? "2" : *words++))
-      return ferry_fail(FERRY_INVALID, "the option '%s' needs a value", word);
+    /* In gcc's spelling, these two have no value. */
+    bool is_next_a_value = *words && **words != '-';
+    if (strcmp(word, "-O") == 0 || (strcmp(word, "-Werror") == 0 && !is_next_a_value))
+      value = "2";
+    if (option->has_value && !value) {
+      if (!*words)
+        return ferry_fail(FERRY_INVALID, "the option '%s' needs a value", word);
+      value = *words++;
+    }
     FERRY_TRY(apply(nvcc, option, value ?: ""));
   }
   return NULL;
@@ -328,9 +421,9 @@ ferry_status ferry_nvcc_parse(struct ferry_nvcc *nvcc, int argc, char **argv) {
 
 static bool is_only_nvccs(const struct option *option) {
   static const char names[] =
-      " arch code gencode rdc dc Xcompiler Xptxas lineinfo use_fast_math ftz fmad prec-div "
-      "prec-sqrt"
-      " maxrregcount ccbin cudart extended-lambda expt-extended-lambda expt-relaxed-constexpr"
+      " arch code gencode rdc dc Xcompiler Xptxas lineinfo use_fast_math ftz fmad prec-div"
+      " prec-sqrt default-stream maxrregcount ccbin cudart extended-lambda expt-extended-lambda "
+      "expt-relaxed-constexpr"
       " Wno-deprecated-gpu-targets ";
   FERRY_AUTO_FREE char *name = ferry_format(" %s ", option->short_name);
   return strstr(names, name);
@@ -341,8 +434,8 @@ static ferry_status translate_option(int count, char **words, struct ferry_strin
   ferry_status status = ferry_nvcc_parse(&nvcc, count, words);
   if (nvcc.goal == FERRY_NVCC_COMPILE)
     ferry_strings_add(out, "-c");
-  const struct ferry_strings *lists[] = {&nvcc.common, &nvcc.compile, &nvcc.cxx, &nvcc.cuda,
-                                         &nvcc.host};
+  const struct ferry_strings *lists[] = {&nvcc.common, &nvcc.compile, &nvcc.cxx,
+                                         &nvcc.cuda,   &nvcc.host,    &nvcc.device_link};
   for (size_t i = 0; i < FERRY_COUNT(lists); i++)
     ferry_strings_extend(out, lists[i]);
   ferry_nvcc_free(&nvcc);
@@ -378,4 +471,5 @@ void ferry_nvcc_free(struct ferry_nvcc *nvcc) {
     ferry_strings_free(lists[i]);
   free(nvcc->output);
   free(nvcc->language);
+  free(nvcc->scratch);
 }

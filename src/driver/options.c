@@ -69,6 +69,10 @@ static void forward_to_device_link(struct ferry_build *build, const char *flag, 
   if (STARTS_AS(flag, "-O", "-g", "-R", "-mcode-object-version=") && !STARTS_AS(flag, "-gcc-")) {
     ferry_strings_add(words, "-Xlinker");
     ferry_strings_addf(words, "--device-compiler=%s", flag);
+  } else if (strcmp(flag, "-Xcuda-ptxas") == 0) {
+    ferry_strings_add(words, "-Xlinker");
+    ferry_strings_addf(words, "--device-compiler=%s=-Xcuda-ptxas=%s",
+                       ferry_vendor_triple(FERRY_NVIDIA), value);
   } else if (strcmp(flag, "-mllvm") == 0) {
     FERRY_STRINGS_ADD(words, "-Xlinker", "--device-linker=-mllvm", "-Xlinker");
     ferry_strings_addf(words, "--device-linker=%s", value);
@@ -123,21 +127,26 @@ static ferry_status parse_target(struct ferry_build *build, const char *flag, co
 static bool parse_own(struct ferry_build *build, const char *flag, const char *value) {
   if (STARTS_AS(flag, "-o") && !STARTS_AS(flag, "-objc", "-object"))
     build->output = value ?: flag + 2;
-  else if (AMONG(flag, "-c", "-S", "-E", "-fsyntax-only"))
-    stop_at(build, flag[1] == 'c'   ? FERRY_STAGE_OBJECT
-                   : flag[1] == 'S' ? FERRY_STAGE_ASSEMBLY
-                   : flag[1] == 'E' ? FERRY_STAGE_PREPROCESS
-                                    : FERRY_STAGE_SYNTAX);
+  else if (AMONG(flag, "-c"))
+    stop_at(build, FERRY_STAGE_OBJECT);
+  else if (AMONG(flag, "-S"))
+    stop_at(build, FERRY_STAGE_ASSEMBLY);
+  else if (AMONG(flag, "-E"))
+    stop_at(build, FERRY_STAGE_PREPROCESS);
+  else if (AMONG(flag, "-fsyntax-only"))
+    stop_at(build, FERRY_STAGE_SYNTAX);
+  else if (AMONG(flag, "-fgpu-default-stream=per-thread")) /* clang would call ROCm's own twins */
+    ferry_strings_add(&build->compile_flags, "-DHIP_API_PER_THREAD_DEFAULT_STREAM");
   else if (AMONG(flag, "-###"))
     build->dry_run = true;
   else if (AMONG(flag, "--image", "--no-closed-world"))
-    ferry_strings_add(&build->link_options, flag);
+    FERRY_STRINGS_ADD(&build->link_words, "-Xlinker", flag);
   else if (AMONG(flag, "-MD", "-MMD", "-MP", "-MG") ||
            STARTS_AS(flag, "-MF", "-MT", "-MQ", "-MJ", "-Wp,-M"))
     FERRY_STRINGS_ADD(&build->dependency_flags, flag, value);
   else /* ferry always builds as these ask */
     return AMONG(flag, "-foffload-via-llvm", "--offload-new-driver", "--offload-link",
-                 "-foffload-lto");
+                 "-foffload-lto", FERRY_NEWEST_PTX);
   return true;
 }
 
@@ -184,9 +193,8 @@ static ferry_status add_input(struct ferry_build *build, const char *path, const
   bool is_stdin = strcmp(path, "-") == 0;
   if (!is_stdin && !ferry_file_exists(path))
     return ferry_fail_errno("cannot open %s", path);
-  language = language
-                 ?: is_stdin ? (build->cxx ? "c++" : "c")
-                             : ferry_source_language(path, build->cxx);
+  if (!language)
+    language = ferry_source_language(is_stdin ? "stdin.c" : path, build->cxx);
   struct ferry_source source = {path, language, build->link_words.count};
   if (language)
     FERRY_PUSH(&build->sources, source);
@@ -195,6 +203,13 @@ static ferry_status add_input(struct ferry_build *build, const char *path, const
   ferry_strings_add(&build->link_words, path);
   build->link_input_count++;
   return NULL;
+}
+
+/* After `-x none`, a file's name tells its language again. */
+static const char *language_named(const char *name) {
+  if (AMONG(name, "none"))
+    return NULL;
+  return AMONG(name, "cu") ? "cuda" : name;
 }
 
 ferry_status ferry_build_parse(struct ferry_build *build, int argc, char **argv) {
@@ -210,8 +225,7 @@ ferry_status ferry_build_parse(struct ferry_build *build, int argc, char **argv)
     if (word[0] != '-' || !word[1]) {
       FERRY_TRY(add_input(build, word, language));
     } else if (word[1] == 'x') {
-      language = value ?: word + 2;
-      language = AMONG(language, "none") ? NULL : AMONG(language, "cu") ? "cuda" : language;
+      language = language_named(value ?: word + 2);
     } else {
       FERRY_TRY(parse_flag(build, word, value));
     }
@@ -219,6 +233,6 @@ ferry_status ferry_build_parse(struct ferry_build *build, int argc, char **argv)
   /* Headers alone are precompiled, also without -c. */
   if (build->sources.count && !build->link_input_count)
     build->links = false;
-  build->image = ferry_strings_has(&build->link_options, "--image");
+  build->image = ferry_strings_has(&build->link_words, "--image");
   return NULL;
 }

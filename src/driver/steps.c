@@ -19,6 +19,17 @@ void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *co
   }
 }
 
+void ferry_build_add_device_debug_flags(const struct ferry_build *build,
+                                        struct ferry_strings *command) {
+  /* The kind is forced because clang lowers it for optimised NVPTX code, and the virtual GPU has
+   * use for all of it. */
+  if (build->debug)
+    FERRY_STRINGS_ADD(command, "-g", "-Xclang", "-debug-info-kind=constructor");
+  else
+    FERRY_STRINGS_ADD(command, "-gline-tables-only", "-Xclang",
+                      "-debug-info-kind=line-tables-only");
+}
+
 static char *with_extension(const char *path, const char *extension) {
   return ferry_format("%.*s%s", (int)(ferry_path_extension(path) - path), path, extension);
 }

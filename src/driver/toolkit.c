@@ -3,45 +3,49 @@
 #include "support/alloc.h"
 #include "support/file.h"
 
-#include <string.h>
-
 static bool is_vendors(const char *folder) {
   FERRY_AUTO_FREE char *nvidia = ferry_format("%s/crt/host_config.h", folder);
   FERRY_AUTO_FREE char *amd = ferry_format("%s/hip/amd_detail", folder);
   return ferry_file_exists(nvidia) || ferry_file_exists(amd);
 }
 
-void ferry_toolkit_add_flags(const struct ferry_strings *flags, struct ferry_strings *command) {
-  for (size_t i = 0; i < flags->count; i++) {
-    const char *flag = flags->items[i], *next = flags->items[i + 1];
-    const char *folder = ferry_after_prefix(flag, "-I") ?: ferry_after_prefix(flag, "-isystem");
-    if (folder && !*folder && next && is_vendors(next))
-      i++;
-    else if (!folder || !*folder || !is_vendors(folder))
-      ferry_strings_add(command, flag);
-  }
+static bool uses_toolkit(const struct ferry_build *build) {
+  static const char *const libraries[] = {"-lcudart", "-lcublas",   "-lcurand", "-lcufft",
+                                          "-lhip",    "-lamdhip64", NULL};
+  for (size_t i = 0; i < build->sources.count; i++)
+    if (ferry_cuda_mode.takes(build, &build->sources.items[i]))
+      return true;
+  for (size_t i = 0; i < build->link_words.count; i++)
+    if (ferry_has_any_prefix(build->link_words.items[i], libraries))
+      return true;
+  return ferry_strings_has(&build->compile_flags, "-D__NVCC__");
 }
 
-void ferry_toolkit_add_linked_symbols(const struct ferry_strings *files, const char *before,
-                                      const char *after, struct ferry_strings *command) {
-  static const char prefix[] = "__ferry_linked_";
-  const size_t length = strlen(prefix) + FERRY_UNIT_ID_LENGTH;
-  for (size_t i = 0; i < files->count; i++) {
-    struct ferry_bytes file = {0};
-    ferry_status_free(ferry_file_map(files->items[i], &file)); /* a flag, or the link reports it */
-    const char *at = (const char *)file.data, *end = at ? at + file.size : NULL;
-    for (; at && (at = memmem(at, end - at, prefix, strlen(prefix))) && end - at > (long)length;
-         at++) {
-      FERRY_AUTO_FREE char *word = ferry_format("%s%.*s%s", before, (int)length, at, after);
-      if (!at[length] && !ferry_strings_has(command, word))
-        ferry_strings_add(command, word);
+/* Thrust, CUB and libcu++ have a folder of their own since CUDA 13. */
+static void keep_cccl(const char *folder, struct ferry_strings *flags) {
+  FERRY_AUTO_FREE char *cccl = ferry_format("%s/cccl", folder);
+  if (ferry_file_exists(cccl))
+    FERRY_STRINGS_ADD(flags, "-isystem", cccl);
+}
+
+void ferry_toolkit_replace_vendors(struct ferry_build *build) {
+  if (!uses_toolkit(build))
+    return;
+  struct ferry_strings kept = {0};
+  for (char **flag = build->compile_flags.items; flag && *flag; flag++) {
+    const char *folder = ferry_after_prefix(*flag, "-I");
+    if (!folder)
+      folder = ferry_after_prefix(*flag, "-isystem");
+    bool has_two_words = folder && !*folder;
+    if (has_two_words)
+      folder = flag[1];
+    if (folder && is_vendors(folder)) {
+      keep_cccl(folder, &kept);
+      flag += has_two_words;
+    } else {
+      ferry_strings_add(&kept, *flag);
     }
-    if (file.size)
-      ferry_file_unmap(file);
   }
-}
-
-void ferry_toolkit_define_linked_symbols(const struct ferry_strings *files,
-                                         struct ferry_strings *command) {
-  ferry_toolkit_add_linked_symbols(files, "-Wl,--defsym=", "=0", command);
+  ferry_strings_free(&build->compile_flags);
+  build->compile_flags = kept;
 }

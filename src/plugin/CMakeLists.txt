@@ -11,13 +11,17 @@ list(TRANSFORM mends REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" mends ${mends})
 file(CONFIGURE OUTPUT mends.inc CONTENT "${mends}")
 
+ferry_component(ferry-chevrons SOURCES chevrons.c USES ferry-support)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ferry-plugin MODULE ${sources})
 target_include_directories(ferry-plugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(ferry-plugin SYSTEM PRIVATE ${FERRY_LLVM_DIR}/include)
 target_compile_options(ferry-plugin PRIVATE -std=c++20 -O0 -g0 -fno-rtti -fno-exceptions -DNDEBUG
                                             -fvisibility=hidden -Wall -Wextra -Werror)
-# The clang that loads the plugin defines its symbols.
+# The clang that loads the plugin defines clang's own symbols.
+target_link_libraries(ferry-plugin PRIVATE ferry-compiler-fixes ferry-chevrons ferry-support)
 set_target_properties(ferry-plugin PROPERTIES PREFIX "" DEFINE_SYMBOL ""
+                                              INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON
                                               LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry)
 install(TARGETS ferry-plugin DESTINATION lib/ferry)

@@ -14,6 +14,7 @@
 #pragma once
 
 #include <clang/AST/ASTContext.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
@@ -21,15 +22,31 @@
 namespace ferry {
 using namespace clang;
 
+// The value of -fplugin-arg-ferry-NAME=VALUE, which is empty if it has none.
+std::optional<std::string> option(const CompilerInstance &compiler, StringRef name);
+void predefine(CompilerInstance &compiler, StringRef lines);
+
+inline bool is_for_gpu(const CompilerInstance &compiler) {
+  const llvm::Triple &triple = compiler.getTarget().getTriple();
+  return triple.isNVPTX() || triple.isAMDGCN();
+}
+
 class Mend : public SemaConsumer {
 public:
   explicit Mend(CompilerInstance &compiler) : compiler(compiler) {}
+
+  // In CUDA and HIP, sees each function and variable as soon as it has its attributes. Clang has
+  // not yet matched it with earlier declarations, nor read its body or initialiser.
+  virtual void declared(Decl *) {}
 
 protected:
   CompilerInstance &compiler;
 
   ASTContext &context() const { return compiler.getASTContext(); }
   Sema &sema() const { return compiler.getSema(); }
+
+  // Has the source start with these lines. Call it from the constructor.
+  void predefine(StringRef lines) const { ferry::predefine(compiler, lines); }
 
   // Reports what cannot be mended. The message names the construct and gives a way out.
   void refuse(SourceLocation where, StringRef message) const {
@@ -61,6 +78,14 @@ inline void walk(Stmt *statement, llvm::function_ref<void(Stmt *)> visit) {
     walk(child, visit);
   if (auto *captured = dyn_cast<CapturedStmt>(statement))
     walk(captured->getCapturedStmt(), visit);
+}
+
+// Calls `visit` on a declaration and then on all that it holds, local ones included.
+inline void walk(Decl *declaration, llvm::function_ref<void(Decl *)> visit) {
+  visit(declaration);
+  if (auto *scope = dyn_cast<DeclContext>(declaration))
+    for (Decl *member : scope->decls())
+      walk(member, visit);
 }
 
 } // namespace ferry

@@ -107,7 +107,10 @@ ferry_status ferry_directory_create(const char *path) {
 }
 
 ferry_status ferry_directory_temporary(char **out_path) {
-  const char *parent = ferry_env("TMPDIR") ?: "/tmp";
+  const char *parent = ferry_env("TMPDIR");
+  /* LLVM's tools take each % in the path of an output for a place to put a random digit. */
+  if (!parent || strchr(parent, '%'))
+    parent = "/tmp";
   char *path = ferry_format("%s/ferry-XXXXXX", parent);
   if (!mkdtemp(path)) {
     ferry_status status =

@@ -1,5 +1,5 @@
 /* Only the chevrons of launches move, and only within their own span. */
-#include "driver/chevrons.h"
+#include "plugin/chevrons.h"
 #include "check.h"
 #include "support/alloc.h"
 

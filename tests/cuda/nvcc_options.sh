@@ -2,17 +2,18 @@
 . "$(dirname "$0")/../lib.sh"
 
 touch kernel.cu plain.c
-mkdir -p vendor/crt && touch vendor/crt/host_config.h
+mkdir -p vendor/crt vendor/cccl && touch vendor/crt/host_config.h
 printf -- '-DFROM_FILE\n"-Ia folder"\n' >options
 exits 0 ferry-nvcc -dryrun -c kernel.cu -O1 -lineinfo --use_fast_math -std c++14 -m64 -ccbin g++ \
   -gencode arch=compute_80,code=sm_80 '--generate-code=arch=compute_90,code=[compute_90,sm_90]' \
-  -Xcompiler -fPIC,-Wall -Xptxas -v -D A=1 -Ione,two -Ivendor --options-file options
+  -Xcompiler -fPIC,-fno-gnu-unique,-Wall --default-stream per-thread -Xptxas -v -D A=1 -Ione,two -Ivendor --options-file options
 same "$(grep -c -- --offload-device-only err)" 2
 for flag in --offload-arch=sm_80 --offload-arch=sm_90 -fPIC -Wall -DA=1 -Ione -Itwo -DFROM_FILE \
-  "'-Ia folder'" -std=c\\+\\+14 '-Xarch_host -O1' -O3 -fapprox-func; do
+  -D__CUDA_ARCH_LIST__=800,900 -DCUDA_API_PER_THREAD_DEFAULT_STREAM=1 '-isystem vendor/cccl' \
+  "'-Ia folder'" -std=c\\+\\+14 '-Xarch_host -O1' -O3 -Xclang=ferry-approximate-functions; do
   has err " $flag( |$)"
 done
-lacks err 'Ivendor|Xptxas'
+lacks err 'Ivendor|Xptxas|gnu-unique'
 
 exits 0 ferry-nvcc -dryrun -c -std=c++17 -O2 plain.c
 has err ' -O2 .*-x c plain.c'
@@ -21,7 +22,7 @@ exits 0 "$FERRY_BUILD/lib/ferry/cuda/bin/nvcc" --version
 has out 'release 12\.8'
 
 exits 0 ferry c++ -### -arch sm_86 -dc -lineinfo -Xcompiler=-fPIC,-O1 --use_fast_math kernel.cu
-has err ' -D__CUDACC_RDC__ .* -fPIC -O1 .*-fapprox-func .*--offload-arch=sm_86 .* -o kernel.o$'
+has err ' -D__CUDACC_RDC__ .* -fPIC -O1 .*ferry-approximate-functions .*--offload-arch=sm_86 .* -o kernel.o$'
 exits 0 ferry c++ -### -fgpu-rdc -fno-gpu-rdc -c kernel.cu
 lacks err __CUDACC_RDC__
 touch my.solver.cpp
@@ -34,7 +35,9 @@ has err '-x c plain.c'
 
 refuses "'-arch' needs a value" ferry-nvcc kernel.cu -arch
 refuses "takes true or false, not 'yes'" ferry-nvcc -rdc=yes kernel.cu
-refuses 'ptx is not supported.*--image' ferry-nvcc -ptx kernel.cu
+refuses 'optix-ir is not supported' ferry-nvcc -optix-ir kernel.cu
+refuses "legacy or per-thread, not 'own'" ferry-nvcc -default-stream own kernel.cu
+refuses 'maxrregcount' ferry-nvcc -maxrregcount=many kernel.cu
 refuses 'cannot open absent' ferry-nvcc -optf absent kernel.cu
 refuses 'no input files' ferry-nvcc -O2
 refuses pentium ferry-nvcc -arch=pentium kernel.cu

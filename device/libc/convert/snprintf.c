@@ -133,8 +133,10 @@ static bool put_conversion(struct writer *writer, struct ferry_conversion *conve
 
 NOINLINE int vsnprintf(char *data, size_t size, const char *format, va_list list) {
   struct writer writer = {.data = data, .room = size ? size - 1 : 0};
-  struct ferry_format_arguments arguments = {
-      .format = format, .data = (const unsigned char *)list, .packed = !GPU_IS_NVIDIA};
+  struct ferry_format_arguments arguments = {.format = format,
+                                             .data = (const unsigned char *)list,
+                                             .packed = !GPU_IS_NVIDIA,
+                                             .slotted = __ferry_variadic_slots};
   int error = 0;
   for (const char *at = format; *at && !error;) {
     const char *start = at++;

@@ -38,6 +38,8 @@ NOINLINE void rpc_open(struct rpc_port *out_port, enum ferry_rpc_opcode opcode) 
   gpu_fence_device(__ATOMIC_ACQUIRE);
 
   uint32_t flags = FERRY_RPC_EXTENDED | (lone ? FERRY_RPC_WIDE : 0);
+  if (__ferry_variadic_slots)
+    flags |= FERRY_RPC_SLOTTED;
   if (leader)
     client->headers[port.index] = (struct ferry_rpc_header){port.lanes, opcode, flags};
   port.slot =

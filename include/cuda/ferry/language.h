@@ -4,6 +4,11 @@
 #include "../driver_types.h"
 #include "vendor.h"
 
+/* Programs written for nvcc count on these. */
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
 /* Reading a member calls its getter, so the variables themselves are never defined. */
 #define __FERRY_AXIS(name, axis)                                                                   \
   __declspec(property(get = __get_##axis)) unsigned axis;                                          \
@@ -63,8 +68,21 @@ __attribute__((used, section("llvm_offload_entries"), aligned(8))) static const 
   unsigned long long rest[3];
 } __ferry_unit_entry = {0, 1, 4, 1u << 31, 0, __FERRY_UNIT, {}};
 
-/* Nothing uses this symbol, but it draws the object that nvcc -dlink made out of an archive. */
-#if defined(__NVCC__) && defined(__CUDACC_RDC__)
+/* The link of this file's device code defines this symbol (linker/link_marks.c). So it draws the
+ * object that nvcc -dlink made out of an archive, and shows whether that object is complete. */
 __asm__(".globl __ferry_linked_" __FERRY_UNIT);
+/* Other linkers mind an undefined symbol only if something uses it. */
+#if defined(__NVCC__) && defined(__CUDACC_RDC__)
+__asm__(".pushsection .data.rel.ro.ferry_linked, \"awR\"\n"
+        ".quad __ferry_linked_" __FERRY_UNIT "\n"
+        ".popsection");
 #endif
+#endif
+
+/* nvcc wraps a __device__ lambda in a type of its own, and libraries ask about that. Here a lambda
+ * is only a lambda. */
+#ifdef __NVCC__
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #endif

@@ -1,7 +1,7 @@
 /* C lets a call disagree with its callee: `int main(void)` is called with three arguments, and old
  * code calls functions that it never declared. A CPU forgives that, and PTX does not. So such a
  * call gets the callee's own type, with extra arguments dropped and missing ones zero. */
-#include "compiler/lto/link.h"
+#include "compiler/lto/language.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
@@ -90,7 +90,7 @@ static bool disagrees_with_callee(LLVMValueRef instruction) {
           LLVMGetCalledFunctionType(instruction) != LLVMGlobalGetValueType(callee));
 }
 
-void ferry_calls_match_callees(struct ferry_device_link *link) {
+ferry_status ferry_calls_match(struct ferry_device_link *link) {
   ferry_value_list calls = {0};
   ferry_values_collect(link->module, disagrees_with_callee, &calls);
   for (size_t i = 0; i < calls.count; i++) {
@@ -99,4 +99,5 @@ void ferry_calls_match_callees(struct ferry_device_link *link) {
     ferry_replace(call, ferry_call_rebuild(link->builder, call, callee_behind_cast(call)));
   }
   free((void *)calls.items);
+  return NULL;
 }

@@ -1,7 +1,7 @@
-/* On a 64-bit CPU every variadic argument has a slot of eight bytes, so printf("%d", sizeof x)
- * works. A GPU packs them, and all later arguments would shift. So where the format is a constant,
- * each integer argument gets the width that its conversion reads. */
-#include "compiler/lto/link.h"
+/* Where printf's format is a constant, each integer argument gets the width and the sign that its
+ * conversion reads. So printf("%d", sizeof x) works even if variadic.c must keep arguments packed.
+ */
+#include "compiler/lto/language.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static void match_format(struct ferry_device_link *link, LLVMValueRef call, unsi
   }
 }
 
-void ferry_formats_match_arguments(struct ferry_device_link *link) {
+ferry_status ferry_formats_match(struct ferry_device_link *link) {
   for (size_t i = 0; i < FERRY_COUNT(printers); i++) {
     LLVMValueRef printer = LLVMGetNamedFunction(link->module, printers[i]);
     if (!printer || !ferry_library_owns(printer))
@@ -70,4 +70,5 @@ void ferry_formats_match_arguments(struct ferry_device_link *link) {
       match_format(link, calls.items[j], LLVMCountParams(printer) - 1);
     free((void *)calls.items);
   }
+  return NULL;
 }

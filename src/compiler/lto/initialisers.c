@@ -2,7 +2,8 @@
  * cycle, as `struct node head = {&head}` does. A depth-first walk finds the references that close a
  * cycle. Each becomes null in the initialiser, and a store at start-up. So does arithmetic on
  * addresses other than adding to a variable's. */
-#include "compiler/lto/link.h"
+#include "compiler/ir/constructors.h"
+#include "compiler/lto/language.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -115,7 +116,8 @@ static void enter(struct walk *walk, LLVMValueRef variable) {
   FERRY_PUSH(&walk->path, visit);
 }
 
-LLVMValueRef ferry_initialisers_split(struct ferry_device_link *link) {
+/* Returns the function that completes the initialisers, or null. */
+static LLVMValueRef split(struct ferry_device_link *link) {
   if (link->arch.vendor != FERRY_NVIDIA)
     return NULL;
   struct walk walk = {.link = link};
@@ -137,4 +139,9 @@ LLVMValueRef ferry_initialisers_split(struct ferry_device_link *link) {
   ferry_table_free(&walk.on_path);
   free(walk.path.items);
   return walk.patcher;
+}
+
+ferry_status ferry_initialisers_lower(struct ferry_device_link *link) {
+  ferry_constructors_lower(link->module, split(link));
+  return NULL;
 }

@@ -3,7 +3,7 @@
  * caller asks whether a jump is under way. If so it returns too, unless one of its own setjmp calls
  * is the target. device/libc/jumps.c keeps the note. A program that calls neither is left as it is.
  */
-#include "compiler/lto/link.h"
+#include "compiler/lto/language.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,12 +30,13 @@ static LLVMValueRef find_import(const struct ferry_device_link *link, const char
   return function && LLVMIsDeclaration(function) ? function : NULL;
 }
 
-void ferry_jumps_require(struct ferry_device_link *link) {
+ferry_status ferry_jumps_require_helpers(struct ferry_device_link *link) {
   bool used = false;
   for (size_t i = 0; i < FERRY_COUNT(setjmp_names); i++)
     used |= find_import(link, setjmp_names[i]) || find_import(link, longjmp_names[i]);
   for (size_t i = 0; used && i < FERRY_COUNT(helpers); i++)
     ferry_library_require(link, helpers[i]);
+  return NULL;
 }
 
 static bool is_left(const struct reach *reach, LLVMValueRef function) {
@@ -186,10 +187,10 @@ static void lower_function(struct ferry_device_link *link, const struct reach *r
   free((void *)calls.items);
 }
 
-void ferry_jumps_lower(struct ferry_device_link *link) {
+ferry_status ferry_jumps_lower_to_returns(struct ferry_device_link *link) {
   LLVMValueRef jump = LLVMGetNamedFunction(link->module, JUMP);
   if (!jump || LLVMIsDeclaration(jump))
-    return;
+    return NULL;
   for (size_t i = 0; i < FERRY_COUNT(longjmp_names); i++)
     if (find_import(link, longjmp_names[i]))
       LLVMReplaceAllUsesWith(find_import(link, longjmp_names[i]), jump);
@@ -202,4 +203,5 @@ void ferry_jumps_lower(struct ferry_device_link *link) {
   for (size_t i = 0; i < FERRY_COUNT(helpers); i++)
     ferry_table_remove(&link->exports, helpers[i], strlen(helpers[i]));
   ferry_exports_internalise(link);
+  return NULL;
 }

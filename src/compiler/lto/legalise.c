@@ -1,4 +1,4 @@
-#include "compiler/lto/link.h"
+#include "compiler/lto/language.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static void avoid_reserved_name(LLVMValueRef global) {
 
 /* PTX has no weak aliases and no aliases of variables, and neither vendor's loader has weak
  * references. The link is complete, so each is by now a name for something known. */
-void ferry_legalise_symbols(struct ferry_device_link *link) {
+ferry_status ferry_legalise_names(struct ferry_device_link *link) {
   ferry_resolve_aliases(link->module);
   FERRY_EACH_FUNCTION (function, link->module) {
     resolve_weak_reference(link, function);
@@ -27,6 +27,7 @@ void ferry_legalise_symbols(struct ferry_device_link *link) {
   /* These are C identifiers, and not PTX's. */
   avoid_reserved_name(ferry_find_global(link->module, "WARP_SZ"));
   avoid_reserved_name(ferry_find_global(link->module, "_"));
+  return NULL;
 }
 
 static LLVMValueRef address_of(LLVMBasicBlockRef block) {
@@ -65,7 +66,7 @@ static void goto_to_switch(struct ferry_device_link *link, LLVMValueRef jump,
 }
 
 /* A label's address becomes a small number, and `goto *` a switch. */
-void ferry_legalise_computed_goto(struct ferry_device_link *link) {
+ferry_status ferry_legalise_gotos(struct ferry_device_link *link) {
   struct ferry_table numbers = {0};
   uint64_t last_number = 0;
   FERRY_EACH_FUNCTION (function, link->module) {
@@ -86,6 +87,7 @@ void ferry_legalise_computed_goto(struct ferry_device_link *link) {
     goto_to_switch(link, jumps.items[i], &numbers, &last_number);
   free((void *)jumps.items);
   ferry_table_free(&numbers);
+  return NULL;
 }
 
 /* An empty `asm` that hides a value from the optimiser asks for "r", which on AMD is a register
@@ -116,7 +118,7 @@ static void replace_frame_address(struct ferry_device_link *link, LLVMValueRef c
   ferry_replace(call, address);
 }
 
-void ferry_legalise_builtins(struct ferry_device_link *link) {
+ferry_status ferry_legalise_calls(struct ferry_device_link *link) {
   FERRY_EACH_FUNCTION (function, link->module) {
     FERRY_EACH_INSTRUCTION (call, function) {
       if (!LLVMIsACallInst(call))
@@ -130,4 +132,5 @@ void ferry_legalise_builtins(struct ferry_device_link *link) {
         LLVMInstructionEraseFromParent(call);
     }
   }
+  return NULL;
 }

@@ -1,9 +1,9 @@
-/* Clang turns `__restrict__` into `noalias`, which tells LLVM that no other thread touches that
- * memory either, so it keeps values in registers across barriers and deletes stores before them.
- * CUDA programs promise only that their pointers do not overlap. So a function that may synchronise
- * loses the attribute on the parameters that it may write through. Those that it only reads keep
- * it, and with it NVIDIA's read-only cache. */
-#include "compiler/cuda/restrict.h"
+/* Clang turns `restrict` into `noalias`, which tells LLVM that no other thread touches that memory
+ * either, so it keeps values in registers across barriers and deletes stores before them. GPU
+ * programs promise only that their pointers do not overlap. So a function that may synchronise
+ * loses the attribute. A kernel keeps it on the parameters that it only reads, since no thread
+ * writes there, and with it NVIDIA's read-only cache. */
+#include "compiler/fixes/fixes.h"
 
 #include "compiler/ir/module.h"
 #include "compiler/ir/values.h"
@@ -20,18 +20,39 @@ static bool add(struct ferry_table *set, LLVMValueRef value) {
   return true;
 }
 
+static bool is_ordered_atomic(LLVMValueRef instruction) {
+  if (LLVMIsAAtomicCmpXchgInst(instruction))
+    return LLVMGetCmpXchgSuccessOrdering(instruction) > LLVMAtomicOrderingMonotonic;
+  bool has_ordering = LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
+                      LLVMIsAAtomicRMWInst(instruction) || LLVMIsAFenceInst(instruction);
+  return has_ordering && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic;
+}
+
+/* Such as a math function. The attribute holds two bits for each kind of memory. */
+static bool touches_no_memory(LLVMValueRef function) {
+  LLVMAttributeRef effects = ferry_attribute_get(function, LLVMAttributeFunctionIndex, "memory");
+  return effects && LLVMGetEnumAttributeValue(effects) == 0;
+}
+
+/* In a module that `is_complete`, the only functions without a body are those of the libraries. */
 static bool may_synchronise(LLVMValueRef instruction, bool is_complete) {
-  static const char *const prefixes[] = {
-      "llvm.nvvm.bar",         "llvm.nvvm.membar",         "llvm.nvvm.fence",
-      "llvm.amdgcn.s.barrier", "llvm.amdgcn.wave.barrier", NULL};
+  static const char *const prefixes[] = {"llvm.nvvm.bar",
+                                         "llvm.nvvm.membar",
+                                         "llvm.nvvm.fence",
+                                         "llvm.amdgcn.s.barrier",
+                                         "llvm.amdgcn.wave.barrier",
+                                         "llvm.nvvm.mbarrier",
+                                         NULL};
   if (ferry_value_is_assembly(instruction))
     return LLVMGetInlineAsmHasSideEffects(LLVMGetCalledValue(instruction));
   LLVMValueRef callee = ferry_callee_of(instruction);
   if (!callee)
-    return LLVMIsACallInst(instruction) || LLVMIsAFenceInst(instruction);
+    return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction) ||
+           is_ordered_atomic(instruction);
   if (ferry_has_any_prefix(ferry_name_of(callee), prefixes))
     return true;
-  return !is_complete && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee);
+  return !is_complete && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) &&
+         !touches_no_memory(callee);
 }
 
 /* With all their callers. The caller frees `items`. */
@@ -85,34 +106,40 @@ static bool is_restricted(LLVMValueRef function, unsigned parameter) {
          !ferry_attribute_get(function, parameter + 1, "sret");
 }
 
-static bool has_restricted(const ferry_value_list *functions) {
-  for (size_t i = 0; i < functions->count; i++)
-    for (unsigned parameter = 0; parameter < LLVMCountParams(functions->items[i]); parameter++)
-      if (is_restricted(functions->items[i], parameter))
-        return true;
+static bool has_restricted(LLVMValueRef function) {
+  for (unsigned parameter = 0; parameter < LLVMCountParams(function); parameter++)
+    if (is_restricted(function, parameter))
+      return true;
   return false;
 }
 
-/* `twin` is the same function with its variables in registers. */
+/* `twin` is null, or the same kernel with its variables in registers. */
 static void weaken(LLVMValueRef function, LLVMValueRef twin) {
   for (unsigned parameter = 0; parameter < LLVMCountParams(function); parameter++) {
+    if (!is_restricted(function, parameter))
+      continue;
     struct ferry_table seen = {0};
-    if (is_restricted(function, parameter) && !is_only_read(&seen, LLVMGetParam(twin, parameter)))
+    if (!twin || !is_only_read(&seen, LLVMGetParam(twin, parameter)))
       ferry_attribute_remove_at(function, parameter + 1, "noalias");
     ferry_table_free(&seen);
   }
 }
 
-ferry_status ferry_restrict_weaken(LLVMModuleRef module, bool is_complete) {
-  ferry_value_list functions = find_synchronising(module, is_complete);
+ferry_status ferry_fix_restrict(LLVMModuleRef module) {
+  ferry_value_list functions = find_synchronising(module, ferry_fixes_is_private(module));
+  LLVMModuleRef copy = NULL;
   ferry_status status = NULL;
-  if (has_restricted(&functions)) {
-    LLVMModuleRef copy = LLVMCloneModule(module);
-    status = ferry_module_run(copy, NULL, "function(sroa)");
-    for (size_t i = 0; i < functions.count; i++)
-      weaken(functions.items[i], LLVMGetNamedFunction(copy, ferry_name_of(functions.items[i])));
-    LLVMDisposeModule(copy);
+  for (size_t i = 0; i < functions.count && !status; i++) {
+    LLVMValueRef function = functions.items[i];
+    bool needs_twin = ferry_value_is_kernel(function) && has_restricted(function);
+    if (needs_twin && !copy) {
+      copy = LLVMCloneModule(module);
+      status = ferry_module_run(copy, NULL, "function(sroa)");
+    }
+    weaken(function, needs_twin ? LLVMGetNamedFunction(copy, ferry_name_of(function)) : NULL);
   }
+  if (copy)
+    LLVMDisposeModule(copy);
   free((void *)functions.items);
   return status;
 }

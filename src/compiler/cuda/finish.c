@@ -1,19 +1,18 @@
 /* Finishes the device half of one CUDA or HIP file, as clang left it, before any optimisation.
  *
- *   ferry-compiler cuda BITCODE [--unit=ID --private-list=FILE] [--expand-ptx]
+ *   ferry-compiler cuda BITCODE [--unit=ID] [--expand-ptx]
  *
  * Clang always compiles as for -fgpu-rdc, so that one link can merge all files. With --unit, what
- * the file defines is made private to it, and the variables that the host may have to hide are
- * listed in FILE. */
+ * the file defines is made private to it. */
 #include "abi/cuda.h"
 #include "compiler/commands.h"
-#include "compiler/cuda/restrict.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/values.h"
 #include "compiler/ptx/ptx.h"
 #include "support/alloc.h"
 #include "support/file.h"
+#include "support/options.h"
 #include "support/text.h"
 
 #include <llvm-c/Comdat.h>
@@ -81,8 +80,7 @@ static bool is_strong(LLVMValueRef global) {
   return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage;
 }
 
-static void settle_variables(LLVMModuleRef module, const char *unit,
-                             struct ferry_buffer *out_list) {
+static void settle_variables(LLVMModuleRef module, const char *unit) {
   FERRY_EACH_VARIABLE (variable, module) {
     const char *name = ferry_name_of(variable);
     if (is_needless(variable))
@@ -90,7 +88,6 @@ static void settle_variables(LLVMModuleRef module, const char *unit,
     if (strstr(name, ".static.")) {
       rename_for_host(variable, NULL);
     } else if (unit && is_strong(variable) && LLVMIsExternallyInitialized(variable)) {
-      ferry_buffer_printf(out_list, "%s\n", name);
       rename_for_host(variable, unit);
     } else if (unit && is_strong(variable)) {
       LLVMSetLinkage(variable, LLVMInternalLinkage);
@@ -122,36 +119,32 @@ static void define_clock(LLVMModuleRef module) {
   LLVMGlobalClearMetadata(clock);
 }
 
-static const char *option(int argc, char **argv, const char *prefix) {
-  for (int i = 1; i < argc; i++)
-    if (ferry_after_prefix(argv[i], prefix))
-      return argv[i] + strlen(prefix);
-  return NULL;
-}
-
 /* The process ends with the job, so nothing is freed. */
 static ferry_status finish(int argc, char **argv) {
-  const char *unit = option(argc, argv, "--unit="), *list = option(argc, argv, "--private-list=");
-  if (argc < 1 || !unit != !list)
+  const char *unit = NULL;
+  bool expands_ptx = false;
+  const struct ferry_option options[] = {
+      {"--unit", .value = &unit}, {"--expand-ptx", .flag = &expands_ptx}, {0}};
+  static struct ferry_strings files;
+  FERRY_TRY(ferry_options_parse(options, argc, argv, &files));
+  if (files.count != 1)
     return ferry_fail(FERRY_INVALID, "ferry-compiler cuda is run by the driver");
+  const char *path = files.items[0];
   struct ferry_bytes input;
   LLVMModuleRef module;
-  FERRY_TRY(ferry_file_map(argv[0], &input));
-  FERRY_TRY(ferry_module_parse(LLVMContextCreate(), input, argv[0], false, &module));
-  struct ferry_buffer names = {0}, output = {0};
+  FERRY_TRY(ferry_file_map(path, &input));
+  FERRY_TRY(ferry_module_parse(LLVMContextCreate(), input, path, false, &module));
+  struct ferry_buffer output = {0};
   drop_needless(module);
   join_renamed_statics(module);
-  settle_variables(module, unit, &names);
+  settle_variables(module, unit);
   settle_functions(module, unit);
   define_clock(module);
-  FERRY_TRY(ferry_restrict_weaken(module, unit));
   FERRY_TRY(ferry_module_run(module, NULL, "always-inline,globaldce"));
-  if (option(argc, argv, "--expand-ptx"))
+  if (expands_ptx)
     FERRY_TRY(ferry_ptx_expand_for_amd(module));
   ferry_module_write(module, &output);
-  if (names.size)
-    FERRY_TRY(ferry_file_write(list, names.data, names.size, 0600));
-  return ferry_file_write(argv[0], output.data, output.size, 0600);
+  return ferry_file_write(path, output.data, output.size, 0600);
 }
 
 int ferry_compiler_cuda(int argc, char **argv) { return ferry_status_report(finish(argc, argv)); }

@@ -1,0 +1,1 @@
+ferry_component(ferry-compiler-fixes USES ferry-compiler-ir ferry-support LINK ${FERRY_LIBLLVM})

@@ -1,0 +1,57 @@
+#include "compiler/fixes/fixes.h"
+
+#include "compiler/ir/module.h"
+#include "compiler/ir/values.h"
+#include "image/arch.h"
+
+#include <llvm-c/Analysis.h>
+
+/* Names the line, which LLVM's own report does not. */
+static ferry_status verify_functions(LLVMModuleRef module) {
+  ferry_status status = ferry_module_verify(module);
+  FERRY_EACH_FUNCTION (function, module) {
+    if (!status || LLVMIsDeclaration(function) ||
+        !LLVMVerifyFunction(function, LLVMReturnStatusAction))
+      continue;
+    FERRY_AUTO_FREE char *location = ferry_value_location(function);
+    FERRY_AUTO_FREE char *name = ferry_value_source_name(function);
+    return ferry_status_note(status, "%s%sin %s", location, *location ? ": " : "", name);
+  }
+  return status;
+}
+
+/* This comes first, because the verifier would refuse what it removes. */
+#define MANAGED_STORAGE {"fix-managed-storage", .module = ferry_fix_managed_storage}
+
+static const struct ferry_pass device_passes[] = {
+    MANAGED_STORAGE,
+    {"fix-constructor-keys", .module = ferry_fix_constructor_keys, .only = FERRY_FOR_AMD},
+    {"fix-by-value-objects", .module = ferry_fix_by_value_objects, .only = FERRY_FOR_NVIDIA},
+    {"fix-register-limits", .module = ferry_fix_register_limits, .only = FERRY_FOR_NVIDIA},
+    {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
+    {"verify-file", .module = verify_functions},
+    {"fix-restrict", .module = ferry_fix_restrict},
+    {0},
+};
+
+static const struct ferry_pass host_passes[] = {
+    MANAGED_STORAGE,
+    {"fix-private-variables", .module = ferry_fix_private_variables},
+    {0},
+};
+
+const struct ferry_pass ferry_fixes_file_passes[] = {
+    {"device-file-fixes", .table = device_passes},
+    {"host-file-fixes", .table = host_passes},
+    {0},
+};
+
+/* The runner is of no use here: it may verify after each pass, and the IR starts out invalid. */
+ferry_status ferry_fixes_run(LLVMModuleRef module) {
+  enum ferry_vendor vendor = ferry_vendor_of_triple(LLVMGetTarget(module));
+  unsigned conditions = vendor == FERRY_AMD ? FERRY_FOR_AMD : FERRY_FOR_NVIDIA;
+  for (const struct ferry_pass *pass = vendor ? device_passes : host_passes; pass->name; pass++)
+    if ((pass->only & conditions) == pass->only)
+      FERRY_TRY(pass->module(module));
+  return NULL;
+}

@@ -1,0 +1,31 @@
+/* Mends for faults of clang, on the IR of one source file. The clang plugin (src/plugin) runs them
+ * inside clang, before the optimiser can build on a fault. */
+#pragma once
+
+#include "compiler/ir/pass.h"
+
+/* The plugin defines a function of this name, which shows by_value.c the types to mend. */
+#define FERRY_BY_ADDRESS_MARKER "__ferry_by_address"
+
+/* The plugin gives a module this flag if its CUDA or HIP device code is private, which means that
+ * it neither uses nor serves that of other files. */
+#define FERRY_PRIVATE_FLAG "ferry.private"
+
+static inline bool ferry_fixes_is_private(LLVMModuleRef module) {
+  return LLVMGetModuleFlag(module, FERRY_PRIVATE_FLAG, sizeof FERRY_PRIVATE_FLAG - 1) != NULL;
+}
+
+/* A module flag. It is 1 if the link may choose how variadic arguments are laid out. */
+#define FERRY_VARIADIC_FLAG "ferry.variadic"
+
+/* Mends what clang generated for a GPU or for the host. Fails if device code is still invalid. */
+ferry_status ferry_fixes_run(LLVMModuleRef module);
+
+/* Each of these has a file of its own. */
+ferry_status ferry_fix_by_value_objects(LLVMModuleRef module);
+ferry_status ferry_fix_constructor_keys(LLVMModuleRef module);
+ferry_status ferry_fix_managed_storage(LLVMModuleRef module);
+ferry_status ferry_fix_private_variables(LLVMModuleRef module);
+ferry_status ferry_fix_register_limits(LLVMModuleRef module);
+ferry_status ferry_fix_restrict(LLVMModuleRef module);
+ferry_status ferry_fix_variadic_layout(LLVMModuleRef module);

@@ -1,0 +1,38 @@
+// The fixes must see the IR before any pass does, even when the driver turns the optimiser off and
+// the only pass is the one that writes the bitcode. So they run ahead of whichever pass is first.
+#include "plugin/hooks.h"
+
+#include <clang/Basic/CodeGenOptions.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+extern "C" {
+#include "compiler/fixes/fixes.h"
+}
+
+namespace ferry {
+namespace {
+
+void fix(llvm::Module &module, bool is_private) {
+  if (is_private)
+    module.setModuleFlag(llvm::Module::Max, FERRY_PRIVATE_FLAG, 1U);
+  if (ferry_status status = ferry_fixes_run(llvm::wrap(&module)))
+    give_up(ferry_status_message(status));
+}
+
+} // namespace
+
+void fix_fresh_ir(clang::CodeGenOptions &options, bool is_private) {
+  options.PassBuilderCallbacks.emplace_back([=](llvm::PassBuilder &builder) {
+    builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
+        [=, is_fixed = false](llvm::StringRef, const llvm::Any &unit) mutable {
+          const auto *module = llvm::any_cast<const llvm::Module *>(&unit);
+          if (module && !std::exchange(is_fixed, true))
+            fix(const_cast<llvm::Module &>(**module), is_private);
+        });
+  });
+}
+
+} // namespace ferry

@@ -1,0 +1,35 @@
+# -ptx, -cubin and -fatbin, and the options that shape NVIDIA's code.
+. "$(dirname "$0")/../lib.sh"
+
+cat >kernels.cu <<'END'
+__device__ double scale;
+extern "C" __global__ void plain(float *f, double *d) { *f /= f[1], *d /= scale; }
+template <int N> __global__ void __maxnreg__(N) limited() {}
+template __global__ void limited<24>();
+#if __CUDA_ARCH__ >= 900
+extern "C" __global__ void hopper() { __nvvm_barrier_cluster_arrive_relaxed(); }
+#endif
+END
+ferry-nvcc -ptx -arch=sm_90 -maxrregcount 40 --use_fast_math -MD kernels.cu
+has kernels.d '^kernels.ptx: kernels.cu'
+same "$(grep -o 'maxnreg [0-9]*' kernels.ptx | xargs)" "maxnreg 40 maxnreg 24 maxnreg 40"
+has kernels.ptx 'div\.approx\.ftz\.f32'
+has kernels.ptx 'div\.rn\.f64'
+has kernels.ptx ' scale( |;)'
+has kernels.ptx 'barrier\.cluster\.arrive\.relaxed'
+has kernels.ptx '^\.version 8\.0'
+
+ferry-nvcc -fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 kernels.cu
+exits 0 ferry inspect kernels.fatbin
+has out sm_80
+has out sm_90
+
+refuses 'a cubin also .* ptxas' ferry-nvcc -cubin -arch=sm_80 kernels.cu
+touch plain.c
+refuses 'plain.c has no device code' ferry-nvcc -ptx plain.c
+same "$(echo kernels.*)" "kernels.cu kernels.d kernels.fatbin kernels.ptx"
+
+need_toolkit bin/ptxas
+FERRY_PTXAS=$toolkit/bin/ptxas exits 0 ferry-nvcc -cubin -arch=sm_80 -Xptxas -O1,-v kernels.cu
+has err 'Used [0-9]+ registers'
+same "$(head -c 4 kernels.cubin | tail -c 3)" ELF

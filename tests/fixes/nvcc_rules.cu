@@ -1,0 +1,97 @@
+// See nvcc-rules.sh. -DONLY=N keeps one part, which then needs none of CUDA's headers.
+#ifdef ONLY
+#define PART(n) (ONLY == (n))
+#else
+#define PART(n) 1
+#endif
+#define BOTH __host__ __device__
+
+#if PART(1) // Only the declaration has the qualifiers.
+template <class T> struct Counter {
+  BOTH T next() const;
+  template <class U> __device__ U as() const;
+  T count;
+};
+template <class T> T Counter<T>::next() const { return count + 1; }
+template <class T> template <class U> U Counter<T>::as() const { return count; }
+BOTH int twice(int);
+int twice(int n) { return 2 * n; }
+#endif
+
+#if PART(2) // Only the definition has them.
+struct Late {
+  int get() const;
+};
+BOTH int Late::get() const { return 4; }
+template <class T> T negated(T);
+template <class T> BOTH T negated(T n) { return -n; }
+#endif
+
+#if PART(3) // Only the device's pass sees them.
+#ifdef __CUDA_ARCH__
+BOTH
+#endif
+    inline int cube(int n) {
+  return n * n * n;
+}
+__global__ void uses_cube(int *out) { *out = cube(3); }
+#endif
+
+#if PART(4) // The device never gets to the host's function.
+int on_host() { return 5; }
+BOTH int relay() { return on_host(); }
+#pragma nv_exec_check_disable
+template <class F> BOTH int apply(F function, bool wanted) { return wanted ? function() : 0; }
+#endif
+
+#if PART(5) // A __shared__ variable's constructor and destructor do not run.
+struct Best {
+  int index = -1;
+  BOTH ~Best() { index = -2; }
+};
+namespace space {
+__shared__ Best overall;
+__device__ Best &first() { return overall; }
+} // namespace space
+#endif
+
+#if PART(6)
+struct Seeded {
+  int value = 9;
+};
+template <class T> __device__ T *pair() {
+  __shared__ T items[2];
+  return items;
+}
+__global__ void uses_pair(int *out) { *out = pair<Seeded>()->value; }
+#endif
+
+__global__ void kernel(int *out);
+#if PART(7) && __has_include("launch.h") // It has spaces in its chevrons.
+#include "launch.h"
+#else
+void launch(int *out);
+#endif
+
+#ifndef ONLY
+__global__ void kernel(int *out) {
+  pair<Seeded>()[threadIdx.x].value = threadIdx.x + 1;
+  if (threadIdx.x == 0)
+    space::first().index = 30;
+  __syncthreads();
+  Counter<int> counter = {1};
+  out[threadIdx.x] = counter.next() + counter.as<int>() + twice(1) + negated(Late().get()) +
+                     cube(2) + space::overall.index + pair<Seeded>()[1 - threadIdx.x].value;
+}
+
+int main() {
+  int *out;
+  cudaMallocManaged(&out, 2 * sizeof *out);
+  launch(out);
+  int listed = 0;
+  for (int arch : {__CUDA_ARCH_LIST__})
+    listed += arch >= 700;
+  return cudaDeviceSynchronize() || out[0] != 41 || out[1] != 40 || listed != 1 || twice(2) != 4 ||
+         relay() != 5 || apply(on_host, true) != 5;
+}
+#endif
