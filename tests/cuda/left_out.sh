@@ -19,16 +19,16 @@ refuses 'cannot be built with --gpu' ferry c++ --gpu region.cu
 
 cat >assembly.cu <<'END'
 __global__ void kernel(int *out) {
-  asm("add.u32 %0, %0, 1; vabsdiff4.u32.u32.u32.add %0, %0, %0, %0;" : "+r"(*out));
+  asm("add.u32 %0, %0, 1; wgmma.fence.sync.aligned;" : "+r"(*out));
 }
 int main() {
   kernel<<<1, 1>>>(nullptr);
   return cudaGetLastError() != cudaSuccess;
 }
 END
-refuses "assembly.cu:2: the inline PTX 'vabsdiff4.*AMD" ferry c++ --offload-arch=gfx90a assembly.cu
+refuses "assembly.cu:2: the inline PTX 'wgmma.*AMD" ferry c++ --offload-arch=gfx90a assembly.cu
 ferry c++ assembly.cu -o assembly
 exits 1 ./assembly
 has err 'assembly.cu:2'
-has err vabsdiff4
+has err wgmma
 lacks err 'add\.u32 '
