@@ -16,11 +16,14 @@ option(FERRY_TESTS "Configure the tests and benchmarks" ON)
 
 include(cmake/targets.cmake)
 
-# Each folder may use only those before it.
+# Each folder may use only those before it. No front door uses another.
+file(GLOB front_doors CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/api/*)
 set(folders src/support src/ptx src/image src/request src/observers src/backends src/runtime
-            src/api/loader src/api/openmp src/api/cuda src/api/offload)
+            ${front_doors})
 if(NOT FERRY_RUNTIME_ONLY)
-  list(APPEND folders src/compiler src/linker src/driver src/tool
+  file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/libraries/*/CMakeLists.txt)
+  list(TRANSFORM libraries REPLACE /CMakeLists.txt "")
+  list(APPEND folders src/compiler src/linker src/driver src/tool ${libraries}
                       device/libc device/libm device/openmp include include/cuda packaging)
   if(FERRY_TESTS)
     enable_testing()

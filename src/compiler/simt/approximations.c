@@ -37,12 +37,6 @@ static LLVMValueRef polynomial(const struct ferry_intrinsic *in, LLVMValueRef x,
   return sum;
 }
 
-LLVMValueRef ferry_flush_subnormal(const struct ferry_intrinsic *in, LLVMValueRef x) {
-  LLVMValueRef is_tiny = compare(in, ferry_unary(in, FERRY_FABS, x), LLVMRealOLT, FLT_MIN);
-  LLVMValueRef zero = ferry_apply(in, "llvm.copysign", FERRY_VALUES(number(in, 0), x));
-  return LLVMBuildSelect(in->builder, is_tiny, zero, x, "");
-}
-
 /* 2^x is 2^floor(x) times 2^f. At the two ends of the range, the bits of the first factor are those
  * of 0 and of infinity. */
 static LLVMValueRef flushing_exp2(const struct ferry_intrinsic *in, LLVMValueRef x) {

@@ -5,9 +5,6 @@
 
 #include "compiler/simt/intrinsics.h"
 
-/* Makes a subnormal number a zero of the same sign. */
-LLVMValueRef ferry_flush_subnormal(const struct ferry_intrinsic *in, LLVMValueRef x);
-
 /* With `flushes`, subnormal operands and results count as zero. */
 LLVMValueRef ferry_approximate_exp2(const struct ferry_intrinsic *in, LLVMValueRef x, bool flushes);
 LLVMValueRef ferry_approximate_log2(const struct ferry_intrinsic *in, LLVMValueRef x, bool flushes);

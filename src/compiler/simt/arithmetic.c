@@ -1,6 +1,7 @@
 /* Settles what a GPU does differently from a CPU, and what an optimiser would be free to do
  * differently in each tier: contraction, fast-math flags, division by zero, long shifts,
  * conversions out of range, and atomic scopes. */
+#include "compiler/simt/flushing.h"
 #include "compiler/simt/lowering.h"
 #include "support/text.h"
 
@@ -192,5 +193,6 @@ void ferry_lower_arithmetic(struct ferry_lowering *lowering) {
       contract(lowering->builder, instruction);
     FERRY_EACH_INSTRUCTION (instruction, function)
       settle(lowering, instruction);
+    ferry_flush_subnormals(lowering->builder, function);
   }
 }

@@ -1,5 +1,6 @@
 /* NVIDIA's arithmetic intrinsics. Approximate quotients and roots are exact. */
 #include "compiler/simt/approximations.h"
+#include "compiler/simt/flushing.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -37,7 +38,7 @@ static bool is_float(LLVMValueRef value) {
 
 /* An operand or a result, as an "ftz" form sees it. */
 static LLVMValueRef flushed(const struct ferry_intrinsic *in, LLVMValueRef value) {
-  return flushes(in) && is_float(value) ? ferry_flush_subnormal(in, value) : value;
+  return flushes(in) && is_float(value) ? ferry_build_flushed(in->builder, value) : value;
 }
 
 static struct ferry_intrinsic with_flushed_operands(const struct ferry_intrinsic *in) {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <llvm-c/Core.h>
+
+/* In a function that was compiled with --ftz=true, makes subnormal floats count as zero. */
+void ferry_flush_subnormals(LLVMBuilderRef builder, LLVMValueRef function);
+
+/* Gives a zero of the same sign for a subnormal float. */
+LLVMValueRef ferry_build_flushed(LLVMBuilderRef builder, LLVMValueRef x);
