@@ -146,6 +146,10 @@ struct ferry_access {
   const void *address;
   size_t size, rows, pitch; /* 0 rows count as one */
   bool reads, writes;
+  /* If set, `address` holds a pointer, and the memory starts `offset` bytes past what that is when
+   * the work runs. Only for a device with FERRY_CAP_CHECKED. */
+  bool indirect;
+  ptrdiff_t offset;
 };
 
 /* Host code that takes a kernel's place in a queue, such as a call of a BLAS library. On a device
