@@ -5,12 +5,13 @@
 
 unsigned rt_image_rank(const struct ferry_device_info *device, const struct ferry_image *image) {
   const struct ferry_arch *code = &image->arch, *hardware = &device->arch;
-  if (device->caps & FERRY_CAP_BITCODE)
-    return image->kind != FERRY_IMAGE_BITCODE
-               ? 0
-               : 1 + (code->vendor == hardware->vendor) +
-                     (strcmp(code->processor, hardware->processor) == 0) +
-                     ferry_arch_equal(code, hardware);
+  if (device->caps & FERRY_CAP_BITCODE) {
+    /* Any bitcode beats PTX, which must first be turned into bitcode. */
+    if (image->kind != FERRY_IMAGE_BITCODE)
+      return image->kind == FERRY_IMAGE_PTX;
+    return 2 + (code->vendor == hardware->vendor) +
+           (strcmp(code->processor, hardware->processor) == 0) + ferry_arch_equal(code, hardware);
+  }
   /* Machine code beats PTX, and then the most specific wins. */
   unsigned detail =
       1 + 2 * ferry_arch_sm(code) + (code->xnack != FERRY_ANY) + (code->sramecc != FERRY_ANY);
@@ -39,8 +40,9 @@ static ferry_status none_fits(const struct ferry_device_info *device,
   if (!images->count)
     ferry_buffer_printf(&text, " none");
   if (device->caps & FERRY_CAP_BITCODE)
-    ferry_buffer_printf(&text, ". The virtual GPU runs bitcode: build with 'ferry cc', or give "
-                               "clang -foffload-lto and link with 'ferry link'");
+    ferry_buffer_printf(&text,
+                        ". The virtual GPU runs bitcode and PTX: build with 'ferry cc' or "
+                        "'ferry-nvcc', or give clang -foffload-lto and link with 'ferry link'");
   else
     ferry_buffer_printf(&text, ". Rebuild with --offload-arch=%s%s", device->arch.processor,
                         has_bitcode ? ", or set FERRY_DEVICE=virtual" : "");

@@ -1,6 +1,8 @@
 /* Loading programs, and looking up their kernels and globals. */
 #include "runtime/objects.h"
 
+#include "request/jit.h"
+
 #include <string.h>
 
 struct global {
@@ -15,6 +17,8 @@ static ferry_status load_image(struct ferry_program *program, const struct ferry
   program->image.compressed = false;
   ferry_buffer_free(&program->unpacked);
   FERRY_TRY(ferry_image_contents(image, &program->unpacked, &program->image.bytes));
+  if (image->kind == FERRY_IMAGE_PTX && rt_has(device, FERRY_CAP_BITCODE))
+    FERRY_TRY(ferry_jit_to_bitcode(&program->image, program->name, false, &program->unpacked));
   return device->backend->load(device->handle, &program->image, &program->module);
 }
 
