@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <float.h>
+#include <string.h>
 
 LLVMValueRef ferry_build_flushed(LLVMBuilderRef builder, LLVMValueRef x) {
   LLVMTypeRef type = LLVMTypeOf(x);
@@ -57,11 +58,12 @@ static bool must_flush(LLVMValueRef user, LLVMValueRef operand) {
 }
 
 void ferry_flush_subnormals(LLVMBuilderRef builder, LLVMValueRef function) {
-  const char *mode = ferry_attribute_text(function, "denormal-fp-math-f32");
+  const char *mode = ferry_attribute_text(function, FERRY_SUBNORMAL_MODE);
+  /* With the attribute, LLVM would assume that the CPU flushes, and remove what is built here. */
+  LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, FERRY_SUBNORMAL_MODE,
+                                   strlen(FERRY_SUBNORMAL_MODE));
   if (!mode || !ferry_after_prefix(mode, "preserve-sign"))
     return;
-  /* Otherwise LLVM would assume that the CPU flushes, and remove what is built here. */
-  ferry_attribute_set_text(function, "denormal-fp-math-f32", "ieee,ieee");
   FERRY_EACH_INSTRUCTION (user, function)
     for (int i = 0; i < LLVMGetNumOperands(user); i++) {
       LLVMValueRef operand = LLVMGetOperand(user, i);

@@ -2,6 +2,9 @@
 
 #include <llvm-c/Core.h>
 
+/* The attribute that tells how a function treats subnormal floats. */
+#define FERRY_SUBNORMAL_MODE "denormal-fp-math-f32"
+
 /* In a function that was compiled with --ftz=true, makes subnormal floats count as zero. */
 void ferry_flush_subnormals(LLVMBuilderRef builder, LLVMValueRef function);
 
