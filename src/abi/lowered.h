@@ -1,16 +1,9 @@
 /* What the virtual back end and the code that ferry-compiler lowers for it expect of each other.
  * Lowered code lives only in the cache, under a key that covers the compiler, so this may change.
- *
- * An image becomes one module unit: its variables, and all its functions as code for fibers. A
- * kernel may also get a kernel unit for each block shape, whose entry runs a whole block. Kernel
- * units hold no variable. They reach those of the module through `symbols`, so all copies of a
- * module share them. Both kinds are shared objects that export one struct. */
+ * binary.h says how that code is packed. */
 #pragma once
 
 #include <stdint.h>
-
-#define FERRY_MODULE_UNIT_SYMBOL "__ferry_module_unit"
-#define FERRY_KERNEL_UNIT_SYMBOL "__ferry_kernel_unit"
 
 /* Takes the kernel, the block's three sizes, the tier and the reason. */
 #define FERRY_REMARK_FORMAT "ferry: remark: %s, in blocks of %ux%ux%u, runs on %s: %s\n"
@@ -36,6 +29,26 @@ enum ferry_reduction {
   FERRY_REDUCE_XOR,
 };
 
+enum ferry_warp_operation {
+  FERRY_WARP_SYNC,
+  FERRY_WARP_BALLOT,
+  FERRY_WARP_SHUFFLE,
+  FERRY_WARP_MATCH,
+  FERRY_WARP_REDUCE,
+};
+
+/* What is known of a loop that gives way, because it may be waiting for another thread. */
+enum ferry_wait {
+  FERRY_WAIT_ORDERED = 1 << 0, /* it may have atomics, fences or volatile reads */
+  FERRY_WAIT_IDLE = 1 << 1,    /* it does nothing, and only another thread can end it */
+  FERRY_WAIT_LOCKS = 1 << 2,   /* it has an atomic operation that could take a lock */
+  FERRY_WAIT_SLEEPS = 1 << 3,  /* it sleeps */
+  FERRY_WAIT_AS_BLOCK =
+      1 << 4,                /* each turn has a barrier, so it waits for no thread of the block */
+  FERRY_WAIT_AGAIN = 1 << 5, /* it has given way before, since it was entered */
+  FERRY_WAIT_NOT = 1 << 6,   /* no loop: some lanes of a gang only need a fiber of their own */
+};
+
 /* How a thread comes to a named barrier. */
 enum ferry_arrival { FERRY_ARRIVAL_WAITS = 1 << 0, FERRY_ARRIVAL_VOTES = 1 << 1 };
 
@@ -49,14 +62,16 @@ struct ferry_block_state {
   void *const *symbols;
 };
 
-/* The running thread. In a kernel unit, it stands for all threads of the block. */
+/* The running thread. In vector code, it stands for all threads on the fiber. */
 struct ferry_thread_state {
   const struct ferry_block_state *block;
   uint32_t id[3];
-  /* Counts down at each atomic or volatile read; at 0 the code calls `poll`. */
-  uint32_t patience;
-  uint32_t votes;     /* the count of the last named barrier that it left */
-  const void *polled; /* the address of the last such read */
+  uint32_t first_thread; /* of the warp, for vector code that runs one */
+  uint32_t in_call;      /* whether vector code is in a call for the one thread that `id` names */
+  uint32_t split;        /* whether the gang's lanes have been put on several fibers */
+  uint32_t waits;        /* bits of enum ferry_wait, for the next call of `poll` */
+  uint32_t votes;        /* the count of the last named barrier that it left */
+  const void *polled;    /* the address of the last atomic or volatile read */
   /* The words that the thread has swapped from zero, as if to lock them, and not written since. The
    * latest is first, and nulls follow the last. */
   const void *held[FERRY_HELD_LIMIT];
@@ -65,6 +80,36 @@ struct ferry_thread_state {
   /* Where the thread is: a site for each call that is open. A function's sites are numbered in the
    * order in which a warp passes them, so the least path is the one furthest behind. */
   uint32_t depth, path[FERRY_PATH_LIMIT];
+};
+
+/* `arguments` is the launch's argument block. */
+typedef void ferry_entry(const void *arguments);
+
+/* A site in vector code is a node's number, with the number of open calls from this bit up. */
+enum { FERRY_SITE_DEPTH_SHIFT = 16 };
+
+/* Which lanes a fiber has after a pause. */
+enum { FERRY_KEEPS_ACTIVE = 1 << 0, FERRY_KEEPS_OTHERS = 1 << 1 };
+
+/* For vector code. A set of lanes has a bit for each thread of the gang. */
+struct ferry_gang_services {
+  /* Runs `entry` for each warp of the block, on a fiber of its own, and waits for all. */
+  void (*run_warps)(ferry_entry *entry);
+  /* The `active` lanes give way at `site`, while the `others` wait elsewhere in the code. Like
+   * fork, this may return twice, each time with some of the lanes. `frame` is null under
+   * `run_warps`. Otherwise, the stack from there up is common to both, the fiber that keeps no lane
+   * goes on to the next gang, and all that have paused call `join` at the end of the region. */
+  uint64_t (*pause)(uint32_t first_thread, uint64_t active, uint64_t others, uint32_t waits,
+                    uint32_t site, void *frame);
+  /* Returns once, when all fibers of the block have called it. */
+  void (*join)(void);
+  /* In the rest, `lanes` are all that the fiber has left. These two return the count of votes. */
+  uint64_t (*barrier)(uint64_t lanes, uint32_t votes);
+  uint64_t (*barrier_named)(uint64_t lanes, uint32_t id, uint32_t threads, uint32_t waits,
+                            uint32_t votes);
+  /* A warp operation in a gang that is split. The arrays have an element for each lane. */
+  void (*meet)(uint64_t lanes, uint32_t operation, uint32_t site, const uint64_t *masks,
+               const uint32_t *arguments, uint64_t *values);
 };
 
 /* The back end's side of the operations in compiler/ir/simt.h. All results have 64 bits, so that a
@@ -85,44 +130,9 @@ struct ferry_services {
   void (*exit)(void);
   void (*trap)(uint32_t thread);
   void (*set_thread)(uint32_t thread);
+  struct ferry_gang_services gang;
 };
-
-/* `arguments` is the launch's argument block. */
-typedef void ferry_entry(const void *arguments);
 
 enum ferry_kernel_flag {
   FERRY_KERNEL_POLLS = 1 << 0, /* may wait for another thread through memory */
-  FERRY_KERNEL_LARGE = 1 << 1, /* gets no kernel unit, even for blocks of one thread */
-};
-
-/* The members of the structs from here on all have 64 bits, which makes them simple to emit. */
-
-struct ferry_lowered_kernel {
-  const char *name;
-  ferry_entry *entry;         /* runs one thread */
-  const char *fibers_only;    /* why no kernel unit is worth trying, or null */
-  const uint32_t *parameters; /* an offset and a size for each */
-  uint64_t parameter_count, max_threads, shared_bytes, dynamic_offset, flags;
-};
-
-struct ferry_lowered_variable {
-  const char *name;
-  void *address;
-  uint64_t size;
-};
-
-struct ferry_module_unit {
-  struct ferry_services *services;              /* for the back end to fill */
-  const struct ferry_lowered_kernel *kernels;   /* sorted by name */
-  const struct ferry_lowered_variable *exports; /* sorted by name */
-  void *const *symbols;
-  const struct ferry_checked_unit *checked; /* of checked.h; null without the checker */
-  uint64_t kernel_count, export_count, warp_size;
-};
-
-/* For blocks of one thread, the entry is also code for a fiber. */
-struct ferry_kernel_unit {
-  struct ferry_services *services; /* for the back end to fill */
-  ferry_entry *entry;              /* runs one block */
-  const char *remark;              /* how it does that */
 };

@@ -3,11 +3,10 @@
 need python3
 
 first=${1:-0} count=${2:-10}
-# Vectors of 16 take the path for CPUs with mask registers, on any CPU.
 for setting in 'sm_90 -O2 8' 'gfx90a -O2 8' 'sm_90 -O1 16' 'gfx1100 -O0 4'; do
   read -r arch level width <<<"$setting"
   python3 -B "$here/generate.py" "$first" "$count"
   ferry cc "--gpu=$arch" --image "$level" -w "-I$here" kernels.c -o kernels.image
-  FERRY_LANES_WIDTH=$width FERRY_CACHE_DIR=$PWD/cache agree kernels.image launches.txt
+  agree kernels.image launches.txt "$width"
   first=$((first + count))
 done

@@ -1,10 +1,10 @@
-/* run-kernels IMAGE: for each line "KERNEL X Y Z" of its input, runs that kernel of generate.py on
- * blocks of that shape, and prints a hash of all that it wrote. */
+/* run-kernels IMAGE [BLOCKS]: for each line "KERNEL X Y Z" of its input, runs that kernel of
+ * generate.py on blocks of that shape, and prints a hash of all that it wrote. */
 #include <ferry.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BLOCKS = 2, WORDS = 1 << 17 };
+enum { WORDS = 1 << 17 };
 
 static ol_device_handle_t device;
 
@@ -23,9 +23,10 @@ static bool take_device(ol_device_handle_t found, void *unused) {
 
 int main(int argc, char **argv) {
   static char image[1 << 24];
-  FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+  FILE *file = argc >= 2 ? fopen(argv[1], "rb") : NULL;
   if (!file)
     return 2;
+  uint32_t blocks = argc > 2 ? strtoul(argv[2], NULL, 10) : 2;
   ol_program_handle_t program;
   need(olInit());
   need(olIterateDevices(take_device, NULL));
@@ -45,7 +46,7 @@ int main(int argc, char **argv) {
     }
     ol_symbol_handle_t kernel;
     ol_kernel_launch_size_args_t size = {
-        3, {BLOCKS, 1, 1}, {strtoul(x, NULL, 10), strtoul(y, NULL, 10), strtoul(z, NULL, 10)}, 0};
+        3, {blocks, 1, 1}, {strtoul(x, NULL, 10), strtoul(y, NULL, 10), strtoul(z, NULL, 10)}, 0};
     need(olGetSymbol(program, name, OL_SYMBOL_KIND_KERNEL, &kernel));
     need(olLaunchKernel(NULL, device, kernel, &arguments, sizeof arguments, &size));
     uint64_t hash = 0;

@@ -5,8 +5,9 @@ cat >tiers.c <<'END'
 int values[64];
 int main(void) {
   values[__gpu_thread_id(0)] = 1;
-#ifdef WAITS
-  __gpu_thread_suspend();
+#ifdef GROWS
+  volatile int *own = __builtin_alloca(4 * values[0]);
+  own[0] = 1;
 #elifdef UNKNOWN
   values[0] = __nvvm_read_ptx_sreg_pm0();
 #endif
@@ -19,11 +20,12 @@ has err 'remark: _start, in blocks of 64x1x1, runs on lanes'
 FERRY_REMARKS=1 FERRY_VIRTUAL_TIER=fibers exits 0 ferry run --threads 64 plain
 has err 'remark: _start, in blocks of 64x1x1, runs on fibers'
 
-ferry cc --gpu=sm_90 -O2 -std=gnu23 -DWAITS tiers.c -o waits
-FERRY_VIRTUAL_TIER=lanes refuses '_start must run on fibers: it waits' ferry run --threads 64 waits
+ferry cc --gpu=sm_90 -O2 -std=gnu23 -DGROWS tiers.c -o grows
+FERRY_VIRTUAL_TIER=lanes refuses '_start must run on fibers: it has an array of variable size' \
+  ferry run --threads 64 grows
 
 ferry cc --gpu=sm_90 -g -std=gnu23 -DUNKNOWN tiers.c -o unknown
-refuses "tiers.c:8: main uses the intrinsic 'llvm.nvvm.read.ptx.sreg.pm0', which" ./unknown
+refuses "tiers.c:9: main uses the intrinsic 'llvm.nvvm.read.ptx.sreg.pm0', which" ./unknown
 
 FERRY_VIRTUAL_TIER=quick refuses 'FERRY_VIRTUAL_TIER.*fibers or lanes' ./plain
 FERRY_VIRTUAL_STACK=1K refuses 'FERRY_VIRTUAL_STACK.*64K to 1G' ./plain

@@ -129,6 +129,12 @@ ferry_status ferry_fault_status(const struct ferry_fault *fault, const char *sym
         "no room for the stacks of kernel %s; raise ulimit -v or vm.max_map_count, or "
         "lower FERRY_VIRTUAL_STACK",
         kernel);
+  if (fault->kind == FERRY_FAULT_CROWDED)
+    return ferry_fail(FERRY_TRAPPED,
+                      "deadlock in kernel %s: its %u resident blocks only wait, and the device has "
+                      "no room for the blocks that have yet to start; blocks that wait for each "
+                      "other must all fit at once, so launch fewer, or use a cooperative launch",
+                      kernel, fault->resident);
   struct ferry_buffer text = {0};
   enum ferry_code code = describe_cause(&text, fault);
   ferry_buffer_printf(&text, " in kernel %s, block (%u,%u,%u)", kernel, fault->block[0],

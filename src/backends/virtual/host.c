@@ -68,6 +68,9 @@ FERRY_UNSANITISED void ferry_context_init(struct ferry_context *context, char *s
 
 FERRY_UNSANITISED uint64_t ferry_context_switch(struct ferry_context *from,
                                                 struct ferry_context *to, uint64_t result) {
+  /* swapcontext keeps all else that it needs in the context. */
+  enum { OWN_FRAME_BYTES = 256 };
+  from->stack_pointer = (char *)__builtin_frame_address(0) - OWN_FRAME_BYTES;
   to->result = result;
   swapcontext(&from->state, &to->state);
   return from->result;

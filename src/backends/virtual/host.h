@@ -15,7 +15,7 @@
 #if defined(__x86_64__) && !defined(FERRY_PORTABLE_HOST)
 #define FERRY_HOST_X86_64
 struct ferry_context {
-  void *stack_pointer;
+  void *stack_pointer; /* while it is not running: nothing below is in use */
 };
 struct ferry_float_mode {
   uint32_t control;
@@ -29,6 +29,7 @@ FERRY_UNSANITISED static inline void ferry_context_prefetch(const struct ferry_c
 #include <ucontext.h>
 struct ferry_context {
   ucontext_t state;
+  char *stack_pointer;
   uint64_t result;
 };
 struct ferry_float_mode {

@@ -18,6 +18,7 @@ enum ferry_fault_kind {
   FERRY_FAULT_NO_CALLEE,
   FERRY_FAULT_UNREACHABLE,
   FERRY_FAULT_DEADLOCK,
+  FERRY_FAULT_CROWDED, /* the resident blocks wait for blocks that cannot start */
   FERRY_FAULT_NO_MEMORY,
 };
 
@@ -25,11 +26,11 @@ struct ferry_fault {
   enum ferry_fault_kind kind;
   uint32_t block[3], thread[3];
   bool thread_known;
-  bool called_out; /* the block may have done what must not be done twice, such as printing */
-  void *place;     /* in the code, or null */
-  void *address;   /* of a bad access */
+  void *place;   /* in the code, or null */
+  void *address; /* of a bad access */
   bool address_known;
   size_t stack_size;
+  uint32_t resident; /* blocks */
 };
 
 /* A run of block numbers. Each host thread starts on a slice of its own, so that from one launch
@@ -44,11 +45,18 @@ struct ferry_job {
   const void *arguments;
   struct ferry_block_state shape; /* all but the id, the unit and the memory */
   uint32_t threads, warp_size;
-  bool whole_blocks;   /* `entry` runs a block, not a thread */
-  bool lock_step;      /* a warp always waits for the lanes that are behind */
-  bool in_order;       /* blocks may wait for each other, so they start one by one, in order */
-  unsigned unit_limit; /* only host threads with a lower number take part */
+  bool whole_blocks;      /* `entry` runs a block, not a thread */
+  _Atomic bool lock_step; /* a warp always waits for the lanes that are behind */
+  bool in_order;          /* blocks may wait for each other, so they start one by one, in order */
+  unsigned unit_limit;    /* only host threads with a lower number take part */
+  size_t stack_bytes;     /* that the program has asked for; else 0 */
   const struct ferry_backend_host *host;
+
+  /* Each worker has one resident block. These count the others, of all workers. */
+  _Atomic uint32_t extra_blocks, extra_limit;
+  uint32_t extra_ceiling; /* the limit may rise to this */
+  uint32_t eager_blocks;  /* a worker takes this many as soon as one waits */
+  _Atomic uint32_t workers, stuck_workers;
 
   _Atomic bool failed;
   struct ferry_fault fault; /* written by whoever sets `failed` */

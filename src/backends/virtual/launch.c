@@ -4,6 +4,7 @@
 #include "backends/virtual/module.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/pool.h"
+#include "backends/virtual/replay.h"
 #include "backends/virtual/settings.h"
 #include "backends/virtual/worker.h"
 #include "support/alloc.h"
@@ -15,7 +16,9 @@ enum {
   ARGUMENT_ALIGNMENT = 256,
   SMALL_ARGUMENTS = 1024,
   SHORT_LAUNCH_NS = 10 * 1000, /* less than this is not worth sharing out */
-  SAME_FAULT_BYTES = 4096,
+  UNIT_THREADS = 2048,         /* the most that any architecture keeps resident on a compute unit */
+  LEAST_RESIDENT_THREADS = 8192,
+  MOST_RESIDENT_STACKS = 24576,
 };
 
 static size_t arguments_size(const struct ferry_kernel_info *kernel) {
@@ -23,6 +26,21 @@ static size_t arguments_size(const struct ferry_kernel_info *kernel) {
     return 0;
   const struct ferry_parameter *last = &kernel->parameters[kernel->parameter_count - 1];
   return (size_t)last->offset + last->size;
+}
+
+/* One worker can hold all that the device promises to keep resident, in case the others are busy.
+ */
+static void limit_residents(struct ferry_job *job, bool cooperative) {
+  uint32_t threads = FERRY_MAX(LEAST_RESIDENT_THREADS, job->shape.unit_count * UNIT_THREADS);
+  uint32_t blocks = threads / FERRY_MAX(job->threads, 8);
+  if (cooperative) {
+    blocks = job->shape.grid[0] * job->shape.grid[1] * job->shape.grid[2];
+    job->eager_blocks = blocks / job->shape.unit_count;
+  }
+  /* Vector code needs at most a stack for each warp. */
+  uint32_t stacks = job->whole_blocks ? 1 + job->threads / job->warp_size : job->threads;
+  job->extra_limit = blocks;
+  job->extra_ceiling = FERRY_MAX(blocks, MOST_RESIDENT_STACKS / stacks);
 }
 
 /* Leaves the slices alone, which are large. */
@@ -43,7 +61,10 @@ static void describe_job(struct ferry_job *job, const struct ferry_virtual_devic
   job->warp_size = kernel->info.warp_size;
   job->lock_step = kernel->vendor == FERRY_AMD;
   job->whole_blocks = code->for_lanes && job->threads > 1;
-  job->in_order = code->flags & FERRY_KERNEL_POLLS && !job->whole_blocks;
+  job->in_order = code->flags & FERRY_KERNEL_POLLS;
+  job->stack_bytes = device->stack_bytes;
+  job->shape.grid_barrier = (uintptr_t)launch->grid_barrier;
+  limit_residents(job, launch->flags & FERRY_LAUNCH_COOPERATIVE);
   job->host = &device->host;
 }
 
@@ -68,20 +89,6 @@ static void run_job(struct ferry_job *job, struct ferry_variant *variant) {
     variant->unsettled_ns += elapsed;
 }
 
-/* Code for whole blocks does not know which thread faulted. The device is lost anyway, so the block
- * may run again, on fibers. Its first run may have changed what it does, so the outcome counts only
- * if it is the same fault. */
-static void find_thread(struct ferry_job *replay, struct ferry_fault *fault) {
-  const uint32_t *grid = replay->shape.grid, *id = fault->block;
-  uint64_t elapsed;
-  ferry_job_divide(replay, ((uint64_t)id[2] * grid[1] + id[1]) * grid[0] + id[0], 1, 1);
-  ferry_pool_run(replay, FERRY_ALONE, &elapsed);
-  uintptr_t distance = (uintptr_t)replay->fault.address - (uintptr_t)fault->address;
-  if (replay->fault.kind == fault->kind &&
-      (fault->kind != FERRY_FAULT_ACCESS || distance + SAME_FAULT_BYTES < 2 * SAME_FAULT_BYTES))
-    *fault = replay->fault;
-}
-
 static ferry_status run(const struct ferry_virtual_device *device,
                         struct ferry_virtual_kernel *kernel, const struct ferry_launch *launch,
                         const void *arguments) {
@@ -97,12 +104,11 @@ static ferry_status run(const struct ferry_virtual_device *device,
   if (!job.failed)
     return NULL;
   struct ferry_fault fault = job.fault;
-  fault.thread_known |= ferry_kernel_core_holds(kernel, fault.place);
-  if (job.whole_blocks && !fault.thread_known && !fault.called_out) {
+  if (job.whole_blocks && fault.place && !fault.thread_known) {
     ferry_status status = ferry_kernel_fiber_code(kernel, &code);
     if (!status) {
       describe_job(&job, device, kernel, &code, launch, arguments);
-      find_thread(&job, &fault);
+      ferry_replay_fault(&job, &fault);
     }
     ferry_status_free(status); /* the fault matters more */
   }
@@ -126,4 +132,9 @@ ferry_status ferry_virtual_launch(void *device, void *stream, void *found,
   if (size)
     memcpy(arguments, launch->arguments, size);
   return run(device, kernel, launch, arguments);
+}
+
+ferry_status ferry_virtual_set_stack_size(void *device, size_t bytes) {
+  ((struct ferry_virtual_device *)device)->stack_bytes = bytes;
+  return NULL;
 }

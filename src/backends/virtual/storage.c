@@ -16,6 +16,7 @@
 enum {
   SMALL_STACK = 640 << 10, /* the most that an NVIDIA thread may use, and room for services */
   LARGE_STACK = 8 << 20,
+  CPU_FRAME_GROWTH = 8, /* a small frame can be this much larger than on a GPU */
   STAGGER_ROOM = 4096,
   MAPPED_STACKS = 8192,
   SIGNAL_STACK = 64 << 10,
@@ -141,11 +142,20 @@ struct ferry_worker *ferry_worker_take(void) {
     return worker;
   if (!host_thread.known)
     meet_thread();
-  worker = ferry_alloc(1, sizeof *worker);
-  size_t chosen = ferry_round_up(ferry_virtual_settings.stack_bytes, FERRY_GUARD_SIZE);
-  worker->small_stacks.size = chosen ? chosen : SMALL_STACK;
-  worker->large_stacks.size = FERRY_MAX(chosen, LARGE_STACK);
-  return worker;
+  return ferry_alloc(1, sizeof *worker);
+}
+
+void ferry_worker_choose_stacks(struct ferry_worker *worker, bool large) {
+  size_t size = ferry_virtual_settings.stack_bytes ?: SMALL_STACK;
+  size_t threads = worker->job->whole_blocks ? worker->job->warp_size : 1;
+  size = FERRY_MAX(size, CPU_FRAME_GROWTH * threads * worker->job->stack_bytes);
+  if (large)
+    size = FERRY_MAX(size, LARGE_STACK);
+  size = ferry_round_up(size, FERRY_GUARD_SIZE);
+  worker->stacks = large ? &worker->large_stacks : &worker->small_stacks;
+  if (worker->stacks->size != size)
+    empty_pool(worker->stacks);
+  worker->stacks->size = size;
 }
 
 void ferry_worker_return(struct ferry_worker *worker) {

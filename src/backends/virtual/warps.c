@@ -4,11 +4,9 @@
  * in operations without one, those that are furthest behind go on together, so a warp reconverges
  * as early as it can. Lanes that poll memory further behind still are waited for, unless that could
  * be for ever. */
-#include "backends/virtual/worker.h"
+#include "backends/virtual/fibers.h"
 
-#pragma clang attribute push(__attribute__((disable_sanitizer_instrumentation)),                   \
-                             apply_to = function)
-#pragma clang attribute push(__attribute__((no_sanitize("undefined"))), apply_to = function)
+FERRY_BEGIN_UNSANITISED
 
 /* Rounds after which a lane that holds a lock goes ahead, and, where lanes are scheduled
  * independently, after which any lane does. */
@@ -36,29 +34,29 @@ static uint32_t combine(enum ferry_reduction reduction, uint32_t a, uint32_t b) 
   return 0;
 }
 
-static void shuffle(struct ferry_fiber **lanes, uint64_t group) {
+static void shuffle(struct ferry_lane_request *lanes, uint64_t group) {
   uint32_t values[FERRY_LANE_LIMIT];
   EACH_LANE (lane, group)
-    values[lane] = lanes[lane]->value;
+    values[lane] = lanes[lane].value;
   EACH_LANE (lane, group) {
-    uint32_t source = lanes[lane]->argument % FERRY_LANE_LIMIT;
-    lanes[lane]->value = group >> source & 1 ? values[source] : 0;
+    uint32_t source = lanes[lane].argument % FERRY_LANE_LIMIT;
+    lanes[lane].value = group >> source & 1 ? values[source] : 0;
   }
 }
 
-static void match(struct ferry_fiber **lanes, uint64_t group) {
+static void match(struct ferry_lane_request *lanes, uint64_t group) {
   while (group) {
-    uint64_t value = lanes[__builtin_ctzll(group)]->value, same = 0;
+    uint64_t value = lanes[__builtin_ctzll(group)].value, same = 0;
     EACH_LANE (lane, group)
-      same |= (uint64_t)(lanes[lane]->value == value) << lane;
+      same |= (uint64_t)(lanes[lane].value == value) << lane;
     EACH_LANE (lane, same)
-      lanes[lane]->value = same;
+      lanes[lane].value = same;
     group &= ~same;
   }
 }
 
 static void complete(struct ferry_warp *warp, uint64_t group) {
-  struct ferry_fiber **lanes = warp->lanes, *first = lanes[__builtin_ctzll(group)];
+  struct ferry_lane_request *lanes = warp->requests, *first = &lanes[__builtin_ctzll(group)];
   warp->at_mask &= ~group;
   warp->converging &= ~group;
   warp->ready |= group;
@@ -68,23 +66,25 @@ static void complete(struct ferry_warp *warp, uint64_t group) {
     match(lanes, group);
   } else if (first->operation != FERRY_WARP_SYNC) {
     uint64_t result = first->value;
-    EACH_LANE (lane, group & (group - 1))
-      result = first->operation == FERRY_WARP_BALLOT
-                   ? result | lanes[lane]->value
-                   : combine(first->argument, result, lanes[lane]->value);
+    EACH_LANE (lane, group & (group - 1)) {
+      if (first->operation == FERRY_WARP_BALLOT)
+        result |= lanes[lane].value;
+      else
+        result = combine(first->argument, result, lanes[lane].value);
+    }
     EACH_LANE (lane, group)
-      lanes[lane]->value = result;
+      lanes[lane].value = result;
   }
 }
 
 static void resolve_masked(struct ferry_warp *warp) {
   for (uint64_t left = warp->at_mask; left;) {
-    const struct ferry_fiber *first = warp->lanes[__builtin_ctzll(left)];
+    const struct ferry_lane_request *first = &warp->requests[__builtin_ctzll(left)];
     /* A lane that leaves itself out of its mask acts alone. */
     uint64_t own = left & -left, wanted = first->mask & own ? first->mask & warp->live : own;
     uint64_t present = own;
     EACH_LANE (lane, wanted & left) {
-      const struct ferry_fiber *other = warp->lanes[lane];
+      const struct ferry_lane_request *other = &warp->requests[lane];
       if (other->operation == first->operation && (other->mask & warp->live) == wanted)
         present |= (uint64_t)1 << lane;
     }
@@ -103,16 +103,16 @@ static int compare_places(const struct ferry_fiber *a, const struct ferry_fiber 
 }
 
 static uint64_t furthest_behind(const struct ferry_warp *warp, uint64_t among) {
-  const struct ferry_fiber *last = warp->lanes[__builtin_ctzll(among)];
+  unsigned last = __builtin_ctzll(among);
   uint64_t group = 0;
   EACH_LANE (lane, among) {
-    int order = compare_places(warp->lanes[lane], last);
+    int order = compare_places(warp->fibers[lane], warp->fibers[last]);
     if (order < 0) {
-      last = warp->lanes[lane];
+      last = lane;
       group = 0;
     }
     /* Past the depth that paths tell apart, different operations may seem to be at one place. */
-    if (order <= 0 && warp->lanes[lane]->operation == last->operation)
+    if (order <= 0 && warp->requests[lane].operation == warp->requests[last].operation)
       group |= (uint64_t)1 << lane;
   }
   return group;
@@ -121,10 +121,10 @@ static uint64_t furthest_behind(const struct ferry_warp *warp, uint64_t among) {
 static uint64_t holders_of_wanted_locks(const struct ferry_warp *warp) {
   uint64_t holders = 0;
   EACH_LANE (lane, warp->converging) {
-    const void *const *held = warp->lanes[lane]->state.held;
+    const void *const *held = warp->fibers[lane]->state.held;
     for (int i = 0; i < FERRY_HELD_LIMIT && held[i]; i++)
       EACH_LANE (poller, warp->polling)
-        if (warp->lanes[poller]->state.polled == held[i])
+        if (warp->fibers[poller]->state.polled == held[i])
           holders |= (uint64_t)1 << lane;
   }
   return holders;
@@ -134,22 +134,36 @@ static void resolve_converging(struct ferry_warp *warp) {
   uint64_t group = furthest_behind(warp, warp->converging);
   bool straggles = false;
   EACH_LANE (lane, warp->polling)
-    straggles |= compare_places(warp->lanes[lane], warp->lanes[__builtin_ctzll(group)]) < 0;
+    straggles |= compare_places(warp->fibers[lane], warp->fibers[__builtin_ctzll(group)]) < 0;
   if (!warp->polling && group == warp->converging)
     warp->held_up = 0;
   if (straggles) {
     warp->held_up++;
     uint64_t holders = warp->held_up > LOCK_ROUNDS ? holders_of_wanted_locks(warp) : 0;
-    if (holders)
+    if (holders) {
       group = furthest_behind(warp, holders);
-    else if (warp->block->worker->job->lock_step || warp->held_up <= INDEPENDENT_ROUNDS)
+    } else if (warp->block->worker->job->lock_step) {
       return;
+    } else if (warp->held_up <= INDEPENDENT_ROUNDS) {
+      warp->block->round.counts_down = true;
+      return;
+    }
   }
   complete(warp, group);
 }
 
-static const struct ferry_fiber *named_leader(const struct ferry_warp *warp) {
-  return warp->lanes[__builtin_ctzll(warp->at_named)];
+void ferry_fiber_arrive_named(struct ferry_fiber *fiber, uint32_t id, uint32_t threads, bool waits,
+                              uint32_t votes) {
+  struct ferry_warp *warp = fiber->warp;
+  id %= FERRY_NAMED_BARRIERS;
+  warp->requests[fiber->lane] =
+      (struct ferry_lane_request){.operation = waits, .argument = id, .value = threads};
+  warp->block->named_votes[id] += votes;
+  warp->at_named |= fiber->lanes;
+}
+
+static const struct ferry_lane_request *named_leader(const struct ferry_warp *warp) {
+  return &warp->requests[__builtin_ctzll(warp->at_named)];
 }
 
 static void leave_named(struct ferry_warp *warp) {
@@ -161,7 +175,7 @@ static void leave_named(struct ferry_warp *warp) {
 /* A warp arrives as a whole, and counts as full. */
 static bool arrive_named(struct ferry_warp *warp) {
   struct ferry_block *block = warp->block;
-  const struct ferry_fiber *leader = named_leader(warp);
+  const struct ferry_lane_request *leader = named_leader(warp);
   uint32_t id = leader->argument;
   block->named_arrivals[id] += block->worker->job->warp_size;
   warp->named_counted = true;
@@ -174,7 +188,7 @@ static bool arrive_named(struct ferry_warp *warp) {
     if (!other->named_counted || named_leader(other)->argument != id)
       continue;
     EACH_LANE (lane, other->at_named)
-      other->lanes[lane]->state.votes = block->named_votes[id];
+      other->fibers[lane]->state.votes = block->named_votes[id];
     leave_named(other);
   }
   block->named_votes[id] = 0;
@@ -190,5 +204,4 @@ bool ferry_warp_resolve(struct ferry_warp *warp) {
   return false;
 }
 
-#pragma clang attribute pop
-#pragma clang attribute pop
+FERRY_END_UNSANITISED

@@ -11,19 +11,26 @@
 
 enum {
   LARGE_STACK_THREADS = 64, /* blocks up to this size get the large stacks */
-  /* One worker can hold what the device promises to keep resident, in case the others are busy. */
-  LEAST_RESIDENT_THREADS = 8192,
-  ADMIT_AFTER_NS = 500 * 1000,
-  ADMIT_AFTER_ROUNDS = 256, /* while observed, when the schedule must not depend on time */
+  ADMIT_IDLE_NS = 50 * 1000,
+  ADMIT_WORKING_NS = 1000 * 1000,
+  ADMIT_AFTER_ROUNDS = 256, /* when the schedule must not depend on time */
   YIELD_AFTER_NS = 20 * 1000,
   LONGEST_NAP_NS = 1000 * 1000,
+  /* Blocks are stuck once all have idled this long. The rounds count too, since the process may
+   * have been stopped. */
+  STUCK_NS = 1000 * 1000 * 1000,
+  STUCK_ROUNDS = 256,
+  CROWD_AFTER_NS = 2 * STUCK_NS,
 };
 
 struct residents {
   struct ferry_block *first;
   unsigned count;
-  /* Since a block ended or the host served a call: */
-  uint64_t idle_rounds, idle_since, last_admission;
+  bool stuck;
+  uint64_t waiting_rounds;   /* since a block ended */
+  uint64_t unchanged_rounds; /* since a thread got on */
+  /* When a block last ended or started, and when a thread last got on, or worked. */
+  uint64_t ended_at, admitted_at, advanced_at, worked_at;
 };
 
 static void release_block(struct ferry_worker *worker, struct ferry_block *block) {
@@ -49,13 +56,13 @@ static bool admit(struct ferry_worker *worker, struct residents *residents, unsi
     end = &(*end)->next;
   *end = block;
   block->next = NULL;
-  residents->count++;
+  if (residents->count++)
+    worker->job->extra_blocks++;
   return true;
 }
 
-/* Returns whether any thread did more than sleep. */
-static bool run_round(struct ferry_worker *worker, struct residents *residents) {
-  bool works = false;
+static struct ferry_round run_round(struct ferry_worker *worker, struct residents *residents) {
+  struct ferry_round round = {0};
   for (struct ferry_block **link = &residents->first, *block; (block = *link);) {
     ferry_block_resume(block);
     if (worker->fault.kind) {
@@ -64,76 +71,133 @@ static bool run_round(struct ferry_worker *worker, struct residents *residents) 
       ferry_job_fail(worker->job, &worker->fault);
       break;
     }
-    works |= block->works;
+    round.ends |= block->round.ends;
+    round.advances |= block->round.advances || !block->is_idle;
+    round.works |= block->round.works;
+    round.orders |= block->round.orders;
+    round.counts_down |= block->round.counts_down;
+    round.sleeps |= block->round.sleeps;
     if (block->live_threads) {
       link = &block->next;
       continue;
     }
     *link = block->next;
     release_block(worker, block);
-    residents->count--;
-    residents->idle_rounds = 0;
+    if (--residents->count)
+      worker->job->extra_blocks--;
   }
-  return works;
+  return round;
 }
 
-static bool has_room(const struct ferry_job *job, const struct residents *residents) {
-  unsigned limit = FERRY_MAX(LEAST_RESIDENT_THREADS, job->shape.unit_count * FERRY_UNIT_THREADS);
-  return job->in_order && (residents->count + 1) * FERRY_MAX(job->threads, 8) <= limit;
+static void set_stuck(struct ferry_job *job, struct residents *residents, bool stuck) {
+  if (stuck != residents->stuck)
+    job->stuck_workers += stuck ? 1 : -1;
+  residents->stuck = stuck;
 }
 
-static void rest(uint64_t idle_ns, bool works) {
-  if (!works && idle_ns > 10 * YIELD_AFTER_NS)
+static void keep_times(struct ferry_job *job, struct residents *residents, struct ferry_round round,
+                       uint64_t now) {
+  if (round.ends || !residents->waiting_rounds) {
+    residents->waiting_rounds = 0;
+    residents->ended_at = residents->admitted_at = residents->worked_at = now;
+  }
+  if (round.advances || round.counts_down || !residents->waiting_rounds) {
+    residents->unchanged_rounds = 0;
+    residents->advanced_at = now;
+  }
+  if (round.works || round.counts_down)
+    residents->worked_at = now;
+  residents->waiting_rounds++;
+  residents->unchanged_rounds++;
+  set_stuck(job, residents,
+            residents->unchanged_rounds > STUCK_ROUNDS && now - residents->advanced_at > STUCK_NS);
+}
+
+static bool is_time_to_admit(const struct ferry_job *job, const struct residents *residents,
+                             struct ferry_round round, uint64_t now) {
+  if (residents->count < job->eager_blocks)
+    return true;
+  if (ferry_virtual_runs_alone())
+    return residents->waiting_rounds % ADMIT_AFTER_ROUNDS == 0;
+  return now - residents->admitted_at > (round.works ? ADMIT_WORKING_NS : ADMIT_IDLE_NS);
+}
+
+/* Whether all resident blocks are known to do nothing but wait, and nothing else can end that. */
+static bool is_hopeless(const struct ferry_job *job) {
+  return job->stuck_workers == job->workers && job->host->only_waits && job->host->only_waits();
+}
+
+/* The device is full, and blocks have yet to start. If those that it has may still be working, they
+ * cannot be blamed. So they get company, in case they are waiting for it after all. */
+static void handle_full_device(struct ferry_job *job, struct residents *residents,
+                               struct ferry_round round, uint64_t now) {
+  if (is_hopeless(job)) {
+    uint32_t resident = job->extra_blocks + job->workers;
+    ferry_job_fail(job, &(struct ferry_fault){.kind = FERRY_FAULT_CROWDED, .resident = resident});
+  } else if (round.orders && now - residents->ended_at > CROWD_AFTER_NS &&
+             !ferry_virtual_runs_alone()) {
+    job->extra_limit = FERRY_MIN(2 * job->extra_limit, job->extra_ceiling);
+    residents->ended_at = now;
+  }
+}
+
+static void rest(uint64_t idle_ns) {
+  if (idle_ns > 10 * YIELD_AFTER_NS)
     nanosleep(&(struct timespec){.tv_nsec = FERRY_MIN(idle_ns / 16, LONGEST_NAP_NS)}, NULL);
-  else if (!works && idle_ns > YIELD_AFTER_NS)
+  else if (idle_ns > YIELD_AFTER_NS)
     sched_yield();
 }
 
 /* After a round in which threads gave way. */
 static void wait_a_little(struct ferry_worker *worker, struct residents *residents, unsigned unit,
-                          bool works) {
+                          struct ferry_round round) {
   struct ferry_job *job = worker->job;
-  bool slept = worker->sleeps;
-  worker->sleeps = false;
-  if (slept && job->host->attend && job->host->attend()) {
-    residents->idle_rounds = 0;
-    return;
-  }
+  /* A call to the host counts for as much as the end of a block. */
+  round.ends |= round.sleeps && job->host->attend && job->host->attend();
   uint64_t now = ferry_clock_ns();
-  if (!residents->idle_rounds++)
-    residents->idle_since = residents->last_admission = now;
-  bool due = ferry_virtual_runs_alone() ? residents->idle_rounds % ADMIT_AFTER_ROUNDS == 0
-                                        : now - residents->last_admission > ADMIT_AFTER_NS;
-  if (due && has_room(job, residents)) {
-    admit(worker, residents, unit);
-    residents->last_admission = now;
+  keep_times(job, residents, round, now);
+  if (worker->claim.left || ferry_job_has_blocks(job)) {
+    if (job->extra_blocks >= job->extra_limit) {
+      handle_full_device(job, residents, round, now);
+    } else if (is_time_to_admit(job, residents, round, now)) {
+      admit(worker, residents, unit);
+      residents->admitted_at = residents->worked_at = now;
+    }
+  } else if (job->lock_step && is_hopeless(job)) {
+    /* Only lanes that are held up in a wave operation can still end the wait. */
+    job->lock_step = false;
   }
-  rest(now - residents->idle_since, works);
+  rest(now - residents->worked_at);
 }
 
 uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
   struct ferry_worker *worker = ferry_worker_take();
-  bool large = job->whole_blocks || job->threads <= LARGE_STACK_THREADS;
   worker->job = job;
-  worker->stacks = large ? &worker->large_stacks : &worker->small_stacks;
+  ferry_worker_choose_stacks(worker, job->whole_blocks || job->threads <= LARGE_STACK_THREADS);
   worker->claim =
       (struct ferry_claim){.slice = unit % job->slice_count, .slices_left = job->slice_count};
   worker->fault = (struct ferry_fault){0};
   struct ferry_float_mode float_mode;
   ferry_float_mode_reset(&float_mode);
+  job->workers++;
 
   struct residents residents = {0};
   while (!atomic_load_explicit(&job->failed, memory_order_relaxed) &&
          (residents.count || admit(worker, &residents, unit))) {
-    bool works = run_round(worker, &residents);
-    if (residents.count && !worker->fault.kind)
-      wait_a_little(worker, &residents, unit, works);
+    struct ferry_round round = run_round(worker, &residents);
+    if (!residents.count) {
+      residents.waiting_rounds = 0;
+      set_stuck(job, &residents, false);
+    } else if (!worker->fault.kind) {
+      wait_a_little(worker, &residents, unit, round);
+    }
   }
   for (struct ferry_block *block; (block = residents.first); release_block(worker, block)) {
     residents.first = block->next;
     ferry_block_abandon(block);
   }
 
+  job->workers--;
   ferry_float_mode_restore(&float_mode);
   uint64_t started = worker->claim.started;
   ferry_worker_return(worker);

@@ -7,21 +7,28 @@
 
 enum { FERRY_WARP_LIMIT = 32, FERRY_LANE_LIMIT = 64, FERRY_NAMED_BARRIERS = 16 };
 
-#define EACH_LANE(lane, set)                                                                       \
-  for (uint64_t lane##_left = (set), lane;                                                         \
-       lane##_left && (lane = __builtin_ctzll(lane##_left), 1); lane##_left &= lane##_left - 1)
+enum ferry_role { FERRY_RUNS_THREAD, FERRY_RUNS_GANG, FERRY_RUNS_BLOCKS };
 
-/* A stack, and the GPU thread that is using it. */
+/* A stack and the GPU threads that are using it, or a copy of both (copies.c). */
 struct ferry_fiber {
   struct ferry_context context;
-  struct ferry_warp *warp; /* null if it runs whole blocks */
-  uint32_t lane;
-  /* The warp operation that it waits in. The result replaces `value`. */
+  struct ferry_warp *warp;
+  uint64_t lanes;
+  uint32_t lane; /* the first, or the one that vector code has called a function for */
+  enum ferry_role role;
+  uint32_t pauses; /* in which it has kept lanes waiting that could have gone on */
+  struct ferry_thread_state state;
+
+  struct ferry_fiber *original; /* of a copy; else null */
+  uint32_t copies;
+  char *copied_end; /* the stack from here up is common to all copies */
+  struct ferry_fiber *next_free;
+};
+
+/* The warp operation or the named barrier that a lane waits in. The result replaces `value`. */
+struct ferry_lane_request {
   uint32_t operation, argument;
   uint64_t mask, value;
-  struct ferry_thread_state state;
-  struct ferry_fiber *next_free;
-  bool called_out; /* for one thread, in the current one of its whole blocks */
 };
 
 /* Sets of lanes. A live lane is in one of those from `ready` on, unless it is running. */
@@ -36,7 +43,18 @@ struct ferry_warp {
   uint32_t first_thread;
   uint32_t held_up;   /* rounds for which polling lanes have kept converging ones waiting */
   bool named_counted; /* its arrival at a named barrier */
-  struct ferry_fiber *lanes[FERRY_LANE_LIMIT];
+  struct ferry_fiber *fibers[FERRY_LANE_LIMIT];
+  struct ferry_lane_request requests[FERRY_LANE_LIMIT];
+};
+
+/* What happened in a round. */
+struct ferry_round {
+  bool ends;     /* a block ended */
+  bool advances; /* a thread may have got on */
+  bool works;    /* one did more than wait */
+  bool orders;   /* one gave way in a loop with atomics, fences or volatile reads */
+  bool sleeps;
+  bool counts_down; /* the scheduler itself ends a wait after some more rounds */
 };
 
 struct ferry_block {
@@ -44,10 +62,15 @@ struct ferry_block {
   struct ferry_worker *worker;
   struct ferry_block *next;
   uint32_t live_threads, warp_count;
-  uint32_t votes;    /* at the barrier */
-  bool polls, works; /* in this round: whether a thread gave way, and without sleeping */
+  uint32_t votes; /* at the barrier */
+  bool polls;     /* a thread gave way in this round */
+  bool is_idle;   /* the last to give way had done nothing but wait since it last did */
+  struct ferry_round round;
+  /* For vector code: */
+  ferry_entry *gang_entry; /* runs a warp, if each has a fiber from the start */
+  bool joining;            /* the fiber that runs whole blocks waits for those of gangs */
   uint32_t named_arrivals[FERRY_NAMED_BARRIERS], named_votes[FERRY_NAMED_BARRIERS];
-  struct ferry_warp warps[FERRY_WARP_LIMIT];
+  struct ferry_warp warps[1 + FERRY_WARP_LIMIT];
 };
 
 struct ferry_stack_pool {
@@ -63,7 +86,8 @@ struct ferry_worker {
   struct ferry_stack_pool small_stacks, large_stacks;
   struct ferry_block *free_blocks;
   struct ferry_fault fault;
-  bool sleeps; /* a thread slept since the last look */
+  /* What a fiber came home for, and the answer. */
+  struct ferry_fiber *to_copy, *to_restore, *new_copy;
 };
 
 /* Null outside device code. The code finds its state through this, so it must be static TLS. */
@@ -109,9 +133,13 @@ struct ferry_block *ferry_block_take(struct ferry_worker *worker);
 /* The calling thread's worker, or a new one if that is in use. */
 struct ferry_worker *ferry_worker_take(void);
 void ferry_worker_return(struct ferry_worker *worker);
+/* Sets `stacks` for the worker's job. */
+void ferry_worker_choose_stacks(struct ferry_worker *worker, bool large);
+
+/* services.c */
+void ferry_services_fill(struct ferry_services *services);
 
 /* fibers.c */
-void ferry_services_fill(struct ferry_services *services);
 void ferry_block_start(struct ferry_block *block);
 /* Runs a round: until the block ends or faults, or all that can run have given way. */
 void ferry_block_resume(struct ferry_block *block);
@@ -119,15 +147,3 @@ void ferry_block_resume(struct ferry_block *block);
 void ferry_block_abandon(struct ferry_block *block);
 /* Leaves the running fiber for good, with `fault` completed by its block and thread. */
 _Noreturn void ferry_fiber_fault(struct ferry_fault fault);
-
-/* warps.c */
-enum ferry_warp_operation {
-  FERRY_WARP_SYNC,
-  FERRY_WARP_BALLOT,
-  FERRY_WARP_SHUFFLE,
-  FERRY_WARP_MATCH,
-  FERRY_WARP_REDUCE,
-};
-/* For a warp that has no ready lane: completes the operations that can complete. Returns whether
- * that made lanes of another warp ready. */
-bool ferry_warp_resolve(struct ferry_warp *warp);

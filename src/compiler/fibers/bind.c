@@ -1,6 +1,7 @@
 /* Ties code to the back end. All that a function learns of its thread and block comes through one
  * pointer, which the back end keeps at a fixed distance from the host thread's own pointer. It does
  * not change while the function runs, so each function reads what it needs once, on entry. */
+#include "compiler/fibers/passes.h"
 #include "compiler/simt/lowering.h"
 
 #include <stddef.h>
@@ -255,7 +256,7 @@ static void bind_function(struct binder *binder, LLVMValueRef function) {
   ferry_table_free(&binder->constants);
 }
 
-LLVMValueRef ferry_lower_bind(struct ferry_lowering *lowering) {
+static ferry_status bind(struct ferry_lowering *lowering) {
   LLVMTypeRef type = LLVMArrayType2(lowering->i64, sizeof(struct ferry_services) / 8);
   struct binder binder = {.lowering = lowering,
                           .services = LLVMAddGlobal(lowering->module, type, "ferry.services"),
@@ -274,5 +275,8 @@ LLVMValueRef ferry_lower_bind(struct ferry_lowering *lowering) {
       bind_function(&binder, function);
   ferry_table_free(&binder.imports);
   LLVMDisposeBuilder(binder.entry);
-  return binder.services;
+  lowering->services = binder.services;
+  return NULL;
 }
+
+const struct ferry_pass ferry_bind_passes[] = {{"bind", .lower = bind}, {0}};

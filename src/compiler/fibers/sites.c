@@ -1,12 +1,10 @@
 /* Adds what the fiber scheduler needs to keep threads moving and warps together.
  *
- * A thread may be waiting for another whenever it reads atomic or volatile memory, so it gives way
- * after every so many such reads.
- *
  * Where lanes meet without naming a mask, the scheduler runs those that are furthest behind. So
  * each place where a thread can stop, and each call that leads to one, is a numbered site. Sites
  * are numbered in topological order with each loop in one piece. Going round a loop would take a
  * lane backwards, so lanes first meet at its header, under a number that follows the whole loop. */
+#include "compiler/fibers/passes.h"
 #include "compiler/ir/blocks.h"
 #include "compiler/ir/graph.h"
 #include "compiler/simt/lowering.h"
@@ -17,7 +15,6 @@
 struct function_pass {
   struct ferry_lowering *lowering;
   const struct ferry_graph *graph;
-  bool tracks; /* whether anything in the module needs paths */
   LLVMValueRef function, thread, depth, place;
   struct ferry_blocks blocks;
   size_t *scratch;
@@ -37,8 +34,6 @@ static void read_thread(struct function_pass *pass) {
   LLVMBuilderRef builder = lowering->builder;
   ferry_position_at_entry(builder, pass->function);
   pass->thread = ferry_build_call(builder, FERRY_THREAD_CALL, lowering->pointer, NULL, 0);
-  if (!pass->tracks)
-    return;
   LLVMValueRef depth = LLVMBuildLoad2(builder, lowering->i32, FIELD(pass, depth), "");
   depth = ferry_build_intrinsic(builder, "llvm.umin", lowering->i32, NULL,
                                 FERRY_VALUES(depth, int_of(pass, FERRY_PATH_LIMIT - 1)));
@@ -65,17 +60,17 @@ static unsigned number_block(struct function_pass *pass, LLVMBasicBlockRef block
   return converging;
 }
 
-static void meet_before(struct ferry_lowering *lowering, LLVMValueRef instruction) {
-  LLVMPositionBuilderBefore(lowering->builder, instruction);
-  ferry_simt_call(lowering->builder, FERRY_SIMT_WARP_SYNC,
-                  (LLVMValueRef[]){LLVMConstNull(lowering->i64)});
+static void meet_before(LLVMBuilderRef builder, LLVMValueRef instruction) {
+  LLVMValueRef no_mask = LLVMConstNull(LLVMInt64TypeInContext(LLVMGetBuilderContext(builder)));
+  LLVMPositionBuilderBefore(builder, instruction);
+  ferry_simt_call(builder, FERRY_SIMT_WARP_SYNC, &no_mask);
 }
 
 static void meet_at_header(struct function_pass *pass, LLVMBasicBlockRef header) {
   LLVMValueRef first = ferry_first_after_phis(header);
   LLVMPositionBuilderBefore(pass->lowering->builder, first);
   mark_site(pass);
-  meet_before(pass->lowering, first);
+  meet_before(pass->lowering->builder, first);
 }
 
 /* Numbers the sites in some blocks, and returns how many may converge. */
@@ -112,38 +107,6 @@ static void number_sites(struct function_pass *pass) {
     all[i] = i;
   number_region(pass, all, count);
   ferry_blocks_free(&pass->blocks);
-}
-
-/* void (ptr thread): counts a read, and gives way when the thread's patience runs out. */
-static LLVMValueRef counter_function(struct ferry_lowering *lowering) {
-  const char *name = "ferry.count_read";
-  LLVMValueRef function = LLVMGetNamedFunction(lowering->module, name);
-  if (function)
-    return function;
-  function = LLVMAddFunction(lowering->module, name,
-                             LLVMFunctionType(lowering->nothing, &lowering->pointer, 1, false));
-  LLVMSetLinkage(function, LLVMInternalLinkage);
-  ferry_attribute_add(function, LLVMAttributeFunctionIndex, "alwaysinline");
-  LLVMBasicBlockRef entry = LLVMAppendBasicBlockInContext(lowering->context, function, "");
-  LLVMBasicBlockRef give_way = LLVMAppendBasicBlockInContext(lowering->context, function, "");
-  LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(lowering->context, function, "");
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(lowering->context);
-  LLVMPositionBuilderAtEnd(builder, entry);
-  LLVMValueRef patience = ferry_build_offset(builder, LLVMGetParam(function, 0),
-                                             offsetof(struct ferry_thread_state, patience));
-  LLVMValueRef left = LLVMBuildSub(builder, LLVMBuildLoad2(builder, lowering->i32, patience, ""),
-                                   LLVMConstInt(lowering->i32, 1, false), "");
-  LLVMBuildStore(builder, left, patience);
-  LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, left, ""), give_way, done);
-  LLVMPositionBuilderAtEnd(builder, give_way);
-  ferry_build_call(builder, FERRY_POLL_CALL, lowering->nothing, NULL, 0);
-  ferry_attribute_add(LLVMGetNamedFunction(lowering->module, FERRY_POLL_CALL),
-                      LLVMAttributeFunctionIndex, "cold");
-  LLVMBuildBr(builder, done);
-  LLVMPositionBuilderAtEnd(builder, done);
-  LLVMBuildRetVoid(builder);
-  LLVMDisposeBuilder(builder);
-  return function;
 }
 
 static bool may_be_lock_write(LLVMValueRef instruction) {
@@ -188,24 +151,22 @@ static void track_lock(struct function_pass *pass, LLVMValueRef write) {
   }
 }
 
-static void count_reads(struct function_pass *pass) {
+/* The scheduler lets a lane go ahead of its warp if it holds the lock that the others poll. */
+static void track_locks(struct function_pass *pass) {
   LLVMBuilderRef builder = pass->lowering->builder;
   FERRY_EACH_INSTRUCTION (access, pass->function) {
-    if (!LLVMIsACallInst(access) && ferry_graph_effects(pass->graph, access) & FERRY_POLLS) {
-      LLVMValueRef counter = counter_function(pass->lowering);
+    if (ferry_simt_is_ordered_read(access)) {
       LLVMPositionBuilderBefore(builder, access);
-      if (pass->tracks && ferry_pointer_of(access))
-        LLVMBuildStore(builder, ferry_pointer_of(access), FIELD(pass, polled));
-      LLVMBuildCall2(builder, LLVMGlobalGetValueType(counter), counter, &pass->thread, 1, "");
+      LLVMBuildStore(builder, ferry_pointer_of(access), FIELD(pass, polled));
     }
-    if (pass->tracks && may_be_lock_write(access))
+    if (may_be_lock_write(access))
       track_lock(pass, access);
   }
 }
 
-static bool writes_locks(LLVMValueRef function) {
+static bool touches_locks(LLVMValueRef function) {
   FERRY_EACH_INSTRUCTION (instruction, function)
-    if (may_be_lock_write(instruction))
+    if (may_be_lock_write(instruction) || ferry_simt_is_ordered_read(instruction))
       return true;
   return false;
 }
@@ -222,7 +183,8 @@ static bool is_plain_volatile(LLVMValueRef instruction) {
 
 /* Much GPU code passes values between lanes through volatile shared memory, as in
  * `s[t] += s[t + 16]`, and trusts the warp to take each step together. */
-static void keep_in_step(struct ferry_lowering *lowering, LLVMValueRef function) {
+void ferry_fibers_keep_in_step_in(LLVMValueRef function) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(function));
   bool reads = false;
   FERRY_EACH_INSTRUCTION (access, function)
     reads |= LLVMIsALoadInst(access) && is_plain_volatile(access);
@@ -230,30 +192,64 @@ static void keep_in_step(struct ferry_lowering *lowering, LLVMValueRef function)
     if (!reads || !LLVMIsAStoreInst(store) || !is_plain_volatile(store) ||
         LLVMIsConstant(LLVMGetOperand(store, 0)))
       continue;
-    meet_before(lowering, store);
-    meet_before(lowering, LLVMGetNextInstruction(store));
+    meet_before(builder, store);
+    meet_before(builder, LLVMGetNextInstruction(store));
   }
+  LLVMDisposeBuilder(builder);
 }
 
-void ferry_lower_for_fibers(struct ferry_lowering *lowering) {
-  FERRY_EACH_FUNCTION (function, lowering->module)
-    keep_in_step(lowering, function);
+static ferry_status keep_in_step(LLVMModuleRef module) {
+  FERRY_EACH_FUNCTION (function, module)
+    ferry_fibers_keep_in_step_in(function);
+  return NULL;
+}
+
+static ferry_status mark_sites(struct ferry_lowering *lowering) {
   struct ferry_graph graph = ferry_graph_build(lowering->module);
-  bool tracks = false;
+  bool converges = lowering->holds_core;
   for (size_t i = 1; i < graph.count; i++)
-    tracks |= graph.nodes[i].effects & FERRY_CONVERGES;
-  for (size_t i = 1; i < graph.count; i++) {
-    struct function_pass pass = {.lowering = lowering,
-                                 .graph = &graph,
-                                 .tracks = tracks,
-                                 .function = graph.nodes[i].function};
+    converges |= graph.nodes[i].effects & FERRY_CONVERGES;
+  for (size_t i = 1; i < graph.count && converges; i++) {
+    struct function_pass pass = {
+        .lowering = lowering, .graph = &graph, .function = graph.nodes[i].function};
     bool stops = graph.nodes[i].effects & (FERRY_CONVERGES | FERRY_POLLS);
-    if (LLVMIsDeclaration(pass.function) || !(stops || (tracks && writes_locks(pass.function))))
+    if (LLVMIsDeclaration(pass.function) || !(stops || touches_locks(pass.function)))
       continue;
     read_thread(&pass);
-    if (tracks)
-      number_sites(&pass);
-    count_reads(&pass);
+    number_sites(&pass);
+    track_locks(&pass);
   }
   ferry_graph_free(&graph);
+  return NULL;
 }
+
+void ferry_fibers_build_poll(LLVMBuilderRef builder, LLVMValueRef wait, LLVMValueRef again) {
+  LLVMContextRef context = LLVMGetBuilderContext(builder);
+  LLVMValueRef thread =
+      ferry_build_call(builder, FERRY_THREAD_CALL, LLVMPointerTypeInContext(context, 0), NULL, 0);
+  LLVMBuildStore(builder, ferry_simt_build_waits(builder, wait, again),
+                 ferry_build_offset(builder, thread, offsetof(struct ferry_thread_state, waits)));
+  LLVMValueRef poll =
+      ferry_build_call(builder, FERRY_POLL_CALL, LLVMVoidTypeInContext(context), NULL, 0);
+  ferry_attribute_add(ferry_callee_of(poll), LLVMAttributeFunctionIndex, "cold");
+}
+
+ferry_status ferry_fibers_poll_at_waits(LLVMModuleRef module) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+  ferry_value_list waits = ferry_calls_of(ferry_simt_find(module, FERRY_SIMT_WAIT));
+  for (size_t i = 0; i < waits.count; i++) {
+    ferry_builder_place(builder, waits.items[i]);
+    ferry_fibers_build_poll(builder, waits.items[i], LLVMGetOperand(waits.items[i], 1));
+    ferry_replace(waits.items[i], NULL);
+  }
+  free((void *)waits.items);
+  LLVMDisposeBuilder(builder);
+  return NULL;
+}
+
+const struct ferry_pass ferry_fibers_passes[] = {
+    {"keep-in-step", .module = keep_in_step},
+    {"mark-sites", .lower = mark_sites},
+    {"poll-at-waits", .module = ferry_fibers_poll_at_waits},
+    {0},
+};

@@ -32,17 +32,6 @@ static bool is_address_taken(LLVMValueRef function) {
   return false;
 }
 
-static bool is_poll(LLVMValueRef instruction) {
-  if (ferry_value_is_device_fence(instruction)) /* it makes a loop read a plain word afresh */
-    return true;
-  if (!LLVMGetFirstUse(instruction))
-    return false;
-  if (LLVMIsALoadInst(instruction))
-    return (LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction)) &&
-           !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0));
-  return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
-}
-
 static unsigned own_effects(LLVMValueRef instruction) {
   switch (ferry_simt_op_of(instruction)) {
   case FERRY_SIMT_BARRIER:
@@ -60,10 +49,12 @@ static unsigned own_effects(LLVMValueRef instruction) {
   }
   case FERRY_SIMT_SLEEP:
     return FERRY_SLEEPS | FERRY_POLLS;
+  case FERRY_SIMT_WAIT:
+    return FERRY_POLLS;
   case FERRY_SIMT_EXIT:
     return FERRY_MEETS;
   default:
-    return is_poll(instruction) ? FERRY_POLLS : 0;
+    return 0;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/ir/simt.h"
 
+#include "abi/lowered.h"
 #include "compiler/ir/edit.h"
 #include "support/text.h"
 
@@ -35,6 +36,7 @@ static const struct {
     [FERRY_SIMT_REDUCE] = {PREFIX "reduce", "ilii", COLLECTIVE},
     [FERRY_SIMT_CLOCK] = {PREFIX "clock", "l", ""},
     [FERRY_SIMT_SLEEP] = {PREFIX "sleep", "v", ""},
+    [FERRY_SIMT_WAIT] = {PREFIX "wait", "vib", "cold nomerge"},
     [FERRY_SIMT_EXIT] = {PREFIX "exit", "v", "noreturn"},
     [FERRY_SIMT_TRAP] = {PREFIX "trap", "vi", "noreturn cold nomerge"},
     [FERRY_SIMT_SET_THREAD] = {PREFIX "set_thread", "vi", ""},
@@ -98,4 +100,18 @@ LLVMValueRef ferry_simt_call(LLVMBuilderRef builder, enum ferry_simt_op op,
 bool ferry_simt_is_shared(LLVMValueRef global) {
   const char *section = LLVMIsAGlobalVariable(global) ? LLVMGetSection(global) : NULL;
   return section && strcmp(section, FERRY_SHARED_SECTION) == 0;
+}
+
+bool ferry_simt_is_ordered_read(LLVMValueRef value) {
+  if (LLVMIsALoadInst(value))
+    return (LLVMGetVolatile(value) || LLVMIsAtomic(value)) &&
+           !LLVMIsAAllocaInst(LLVMGetOperand(value, 0));
+  return (LLVMIsAAtomicRMWInst(value) || LLVMIsAAtomicCmpXchgInst(value)) && LLVMGetFirstUse(value);
+}
+
+LLVMValueRef ferry_simt_build_waits(LLVMBuilderRef builder, LLVMValueRef wait, LLVMValueRef again) {
+  LLVMValueRef first = LLVMGetOperand(wait, 0);
+  LLVMValueRef later =
+      LLVMBuildOr(builder, first, LLVMConstInt(LLVMTypeOf(first), FERRY_WAIT_AGAIN, false), "");
+  return LLVMBuildSelect(builder, again, later, first, "");
 }

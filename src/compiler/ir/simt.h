@@ -63,8 +63,11 @@ enum ferry_simt_op {
 
   FERRY_SIMT_CLOCK, /* i64 (): nanoseconds */
   FERRY_SIMT_SLEEP, /* void (): the thread is waiting for another, or for the host */
-  FERRY_SIMT_EXIT,  /* void (), noreturn: ends the thread */
-  FERRY_SIMT_TRAP,  /* void (i32 thread number in the block), noreturn: ends the launch */
+  /* void (i32 constant bits of enum ferry_wait, i1 again): a loop gives way, as it may be waiting.
+   */
+  FERRY_SIMT_WAIT,
+  FERRY_SIMT_EXIT, /* void (), noreturn: ends the thread */
+  FERRY_SIMT_TRAP, /* void (i32 thread number in the block), noreturn: ends the launch */
 
   /* void (i32 thread number in the block). Code that runs a whole block says this before it calls a
    * function for one thread. The callee sees that thread alone in its warp. */
@@ -81,3 +84,7 @@ LLVMValueRef ferry_simt_find(LLVMModuleRef module, enum ferry_simt_op op);
 LLVMValueRef ferry_simt_call(LLVMBuilderRef builder, enum ferry_simt_op op,
                              LLVMValueRef *arguments);
 bool ferry_simt_is_shared(LLVMValueRef global);
+/* Whether it is an atomic or volatile read that could see what another thread does. */
+bool ferry_simt_is_ordered_read(LLVMValueRef value);
+/* The bits of enum ferry_wait that a call of FERRY_SIMT_WAIT gives, for that value of `again`. */
+LLVMValueRef ferry_simt_build_waits(LLVMBuilderRef builder, LLVMValueRef wait, LLVMValueRef again);

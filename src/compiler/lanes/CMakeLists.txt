@@ -1,1 +1,2 @@
-ferry_component(ferry-compiler-lanes USES ferry-compiler-ir ferry-support LINK ${FERRY_LIBLLVM})
+ferry_component(ferry-compiler-lanes LINK ${FERRY_LIBLLVM}
+                USES ferry-compiler-fibers ferry-compiler-simt ferry-compiler-ir ferry-support)

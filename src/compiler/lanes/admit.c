@@ -1,4 +1,4 @@
-/* Finds what lock step cannot run, or would run differently from independent threads. */
+/* Finds what regions cannot run, and what vector code cannot run at all. */
 #include "compiler/lanes/schedule.h"
 
 #include <stdlib.h>
@@ -16,89 +16,96 @@ static bool has_vector_form(LLVMTypeRef type) {
   return count > 0 && count <= LANES_MAX_FIELDS;
 }
 
-static const char *admit_value(const struct lanes_value *value) {
+static bool has_vector_forms(const struct lanes_value *value) {
   LLVMValueRef ir = value->ir;
-  enum ferry_simt_op op = ferry_simt_op_of(ir);
-  if (op == FERRY_SIMT_BARRIER_NAMED || op == FERRY_SIMT_BARRIER_NAMED_COUNT)
-    return "it has a barrier for some of its warps";
-  if (op == FERRY_SIMT_SLEEP)
-    return "it waits for another thread";
   if (value->shape.kind == LANES_UNIFORM)
-    return NULL;
-  bool fits = has_vector_form(LLVMTypeOf(ir)) &&
-              !(LLVMIsAPHINode(ir) && LLVMGetTypeKind(LLVMTypeOf(ir)) == LLVMVectorTypeKind);
+    return true;
   for (unsigned i = 0; i < lanes_input_count(ir); i++)
-    fits &= has_vector_form(LLVMTypeOf(LLVMGetOperand(ir, i)));
-  return fits ? NULL : "it has a value of a type with no vector form";
+    if (!has_vector_form(LLVMTypeOf(LLVMGetOperand(ir, i))))
+      return false;
+  return has_vector_form(LLVMTypeOf(ir));
 }
 
-/* The nodes that lanes at `node` can get to without a back edge or a barrier. */
-static void reach(const struct lanes_kernel *kernel, int node, struct lanes_set *seen) {
-  if (node == kernel->node_count || lanes_set_has(seen, node) || kernel->nodes[node].barrier)
-    return;
-  lanes_set_add(seen, node);
-  for (int i = 0; i < kernel->nodes[node].successor_count; i++)
-    if (kernel->nodes[node].successors[i] > node)
-      reach(kernel, kernel->nodes[node].successors[i], seen);
-}
-
-/* The kinds of warp operation in a node that name their lanes, as bits. */
-static unsigned named_operations(const struct lanes_node *node) {
-  unsigned kinds = 0;
-  LANES_EACH_INSTRUCTION(ir, node->block) {
-    if (lanes_is_warp_operation(ir) && !LLVMIsNull(LLVMGetOperand(ir, 0)))
-      kinds |= 1u << ferry_simt_op_of(ir);
-  }
-  return kinds;
-}
-
-/* Whether lanes on the two sides of a branch may meet in different warp operations. */
-static bool meets_across_paths(const struct lanes_schedule *schedule, int node) {
-  const struct lanes_kernel *kernel = schedule->kernel;
-  unsigned kinds = named_operations(&kernel->nodes[node]);
-  if (!kinds)
+/* In lock step, a wave operation waits for the lanes that are behind, unless those want a lock that
+ * its own lanes hold. Only fibers know who holds a lock. */
+static bool needs_lock_holders(const struct lanes_kernel *kernel) {
+  if (kernel->lowering->arch.vendor != FERRY_AMD || !kernel->has_pauses)
     return false;
-  struct lanes_set waiting = schedule->visits[node].waiting, ours = {0}, theirs = {0};
-  reach(kernel, node, &ours);
-  for (int other; (other = lanes_set_take(&waiting)) != LANES_NONE;)
-    reach(kernel, other, &theirs);
-  for (int other; (other = lanes_set_take(&theirs)) != LANES_NONE;)
-    if (!lanes_set_has(&ours, other) && (named_operations(&kernel->nodes[other]) & kinds))
-      return true;
-  return false;
-}
-
-static const char *admit_region(const struct lanes_kernel *kernel, int barrier) {
-  struct lanes_schedule schedule = lanes_schedule_region(kernel, barrier);
-  bool meets = false;
-  for (int i = 0; i < kernel->node_count && !meets; i++)
-    meets = schedule.visits[i].apart && meets_across_paths(&schedule, i);
-  free(schedule.visits);
-  return meets ? "the lanes of a warp may meet from both sides of a branch" : NULL;
-}
-
-static const char *admit_barriers(const struct lanes_kernel *kernel) {
   struct lanes_schedule schedule = lanes_schedule_block(kernel);
-  const char *problem = admit_region(kernel, LANES_NONE);
-  for (int i = 0; i < kernel->node_count && !problem; i++) {
-    if (!kernel->nodes[i].barrier)
-      continue;
-    problem = admit_region(kernel, i);
-    for (int other; (other = lanes_set_take(&schedule.visits[i].waiting)) != LANES_NONE;)
-      if (other < kernel->node_count && kernel->nodes[other].reaches_barrier)
-        problem = "its threads may wait at different barriers";
+  bool splits_at_lock = false, converges = kernel->has_vector_calls;
+  for (size_t i = 0; i < kernel->value_count; i++) {
+    const struct lanes_value *value = &kernel->values[i];
+    if (lanes_waits_of(value->ir) & FERRY_WAIT_LOCKS && lanes_pauses(kernel, value->ir))
+      splits_at_lock |= lanes_schedule_has_others(&schedule, value->node);
+    converges |= lanes_converges(value->ir) && kernel->nodes[value->node].after_pause;
   }
-  free(schedule.visits);
-  return problem;
+  lanes_schedule_free(&schedule);
+  return splits_at_lock && converges;
 }
 
 const char *lanes_admit(const struct lanes_kernel *kernel) {
-  for (size_t i = 0; i < kernel->value_count; i++) {
-    const char *problem = admit_value(&kernel->values[i]);
-    if (problem)
-      return problem;
-    if (lanes_may_poll(kernel, &kernel->values[i]))
-      return "it has a loop that may wait for another thread";
+  bool fits = has_vector_form(LLVMGetReturnType(LLVMGlobalGetValueType(kernel->function)));
+  for (size_t i = 0; i < kernel->value_count; i++)
+    fits &= has_vector_forms(&kernel->values[i]);
+  if (!fits)
+    return "it has a value of a type with no vector form";
+  return needs_lock_holders(kernel) ? "a lane may hold a lock in an operation of its wave" : NULL;
+}
+
+static bool has_uneven_barriers(const struct lanes_kernel *kernel) {
+  struct lanes_schedule schedule = lanes_schedule_block(kernel);
+  bool uneven = false;
+  LANES_EACH_RUNNING_NODE(node, &schedule) {
+    const struct lanes_set *waiting = schedule.visits[node].waiting;
+    for (unsigned i = 0; kernel->nodes[node].barrier && waiting && i < waiting->count; i++) {
+      int other = waiting->nodes[i];
+      uneven |= other < kernel->node_count && kernel->nodes[other].reaches_barrier;
+    }
   }
-  return admit_barriers(kernel);
+  lanes_schedule_free(&schedule);
+  return uneven;
+}
+
+/* The sides of a split gang run at different times, so a scalar that they read can differ between
+ * them. At a barrier they become one gang again, which has room for only one such scalar. */
+static bool carries_timed_scalar(const struct lanes_kernel *kernel) {
+  FERRY_AUTO_FREE bool *timed = ferry_alloc(kernel->value_count, sizeof *timed);
+  FERRY_LIST(const struct lanes_value *) open = {0};
+  for (const struct lanes_value *value = kernel->values;
+       value < kernel->values + kernel->value_count; value++)
+    if (kernel->nodes[value->node].after_pause && !lanes_is_pure(value->ir) &&
+        !LLVMIsAAllocaInst(value->ir))
+      FERRY_PUSH(&open, value);
+  bool carries = false;
+  while (open.count && !carries) {
+    const struct lanes_value *value = open.items[--open.count];
+    if (value->shape.kind != LANES_AFFINE || timed[value - kernel->values])
+      continue;
+    timed[value - kernel->values] = true;
+    carries = value->carried;
+    FERRY_EACH_USE (use, value->ir)
+      FERRY_PUSH(&open, lanes_value_of(kernel, LLVMGetUser(use)));
+  }
+  free((void *)open.items);
+  return carries;
+}
+
+static bool may_be_split(const struct lanes_kernel *kernel) {
+  bool splits = false;
+  for (int start = LANES_NONE; start < kernel->node_count && !splits; start++) {
+    if (start != LANES_NONE && !kernel->nodes[start].barrier)
+      continue;
+    struct lanes_schedule schedule = lanes_schedule_region(kernel, start);
+    splits = schedule.splits;
+    lanes_schedule_free(&schedule);
+  }
+  return splits;
+}
+
+bool lanes_has_regions(const struct lanes_kernel *kernel) {
+  if (!kernel->has_barriers)
+    return true;
+  if (has_uneven_barriers(kernel))
+    return false;
+  return !(kernel->has_pauses && carries_timed_scalar(kernel) && may_be_split(kernel));
 }

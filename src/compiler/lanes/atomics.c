@@ -89,11 +89,13 @@ void lanes_emit_atomic(struct lanes_emitter *emitter, const struct lanes_value *
   struct lanes_shape place = lanes_shape_of(emitter->kernel, ferry_pointer_of(ir));
   bool common = is_common(emitter, ir);
   struct lanes_parts results;
-  if (place.local && (common || LLVMIsAAtomicCmpXchgInst(ir)))
+  if (place.local && (common || LLVMIsAAtomicCmpXchgInst(ir))) {
     results = lanes_each_lane(emitter, ir, common ? update_plainly : swap_plainly, NULL, true);
-  else if (common && lanes_is_flat(place) && place.whole)
+  } else if (common && lanes_is_flat(place) && place.whole) {
     results = update_together(emitter, ir);
-  else
+  } else {
+    lanes_note(emitter, ir, "an atomic for each lane");
     results = lanes_each_lane(emitter, ir, lanes_as_it_is, NULL, false);
+  }
   lanes_define_vectors(emitter, value, &results);
 }

@@ -51,19 +51,6 @@ static LLVMValueRef incoming(const struct lanes_emitter *emitter, LLVMValueRef p
   return LLVMGetIncomingValue(phi, i);
 }
 
-static LLVMValueRef choose(struct lanes_emitter *emitter, LLVMValueRef mask, LLVMValueRef inside,
-                           LLVMValueRef outside) {
-  LLVMBuilderRef builder = emitter->builder;
-  if (LLVMGetTypeKind(LLVMTypeOf(inside)) != LLVMStructTypeKind)
-    return LLVMBuildSelect(builder, lanes_truth(emitter, mask), inside, outside, "");
-  for (unsigned i = 0; i < LLVMCountStructElementTypes(LLVMTypeOf(inside)); i++) {
-    LLVMValueRef field = choose(emitter, mask, LLVMBuildExtractValue(builder, inside, i, ""),
-                                LLVMBuildExtractValue(builder, outside, i, ""));
-    outside = LLVMBuildInsertValue(builder, outside, field, i, "");
-  }
-  return outside;
-}
-
 /* `blend` is set where other lanes may already wait at the target. */
 static void plan_phis(struct lanes_emitter *emitter, int target, const struct lanes_parts *blend,
                       struct assignments *plan) {
@@ -75,8 +62,8 @@ static void plan_phis(struct lanes_emitter *emitter, int target, const struct la
     LANES_EACH_FORM(form, emitter, phi) {
       LLVMValueRef value = lanes_form(emitter, source, form);
       if (blend && form >= LANES_FIRST_VECTOR)
-        value = choose(emitter, blend->at[form - LANES_FIRST_VECTOR], value,
-                       lanes_form(emitter, ir, form));
+        value = lanes_choose(emitter, blend->at[form - LANES_FIRST_VECTOR], value,
+                             lanes_form(emitter, ir, form));
       FERRY_PUSH(plan, (struct assignment){phi, form, value});
     }
   }
@@ -108,7 +95,7 @@ static void arrive(struct lanes_emitter *emitter, int node, const struct lanes_s
     LLVMBuildBr(emitter->builder, emitter->places[node].together);
     return;
   }
-  struct lanes_set expected = emitter->schedule.visits[node].waiting;
+  struct lanes_set expected = *emitter->schedule.visits[node].waiting;
   for (int other; (other = lanes_set_take(&expected)) != LANES_NONE;)
     if (!lanes_set_has(rest, other))
       set_mask(emitter, other, NULL);
@@ -153,17 +140,6 @@ static void move(struct lanes_emitter *emitter, const struct lanes_set *waiting,
   proceed(emitter, waiting, target, target);
 }
 
-/* For the branch just made, so that the code without masks gets the registers. */
-static void favour_staying(struct lanes_emitter *emitter) {
-  LLVMValueRef here = LLVMBasicBlockAsValue(LLVMGetInsertBlock(emitter->builder));
-  LLVMMetadataRef weights[] = {LLVMMDStringInContext2(emitter->context, "branch_weights", 14),
-                               LLVMValueAsMetadata(lanes_number(emitter->i32, 15)),
-                               LLVMValueAsMetadata(lanes_number(emitter->i32, 1))};
-  LLVMSetMetadata(
-      LLVMGetUser(LLVMGetFirstUse(here)), ferry_metadata_kind(here, "prof"),
-      LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, weights, 3)));
-}
-
 static void split(struct lanes_emitter *emitter, const struct lanes_set *waiting,
                   const struct lanes_exit *exit, LLVMValueRef condition) {
   /* The earlier node is the next iteration or the guarded code, and the likelier way. */
@@ -179,7 +155,7 @@ static void split(struct lanes_emitter *emitter, const struct lanes_set *waiting
       lanes_leave_if(emitter, lanes_unanimous(emitter, condition, edge == 0), false, otherwise);
       bool repeats = exit->targets[edge] <= emitter->node;
       if (repeats || (left == LANES_MIXED && !lanes_value_of(emitter->kernel, condition)->table))
-        favour_staying(emitter);
+        lanes_favour_staying(emitter); /* so that the code without masks gets the registers */
     }
     if (lanes_ends_region(emitter, edge))
       LLVMBuildStore(emitter->builder, lanes_number(emitter->i32, 0), emitter->gang_limit);
@@ -215,10 +191,49 @@ void lanes_emit_partial_start(struct lanes_emitter *emitter, LLVMValueRef bits) 
   start_with(emitter, emitter->schedule.start, &mask);
 }
 
+static const struct lanes_set *waiting_now(const struct lanes_emitter *emitter) {
+  return emitter->masked ? emitter->schedule.visits[emitter->node].waiting : &nobody;
+}
+
+bool lanes_has_others(const struct lanes_emitter *emitter) {
+  return emitter->masked && lanes_schedule_has_others(&emitter->schedule, emitter->node);
+}
+
+void lanes_drop_active_unless(struct lanes_emitter *emitter, LLVMValueRef kept) {
+  LLVMBasicBlockRef after = lanes_block(emitter, "");
+  lanes_leave_if(emitter, kept, true, after);
+  proceed(emitter, waiting_now(emitter), end_of(emitter), end_of(emitter));
+  LLVMPositionBuilderAtEnd(emitter->builder, after);
+}
+
+void lanes_drop_others_unless(struct lanes_emitter *emitter, LLVMValueRef kept) {
+  LLVMBasicBlockRef after = lanes_block(emitter, "");
+  lanes_leave_if(emitter, kept, true, after);
+  const struct lanes_set *waiting = waiting_now(emitter);
+  for (unsigned i = 0; i < waiting->count; i++)
+    set_mask(emitter, waiting->nodes[i], NULL);
+  if (emitter->kernel->is_called) {
+    LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), emitter->outer_lanes);
+    LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), emitter->returned_lanes);
+  }
+  LLVMBuildBr(emitter->builder, after);
+  LLVMPositionBuilderAtEnd(emitter->builder, after);
+}
+
+void lanes_go_on_with(struct lanes_emitter *emitter, LLVMValueRef bits, LLVMValueRef active) {
+  LLVMBasicBlockRef with_all = lanes_block(emitter, "");
+  lanes_leave_if(emitter, LLVMBuildICmp(emitter->builder, LLVMIntEQ, bits, active, ""), true,
+                 with_all);
+  int next = emitter->kernel->nodes[emitter->node].successors[0];
+  struct lanes_parts mask = lanes_bits_to_mask(emitter, bits);
+  set_mask(emitter, next, &mask);
+  proceed(emitter, waiting_now(emitter), next, end_of(emitter));
+  LLVMPositionBuilderAtEnd(emitter->builder, with_all);
+}
+
 void lanes_emit_exit(struct lanes_emitter *emitter) {
   struct lanes_exit exit = lanes_schedule_exit(&emitter->schedule, emitter->node);
-  const struct lanes_set *waiting =
-      emitter->masked ? &emitter->schedule.visits[emitter->node].waiting : &nobody;
+  const struct lanes_set *waiting = waiting_now(emitter);
   LLVMValueRef condition = lanes_condition(&emitter->kernel->nodes[emitter->node]);
   if (exit.count == 0) {
     ferry_builder_trap(emitter->builder);

@@ -61,6 +61,21 @@ LLVMValueRef lanes_alloca(struct lanes_emitter *emitter, LLVMTypeRef type, uint6
                          "");
 }
 
+LLVMValueRef lanes_block_memory(struct lanes_emitter *emitter, LLVMTypeRef type, uint64_t count,
+                                unsigned alignment) {
+  LLVMTargetDataRef layout = emitter->kernel->layout;
+  alignment = FERRY_MAX(alignment, LLVMPreferredAlignmentOfType(layout, type));
+  if (!emitter->frame) {
+    LLVMValueRef memory = lanes_alloca(emitter, type, count);
+    LLVMSetAlignment(memory, alignment);
+    return memory;
+  }
+  uint64_t offset = ferry_round_up(emitter->frame_bytes, alignment);
+  emitter->frame_bytes = offset + LLVMABISizeOfType(layout, type) * count;
+  emitter->frame_alignment = FERRY_MAX(emitter->frame_alignment, alignment);
+  return ferry_build_offset(emitter->alloca_builder, emitter->frame, offset);
+}
+
 LLVMBasicBlockRef lanes_block(struct lanes_emitter *emitter, const char *name) {
   return LLVMAppendBasicBlockInContext(emitter->context, emitter->function, name);
 }
@@ -70,6 +85,19 @@ void lanes_leave_if(struct lanes_emitter *emitter, LLVMValueRef condition, bool 
   LLVMBasicBlockRef next = lanes_block(emitter, "");
   LLVMBuildCondBr(emitter->builder, condition, when ? target : next, when ? next : target);
   LLVMPositionBuilderAtEnd(emitter->builder, next);
+}
+
+void lanes_favour_staying(struct lanes_emitter *emitter) {
+  LLVMValueRef here = LLVMBasicBlockAsValue(LLVMGetInsertBlock(emitter->builder));
+  LLVMValueRef branch = LLVMGetUser(LLVMGetFirstUse(here));
+  bool stays_if_true = LLVMGetSuccessor(branch, 0) == LLVMValueAsBasicBlock(here);
+  LLVMMetadataRef weights[] = {
+      LLVMMDStringInContext2(emitter->context, "branch_weights", 14),
+      LLVMValueAsMetadata(lanes_number(emitter->i32, stays_if_true ? 15 : 1)),
+      LLVMValueAsMetadata(lanes_number(emitter->i32, stays_if_true ? 1 : 15))};
+  LLVMSetMetadata(
+      branch, ferry_metadata_kind(here, "prof"),
+      LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, weights, 3)));
 }
 
 LLVMValueRef lanes_clone(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMValueRef *inputs) {

@@ -7,6 +7,9 @@
 /* A value is held in forms: scalars first, then vectors, at most one of each for each part. */
 enum { LANES_MAX_FORMS = 2 * LANES_MAX_PARTS, LANES_FIRST_VECTOR = LANES_MAX_PARTS };
 
+/* About the most instructions that one function is given. */
+enum { LANES_MAX_WORK = 250000 };
+
 struct lanes_parts {
   LLVMValueRef at[LANES_MAX_PARTS];
 };
@@ -25,8 +28,16 @@ struct lanes_place {
   struct lanes_parts fixed; /* that mask, if it is the same whenever the node runs */
 };
 
+/* What slows the kernel, for its remark. */
+struct lanes_notes {
+  struct ferry_strings texts;
+  bool overflows;
+};
+
 struct lanes_emitter {
   const struct lanes_kernel *kernel;
+  struct lanes_emitter *all; /* one for each function of the program */
+  struct lanes_notes *notes;
   LLVMContextRef context;
   LLVMValueRef function;
   LLVMBuilderRef builder, alloca_builder;
@@ -37,11 +48,28 @@ struct lanes_emitter {
   uint64_t stack_bytes;
   size_t work; /* about the number of instructions made */
 
+  /* If gangs can pause in a region: the memory that is common to all fibers of the block. */
+  LLVMValueRef frame;
+  uint64_t frame_bytes;
+  unsigned frame_alignment;
+
+  /* Variables of a kernel with regions. */
+  LLVMValueRef stop;       /* the barrier node that was reached, or LANES_NONE */
+  LLVMValueRef votes;      /* the count for that barrier */
+  LLVMValueRef alive;      /* for each gang, the bits of the lanes at a partial barrier */
+  LLVMValueRef gang_limit; /* the number of gangs to run */
+  LLVMValueRef has_paused; /* whether any has, in this region */
+
+  /* Variables of a vector form: the lanes that wait in its callers, and those that have returned.
+   */
+  LLVMValueRef outer_lanes, returned_lanes;
+  LLVMValueRef depth; /* the number of calls of vector forms that are open */
+
   /* The region at hand. */
   struct lanes_schedule schedule;
   struct lanes_place *places; /* by node; that of the end has only `together` */
   LLVMValueRef gang;          /* its number */
-  LLVMValueRef gang_limit;    /* a variable: the number of gangs to run */
+  bool ends_in_partial_barrier, region_pauses;
 
   /* The node at hand. Some lane is always active. */
   int node;
@@ -63,10 +91,15 @@ LLVMValueRef lanes_offset(struct lanes_emitter *emitter, LLVMValueRef base, int6
 LLVMValueRef lanes_element(struct lanes_emitter *emitter, LLVMTypeRef type, LLVMValueRef array,
                            LLVMValueRef index);
 LLVMValueRef lanes_alloca(struct lanes_emitter *emitter, LLVMTypeRef type, uint64_t count);
+/* For what must outlive a region, whichever fiber wrote it. */
+LLVMValueRef lanes_block_memory(struct lanes_emitter *emitter, LLVMTypeRef type, uint64_t count,
+                                unsigned alignment);
 LLVMBasicBlockRef lanes_block(struct lanes_emitter *emitter, const char *name);
 /* Goes to `target` if `condition` is `when`, and otherwise on in a new block. */
 void lanes_leave_if(struct lanes_emitter *emitter, LLVMValueRef condition, bool when,
                     LLVMBasicBlockRef target);
+/* Says that the branch just made by lanes_leave_if is rarely taken. */
+void lanes_favour_staying(struct lanes_emitter *emitter);
 /* A copy of an instruction with other inputs. */
 LLVMValueRef lanes_clone(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMValueRef *inputs);
 
@@ -82,6 +115,14 @@ LLVMValueRef lanes_mask_to_bits(struct lanes_emitter *emitter, const struct lane
 struct lanes_parts lanes_bits_to_mask(struct lanes_emitter *emitter, LLVMValueRef bits);
 /* The active lanes in which the kernel's `condition` is `wanted`. */
 struct lanes_parts lanes_where(struct lanes_emitter *emitter, LLVMValueRef condition, bool wanted);
+/* The number of the first active lane, as an i64. */
+LLVMValueRef lanes_first_active(struct lanes_emitter *emitter);
+/* Takes a part's lanes in `mask` from `inside`, and the others from `outside`. */
+LLVMValueRef lanes_choose(struct lanes_emitter *emitter, LLVMValueRef mask, LLVMValueRef inside,
+                          LLVMValueRef outside);
+/* Stores the active lanes of a part, in memory that no other core sees. */
+void lanes_store_active(struct lanes_emitter *emitter, LLVMValueRef vector, LLVMValueRef place,
+                        unsigned part);
 
 /* values.c: the forms of the kernel's values, at the builder's position. */
 LLVMTypeRef lanes_vector_type(struct lanes_emitter *emitter, LLVMTypeRef type);
@@ -90,6 +131,8 @@ bool lanes_has_form(const struct lanes_emitter *emitter, const struct lanes_valu
 #define LANES_EACH_FORM(name, emitter, value)                                                      \
   for (unsigned name = 0; name < LANES_MAX_FORMS; name++)                                          \
     if (lanes_has_form(emitter, value, name))
+LLVMTypeRef lanes_form_type(struct lanes_emitter *emitter, const struct lanes_value *value,
+                            unsigned form);
 /* What the first lane of a part has; not for a varying value. */
 LLVMValueRef lanes_scalar(struct lanes_emitter *emitter, LLVMValueRef ir, unsigned part);
 LLVMValueRef lanes_held(struct lanes_emitter *emitter, LLVMValueRef ir, unsigned part);
@@ -133,6 +176,8 @@ struct lanes_parts lanes_each_lane(struct lanes_emitter *emitter, LLVMValueRef i
 lanes_action lanes_as_it_is;
 /* Puts vectors in an array with an element for each lane. */
 LLVMValueRef lanes_stash(struct lanes_emitter *emitter, const struct lanes_parts *vectors);
+/* Likewise for one of the kernel's integers, extended to `type`. */
+LLVMValueRef lanes_stash_as(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMTypeRef type);
 
 /* addresses.c: a varying pointer as base + index * scale, with 32-bit indexes. */
 struct lanes_address {
@@ -169,6 +214,59 @@ void lanes_emit_exit(struct lanes_emitter *emitter);
 /* Starts the region with the lanes in `bits`, of which there is at least one. */
 void lanes_emit_partial_start(struct lanes_emitter *emitter, LLVMValueRef bits);
 struct lanes_parts lanes_waiting_mask(struct lanes_emitter *emitter, int node);
+/* Whether any lane may be waiting elsewhere while the node at hand runs. */
+bool lanes_has_others(const struct lanes_emitter *emitter);
+/* These go on as if the active lanes, or all others, had finished. */
+void lanes_drop_active_unless(struct lanes_emitter *emitter, LLVMValueRef kept);
+void lanes_drop_others_unless(struct lanes_emitter *emitter, LLVMValueRef kept);
+/* After a call: leaves the node at hand with the lanes in `bits`, unless they are all `active`. */
+void lanes_go_on_with(struct lanes_emitter *emitter, LLVMValueRef bits, LLVMValueRef active);
+
+/* nodes.c. The functions that return a bool give false if the code would be too large. */
+/* Makes the region after `barrier`, or at the start, the one at hand. */
+bool lanes_open_schedule(struct lanes_emitter *emitter, int barrier);
+/* The bits of the gang's lanes that have a thread. */
+LLVMValueRef lanes_existing_lanes(struct lanes_emitter *emitter);
+/* Runs the region with these lanes, and leaves the builder at the gang's end. */
+void lanes_emit_nodes(struct lanes_emitter *emitter, LLVMValueRef lanes);
+/* `gang_start` is the header of the loop over gangs, or null. */
+void lanes_close_schedule(struct lanes_emitter *emitter, LLVMBasicBlockRef gang_start);
+/* The whole function, for a kernel that runs by warps. */
+bool lanes_emit_warp(struct lanes_emitter *emitter);
+
+/* regions.c: the whole function for any other kernel, and a gang's arrival at a barrier. */
+bool lanes_emit_regions(struct lanes_emitter *emitter);
+void lanes_emit_region_end(struct lanes_emitter *emitter, const struct lanes_node *barrier);
+
+/* pauses.c */
+/* The address of a member of the struct ferry_thread_state. */
+LLVMValueRef lanes_state_place(struct lanes_emitter *emitter, size_t offset);
+LLVMValueRef lanes_call_service(struct lanes_emitter *emitter, size_t offset, LLVMTypeRef result,
+                                LLVMValueRef *arguments, unsigned count);
+#define LANES_SERVICE(emitter, name, result, ...)                                                  \
+  lanes_call_service(emitter, offsetof(struct ferry_services, gang.name), result,                  \
+                     FERRY_VALUES(__VA_ARGS__))
+/* The bits of the fiber's lanes that are neither active nor finished. */
+LLVMValueRef lanes_other_lanes(struct lanes_emitter *emitter);
+/* The number of active lanes in which `vote` is true, as an i32. */
+LLVMValueRef lanes_count_votes(struct lanes_emitter *emitter, LLVMValueRef vote);
+void lanes_emit_wait(struct lanes_emitter *emitter, LLVMValueRef wait);
+void lanes_emit_warp_barrier(struct lanes_emitter *emitter, const struct lanes_value *value);
+/* A warp operation, in a gang that may have been split. */
+void lanes_emit_meeting(struct lanes_emitter *emitter, const struct lanes_value *value);
+
+/* calls.c */
+LLVMTypeRef lanes_vector_form_type(struct lanes_emitter *emitter);
+/* Returns the bits of the lanes that make the call. */
+LLVMValueRef lanes_enter_vector_form(struct lanes_emitter *emitter);
+void lanes_leave_vector_form(struct lanes_emitter *emitter);
+void lanes_emit_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter);
+void lanes_emit_return(struct lanes_emitter *emitter, LLVMValueRef end);
+void lanes_emit_vector_call(struct lanes_emitter *emitter, const struct lanes_value *call);
+
+/* remarks.c. `what` is a noun, such as "a gather". The caller frees the remark. */
+void lanes_note(struct lanes_emitter *emitter, LLVMValueRef ir, const char *what);
+char *lanes_remark(const struct lanes_kernel *kernel, const struct lanes_notes *notes);
 
 /* guards.c: whether, when a whole gang takes this edge of the node at hand, the later gangs have
  * nothing to do in the region. */

@@ -1,6 +1,5 @@
 /* Chooses how many threads run at once, and in vectors of what width. */
 #include "compiler/lanes/kernel.h"
-#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,19 +12,18 @@ enum { PREFERRED_PARTS = 4, GANG_BUDGET = 3000 };
  * is taken to have. */
 enum { GATHER_COST = 32, SERIAL_COST = 4, LOOP_WEIGHT = 16 };
 
-bool lanes_has_feature(const struct ferry_lanes_job *job, const char *feature) {
-  const char *found = strstr(job->features, feature);
+bool lanes_has_feature(const struct ferry_lowering *lowering, const char *feature) {
+  const char *found = strstr(lowering->features, feature);
   return found && (found[strlen(feature)] == ',' || found[strlen(feature)] == '\0');
 }
 
 /* In 32-bit lanes. LLVM can make code for any width on any CPU, which tests make use of. */
-static unsigned native_width(const struct ferry_lanes_job *job) {
-  const char *wanted = ferry_env("FERRY_LANES_WIDTH") ?: "";
-  if (strcmp(wanted, "4") == 0 || strcmp(wanted, "8") == 0 || strcmp(wanted, "16") == 0)
-    return strtoul(wanted, NULL, 10);
-  if (lanes_has_feature(job, "+avx512bw") && lanes_has_feature(job, "+avx512vl"))
+static unsigned native_width(const struct ferry_lowering *lowering) {
+  if (lowering->lane_width)
+    return lowering->lane_width;
+  if (lanes_has_feature(lowering, "+avx512bw") && lanes_has_feature(lowering, "+avx512vl"))
     return 16;
-  return lanes_has_feature(job, "+avx2") ? 8 : 4;
+  return lanes_has_feature(lowering, "+avx2") ? 8 : 4;
 }
 
 /* Older code relies on a warp's lock step wherever shared memory is volatile. */
@@ -39,7 +37,7 @@ static bool needs_whole_warps(const struct lanes_kernel *kernel) {
   return false;
 }
 
-static void set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts) {
+void lanes_set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts) {
   kernel->width = width;
   kernel->parts = parts;
   kernel->gang_size = parts * width;
@@ -47,18 +45,21 @@ static void set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts
 }
 
 void lanes_choose_gang(struct lanes_kernel *kernel) {
-  const struct ferry_lanes_job *job = kernel->job;
-  unsigned width = native_width(job), parts = PREFERRED_PARTS;
+  const struct ferry_lowering *lowering = kernel->lowering;
+  unsigned width = native_width(lowering), parts = PREFERRED_PARTS;
   kernel->mask_registers = width == 16;
   /* A part should not cross the end of a row. */
-  unsigned row = job->block[0] > 1 ? job->block[0] : job->block[1];
+  unsigned row = lowering->block[0] > 1 ? lowering->block[0] : lowering->block[1];
   if (row < kernel->threads && row % 4 == 0)
     width = FERRY_MIN(width, row & -row);
   while (parts > 1 &&
          (kernel->threads % (parts * width) || kernel->value_count * parts > GANG_BUDGET))
     parts /= 2;
-  kernel->whole_warps = needs_whole_warps(kernel);
-  set_gang(kernel, width, kernel->whole_warps ? job->warp_size / width : parts);
+  /* The scheduler keeps a gang that has paused among the lanes of one warp. */
+  if (kernel->has_pauses)
+    parts = FERRY_MIN(parts, lowering->warp_size / width);
+  kernel->whole_warps = kernel->by_warps || needs_whole_warps(kernel);
+  lanes_set_gang(kernel, width, kernel->whole_warps ? lowering->warp_size / width : parts);
 }
 
 /* For one part's threads. */
@@ -80,7 +81,7 @@ static void add_costs(const struct lanes_kernel *kernel, const struct lanes_valu
                       struct costs *costs) {
   LLVMValueRef ir = value->ir;
   if (LLVMIsAPHINode(ir) || LLVMIsAGetElementPtrInst(ir) || LLVMIsASExtInst(ir) ||
-      LLVMIsAZExtInst(ir))
+      LLVMIsAZExtInst(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_WAIT)
     return;
   double weight = 1, idle = 1;
   for (int loop = kernel->nodes[value->node].loop; loop != LANES_NONE;
@@ -121,8 +122,8 @@ static int register_pressure(const struct lanes_kernel *kernel) {
       const struct lanes_value *user = lanes_value_of(kernel, LLVMGetUser(use));
       /* What goes round a loop is needed to its end. */
       int latch = user <= value ? kernel->nodes[user->node].latch : LANES_NONE;
-      while (user + 1 < kernel->values + kernel->value_count && user[1].node <= latch)
-        user++;
+      if (latch != LANES_NONE)
+        user = &kernel->values[kernel->nodes[latch].value_end - 1];
       last = FERRY_MAX(last, user);
     }
     int registers = LLVMABISizeOfType(kernel->layout, type) > 4 ? 2 : 1;
@@ -153,6 +154,6 @@ bool lanes_revise_gang(struct lanes_kernel *kernel) {
     parts = 1;
     width = costs.vector > 1.5 * costs.scalar ? 1 : width;
   }
-  set_gang(kernel, width, parts);
+  lanes_set_gang(kernel, width, parts);
   return kernel->gang_size != before;
 }

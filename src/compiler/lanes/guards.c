@@ -7,7 +7,7 @@ static bool is_thread_number(const struct lanes_kernel *kernel, LLVMValueRef ir)
     ir = LLVMGetOperand(ir, 0);
   return ferry_simt_op_of(ir) == FERRY_SIMT_THREAD_ID &&
          LLVMConstIntGetZExtValue(LLVMGetOperand(ir, 0)) == 0 &&
-         kernel->job->block[0] == kernel->threads;
+         kernel->lowering->block[0] == kernel->threads;
 }
 
 /* Whether a condition that is `outcome` in a whole gang is so in all later ones. */
@@ -54,9 +54,11 @@ static bool is_quiet(const struct lanes_kernel *kernel, int index) {
   return true;
 }
 
-/* Whether all that a gang can run after `index`, or before it, is quiet and uniform. */
+/* Whether all that a gang can run from `index` on, or up to it, is quiet and uniform. This gives up
+ * after a few nodes. */
 static bool walk(const struct lanes_emitter *emitter, int index, bool forwards,
                  struct lanes_set *seen) {
+  enum { MAX_NODES = 64 };
   const struct lanes_kernel *kernel = emitter->kernel;
   if (index == kernel->node_count || lanes_set_has(seen, index) ||
       !lanes_schedule_runs(&emitter->schedule, index))
@@ -66,7 +68,7 @@ static bool walk(const struct lanes_emitter *emitter, int index, bool forwards,
     return !forwards || is_quiet(kernel, index);
   lanes_set_add(seen, index);
   LLVMValueRef condition = lanes_condition(node);
-  if (!is_quiet(kernel, index) ||
+  if (seen->count > MAX_NODES || !is_quiet(kernel, index) ||
       (condition && lanes_shape_of(kernel, condition).kind != LANES_UNIFORM))
     return false;
   const int *next = forwards ? node->successors : node->predecessors.items;
@@ -81,13 +83,10 @@ bool lanes_ends_region(const struct lanes_emitter *emitter, int edge) {
   const struct lanes_kernel *kernel = emitter->kernel;
   const struct lanes_node *node = &kernel->nodes[emitter->node];
   struct lanes_set before = {0}, after = {0};
-  if (!is_final(kernel, lanes_condition(node), edge == 0) || !is_quiet(kernel, emitter->node))
+  /* Every gang must say whether it gets to a partial barrier. */
+  if (kernel->by_warps || emitter->ends_in_partial_barrier ||
+      !is_final(kernel, lanes_condition(node), edge == 0) || !is_quiet(kernel, emitter->node))
     return false;
-  /* Every gang must say whether it gets to such a barrier. */
-  for (int i = 0; i < kernel->node_count; i++)
-    if (kernel->nodes[i].barrier && kernel->nodes[i].partial &&
-        lanes_schedule_runs(&emitter->schedule, i))
-      return false;
   for (size_t i = 0; i < node->predecessors.count; i++)
     if (!walk(emitter, node->predecessors.items[i], false, &before))
       return false;

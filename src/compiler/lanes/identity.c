@@ -16,9 +16,12 @@ static LLVMValueRef private_memory(struct lanes_emitter *emitter, const struct l
   LLVMTypeRef gang_type = LLVMArrayType2(
       emitter->i8, lanes_private_size(kernel->layout, value->ir) * kernel->gang_size);
   LLVMValueRef *memory = &emitter->slots[value - kernel->values].storage[0];
-  if (!*memory) {
-    *memory = lanes_alloca(emitter, gang_type, kernel->has_barriers ? kernel->gang_count : 1);
-    LLVMSetAlignment(*memory, FERRY_MAX(LLVMGetAlignment(value->ir), 64));
+  unsigned alignment = FERRY_MAX(LLVMGetAlignment(value->ir), 64);
+  if (!*memory && kernel->has_barriers) {
+    *memory = lanes_block_memory(emitter, gang_type, kernel->gang_count, alignment);
+  } else if (!*memory) {
+    *memory = lanes_alloca(emitter, gang_type, 1);
+    LLVMSetAlignment(*memory, alignment);
   }
   return kernel->has_barriers ? lanes_element(emitter, gang_type, *memory, emitter->gang) : *memory;
 }
@@ -26,7 +29,7 @@ static LLVMValueRef private_memory(struct lanes_emitter *emitter, const struct l
 /* `thread` is a scalar or a vector. */
 static LLVMValueRef thread_id(struct lanes_emitter *emitter, unsigned axis, LLVMValueRef thread) {
   const struct lanes_kernel *kernel = emitter->kernel;
-  unsigned step = lanes_axis_step(kernel, axis), size = kernel->job->block[axis];
+  unsigned step = lanes_axis_step(kernel, axis), size = kernel->lowering->block[axis];
   LLVMTypeRef type = LLVMTypeOf(thread);
   LLVMValueRef id = LLVMBuildUDiv(emitter->builder, thread, lanes_number(type, step), "");
   return step * size == kernel->threads
@@ -46,7 +49,7 @@ LLVMValueRef lanes_identity_scalar(struct lanes_emitter *emitter, const struct l
     return thread_id(emitter, axis, lanes_number(emitter->i32, lane));
   /* Written so that parts with the same id share it. */
   unsigned step = lanes_axis_step(kernel, axis);
-  if (kernel->gang_size % step == 0 && step * kernel->job->block[axis] == kernel->threads)
+  if (kernel->gang_size % step == 0 && step * kernel->lowering->block[axis] == kernel->threads)
     return lanes_offset(emitter,
                         LLVMBuildNUWMul(emitter->builder, emitter->gang,
                                         lanes_number(emitter->i32, kernel->gang_size / step), ""),

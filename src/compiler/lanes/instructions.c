@@ -14,6 +14,38 @@ bool lanes_is_warp_operation(LLVMValueRef instruction) {
   return op >= FERRY_SIMT_WARP_SYNC && op <= FERRY_SIMT_REDUCE;
 }
 
+bool lanes_is_named_barrier(LLVMValueRef instruction) {
+  enum ferry_simt_op op = ferry_simt_op_of(instruction);
+  return op == FERRY_SIMT_BARRIER_NAMED || op == FERRY_SIMT_BARRIER_NAMED_COUNT;
+}
+
+bool lanes_converges(LLVMValueRef instruction) {
+  return lanes_is_warp_operation(instruction) && LLVMIsNull(LLVMGetOperand(instruction, 0));
+}
+
+unsigned lanes_waits_of(LLVMValueRef instruction) {
+  if (ferry_simt_op_of(instruction) != FERRY_SIMT_WAIT)
+    return 0;
+  return LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 0));
+}
+
+LLVMValueRef lanes_vector_callee(LLVMValueRef instruction) {
+  LLVMValueRef callee = ferry_callee_of(instruction);
+  return callee && ferry_attribute_text(callee, LANES_VECTOR_FORM_KEY) ? callee : NULL;
+}
+
+int lanes_parameter_of(LLVMValueRef instruction) {
+  if (!LLVMIsAFreezeInst(instruction) || !LLVMIsAArgument(LLVMGetOperand(instruction, 0)))
+    return LANES_NONE;
+  LLVMValueRef function = ferry_function_of(instruction);
+  if (!ferry_attribute_text(function, LANES_VECTOR_FORM_KEY))
+    return LANES_NONE;
+  int index = 0;
+  while (LLVMGetParam(function, index) != LLVMGetOperand(instruction, 0))
+    index++;
+  return index;
+}
+
 bool lanes_is_identity(LLVMValueRef instruction) {
   return LLVMIsAAllocaInst(instruction) || ferry_simt_op_of(instruction) == FERRY_SIMT_THREAD_ID;
 }
@@ -55,11 +87,13 @@ bool lanes_calls(LLVMValueRef instruction, const char *const *null_terminated) {
   return false;
 }
 
-bool lanes_is_private(LLVMValueRef pointer) {
+LLVMValueRef lanes_base_of(LLVMValueRef pointer) {
   while (LLVMIsAGetElementPtrInst(pointer))
     pointer = LLVMGetOperand(pointer, 0);
-  return LLVMIsAAllocaInst(pointer) != NULL;
+  return pointer;
 }
+
+bool lanes_is_private(LLVMValueRef pointer) { return LLVMIsAAllocaInst(lanes_base_of(pointer)); }
 
 bool lanes_is_plain(LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);

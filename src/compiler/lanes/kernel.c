@@ -44,32 +44,54 @@ void lanes_kernel_forget(struct lanes_kernel *kernel) {
   kernel->value_count = 0;
 }
 
-struct order {
-  LLVMBasicBlockRef blocks[LANES_MAX_NODES];
-  int count;
-};
+typedef FERRY_LIST(LLVMBasicBlockRef) block_list;
 
-static void add_in_postorder(struct lanes_kernel *kernel, LLVMBasicBlockRef block,
-                             struct order *order) {
-  remember(kernel, block, order);
-  LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-  for (unsigned i = LLVMGetNumSuccessors(end); i--;)
-    if (!find(kernel, LLVMGetSuccessor(end, i)))
-      add_in_postorder(kernel, LLVMGetSuccessor(end, i), order);
-  order->blocks[order->count++] = block;
+static block_list reverse_postorder(struct lanes_kernel *kernel) {
+  struct visit {
+    LLVMBasicBlockRef block;
+    unsigned edges_left;
+  };
+  FERRY_LIST(struct visit) open = {0};
+  block_list order = {0};
+  for (LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(kernel->function); next || open.count;) {
+    if (next && !find(kernel, next)) {
+      remember(kernel, next, kernel);
+      unsigned edges = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next));
+      FERRY_PUSH(&open, (struct visit){next, edges});
+    }
+    struct visit *visit = &open.items[open.count - 1];
+    next = NULL;
+    if (visit->edges_left)
+      next = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(visit->block), --visit->edges_left);
+    else
+      FERRY_PUSH(&order, open.items[--open.count].block);
+  }
+  free(open.items);
+  for (size_t low = 0, high = order.count - 1; low < high; low++, high--) {
+    LLVMBasicBlockRef block = order.items[low];
+    order.items[low] = order.items[high];
+    order.items[high] = block;
+  }
+  return order;
 }
 
 /* Returns false if the loop has a second way in. Inner loops are marked after outer ones. */
-static bool mark_loop(struct lanes_kernel *kernel, int header, int node) {
-  if (node < header)
-    return false;
-  if (kernel->nodes[node].loop == header)
-    return true;
-  kernel->nodes[node].loop = header;
-  for (size_t i = 0; i < kernel->nodes[node].predecessors.count; i++)
-    if (!mark_loop(kernel, header, kernel->nodes[node].predecessors.items[i]))
-      return false;
-  return true;
+static bool mark_loop(struct lanes_kernel *kernel, int header) {
+  FERRY_LIST(int) open = {0};
+  FERRY_PUSH(&open, kernel->nodes[header].latch);
+  bool natural = true;
+  while (open.count && natural) {
+    int index = open.items[--open.count];
+    struct lanes_node *node = &kernel->nodes[index];
+    natural = index >= header;
+    if (node->loop == header)
+      continue;
+    node->loop = header;
+    for (size_t i = 0; i < node->predecessors.count; i++)
+      FERRY_PUSH(&open, node->predecessors.items[i]);
+  }
+  free(open.items);
+  return natural;
 }
 
 static bool find_loops(struct lanes_kernel *kernel) {
@@ -83,28 +105,28 @@ static bool find_loops(struct lanes_kernel *kernel) {
       node->latch = node->predecessors.items[j];
       node->outer = node->loop;
       node->loop = i;
-      if (!mark_loop(kernel, i, node->latch))
+      if (!mark_loop(kernel, i))
         return false;
     }
   }
   return true;
 }
 
-static bool make_nodes(struct lanes_kernel *kernel, const struct order *order) {
+static bool make_nodes(struct lanes_kernel *kernel, const block_list *order) {
   lanes_kernel_forget(kernel);
   kernel->node_count = order->count;
   kernel->nodes = ferry_alloc(order->count, sizeof *kernel->nodes);
-  for (int i = 0; i < order->count; i++) {
+  for (int i = 0; i < kernel->node_count; i++) {
     kernel->nodes[i] = (struct lanes_node){
-        .block = order->blocks[i], .loop = LANES_NONE, .outer = LANES_NONE, .latch = LANES_NONE};
-    remember(kernel, order->blocks[i], &kernel->nodes[i]);
+        .block = order->items[i], .loop = LANES_NONE, .outer = LANES_NONE, .latch = LANES_NONE};
+    remember(kernel, order->items[i], &kernel->nodes[i]);
   }
-  for (int i = 0; i < order->count; i++) {
+  for (int i = 0; i < kernel->node_count; i++) {
     struct lanes_node *node = &kernel->nodes[i];
     LLVMValueRef end = LLVMGetBasicBlockTerminator(node->block);
-    node->barrier = lanes_is_barrier(LLVMGetFirstInstruction(node->block));
+    node->barrier = !kernel->by_warps && lanes_is_barrier(LLVMGetFirstInstruction(node->block));
     if (LLVMIsAReturnInst(end))
-      node->successors[node->successor_count++] = order->count;
+      node->successors[node->successor_count++] = kernel->node_count;
     for (unsigned j = 0; j < LLVMGetNumSuccessors(end); j++) {
       int successor = lanes_node_of(kernel, LLVMGetSuccessor(end, j));
       if (j == 1 && successor == node->successors[0])
@@ -116,25 +138,36 @@ static bool make_nodes(struct lanes_kernel *kernel, const struct order *order) {
   return find_loops(kernel);
 }
 
-static void add_loop(const struct lanes_kernel *kernel, int header, struct order *order) {
-  for (int i = FERRY_MAX(header, 0); i < kernel->node_count; i++) {
+/* Adds the nodes of a loop, with each inner loop in one piece. */
+static void add_loop(const struct lanes_kernel *kernel, int header, block_list *order) {
+  int last = header == LANES_NONE ? kernel->node_count - 1 : kernel->nodes[header].latch;
+  for (int i = FERRY_MAX(header, 0); i <= last; i++) {
     const struct lanes_node *node = &kernel->nodes[i];
     if (node->loop == header)
-      order->blocks[order->count++] = node->block;
+      FERRY_PUSH(order, node->block);
     else if (node->loop == i && node->outer == header)
       add_loop(kernel, i, order);
   }
 }
 
+static void describe_node(struct lanes_node *node) {
+  node->reaches_barrier = node->barrier;
+  node->doomed = !LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(node->block));
+  LANES_EACH_INSTRUCTION(ir, node->block) {
+    node->meets |= lanes_is_warp_operation(ir);
+    node->calls |= lanes_vector_callee(ir) != NULL;
+    /* Lanes that wait need the gang's others to live on. */
+    if (lanes_is_barrier(ir) || lanes_is_named_barrier(ir) || node->calls ||
+        ferry_simt_op_of(ir) == FERRY_SIMT_WAIT)
+      node->doomed = false;
+  }
+}
+
 static void find_outcomes(struct lanes_kernel *kernel) {
+  kernel->has_barriers = false;
   for (int i = 0; i < kernel->node_count; i++) {
-    struct lanes_node *node = &kernel->nodes[i];
-    node->reaches_barrier = node->barrier;
-    node->doomed = !node->barrier && !LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(node->block));
-    kernel->has_barriers |= node->barrier;
-    LANES_EACH_INSTRUCTION(instruction, node->block) {
-      node->device_fence |= ferry_value_is_device_fence(instruction);
-    }
+    describe_node(&kernel->nodes[i]);
+    kernel->has_barriers |= kernel->nodes[i].barrier;
   }
   for (bool changed = true; changed;) {
     changed = false;
@@ -157,10 +190,46 @@ static void make_values(struct lanes_kernel *kernel) {
   }
   kernel->values = ferry_alloc(count, sizeof *kernel->values);
   for (int i = 0; i < kernel->node_count; i++) {
+    kernel->nodes[i].first_value = kernel->value_count;
     LANES_EACH_INSTRUCTION(instruction, kernel->nodes[i].block) {
       struct lanes_value *value = &kernel->values[kernel->value_count++];
       *value = (struct lanes_value){.ir = instruction, .node = i};
       remember(kernel, instruction, value);
+    }
+    kernel->nodes[i].value_end = kernel->value_count;
+  }
+}
+
+bool lanes_pauses(const struct lanes_kernel *kernel, LLVMValueRef instruction) {
+  if (ferry_simt_op_of(instruction) == FERRY_SIMT_WAIT)
+    return kernel->by_warps || !(lanes_waits_of(instruction) & FERRY_WAIT_AS_BLOCK);
+  return kernel->by_warps && (lanes_is_barrier(instruction) || lanes_is_named_barrier(instruction));
+}
+
+void lanes_find_pauses(struct lanes_kernel *kernel) {
+  kernel->has_pauses = false;
+  for (struct lanes_node *node = kernel->nodes; node < kernel->nodes + kernel->node_count; node++) {
+    node->pauses = node->crosses;
+    for (size_t i = node->first_value; i < node->value_end; i++) {
+      LLVMValueRef ir = kernel->values[i].ir;
+      if (!lanes_pauses(kernel, ir))
+        continue;
+      node->pauses = true;
+      node->after_wait |= (lanes_waits_of(ir) & FERRY_WAIT_ORDERED) != 0;
+    }
+    node->after_pause = node->pauses;
+    kernel->has_pauses |= node->pauses;
+  }
+  for (bool changed = kernel->has_pauses; changed;) {
+    changed = false;
+    for (int i = 0; i < kernel->node_count; i++) {
+      struct lanes_node *node = &kernel->nodes[i];
+      for (size_t j = 0; j < node->predecessors.count && !node->barrier; j++) {
+        const struct lanes_node *before = &kernel->nodes[node->predecessors.items[j]];
+        changed |= before->after_pause > node->after_pause || before->after_wait > node->after_wait;
+        node->after_pause |= before->after_pause;
+        node->after_wait |= before->after_wait;
+      }
     }
   }
 }
@@ -169,15 +238,16 @@ const char *lanes_kernel_index(struct lanes_kernel *kernel) {
   lanes_kernel_forget(kernel);
   if (LLVMCountBasicBlocks(kernel->function) > LANES_MAX_NODES)
     return "it has too many branches";
-  struct order backwards = {0}, forwards = {0}, nested = {0};
-  add_in_postorder(kernel, LLVMGetEntryBasicBlock(kernel->function), &backwards);
-  while (backwards.count)
-    forwards.blocks[forwards.count++] = backwards.blocks[--backwards.count];
-  if (!make_nodes(kernel, &forwards))
-    return "it has a loop with two ways in";
-  add_loop(kernel, LANES_NONE, &nested);
-  make_nodes(kernel, &nested);
-  find_outcomes(kernel);
-  make_values(kernel);
-  return NULL;
+  block_list order = reverse_postorder(kernel);
+  bool has_simple_loops = make_nodes(kernel, &order);
+  if (has_simple_loops) {
+    order.count = 0;
+    add_loop(kernel, LANES_NONE, &order);
+    make_nodes(kernel, &order);
+    find_outcomes(kernel);
+    make_values(kernel);
+    lanes_find_pauses(kernel);
+  }
+  free((void *)order.items);
+  return has_simple_loops ? NULL : "it has a loop with two ways in";
 }

@@ -4,19 +4,24 @@
 #include "compiler/ir/module.h"
 #include "compiler/ir/simt.h"
 #include "compiler/ir/values.h"
-#include "compiler/lanes/lanes.h"
+#include "compiler/simt/lowering.h"
 #include "support/alloc.h"
 #include "support/table.h"
 
 #include <llvm-c/Target.h>
 
 enum {
-  LANES_MAX_NODES = 2047,
+  LANES_MAX_NODES = UINT16_MAX - 1,
   LANES_MAX_PARTS = 16,
   LANES_MAX_FIELDS = 16, /* of a struct or a vector that differs between threads */
   LANES_NONE = -1,
   LANES_AXIS_LANE = 3, /* an axis of our own for thread ids: the place in the gang */
 };
+
+/* An attribute of the functions that are called for a whole gang at once. */
+#define LANES_VECTOR_FORM_KEY "ferry-vector-form"
+/* Metadata on a return that stands for the end of the thread. */
+#define LANES_EXIT_KIND "ferry.exit"
 
 #define LANES_EACH_INSTRUCTION(name, block)                                                        \
   for (LLVMValueRef name = LLVMGetFirstInstruction(block); name;                                   \
@@ -39,7 +44,8 @@ struct lanes_shape {
   bool no_wrap;   /* as signed numbers, the lanes of a span do not wrap round */
   /* False for what comes from a 32-bit number that might wrap round within the span before it is
    * extended. The scalar then serves only for addresses, where both sides of the wrap would have to
-   * lie in one array of 2^32 elements. Other users get a vector computed the long way. */
+   * lie in one array of 2^32 elements. Other users get a vector computed the long way. A program
+   * that may have such an array gets no such shape. */
   bool exact;
   bool local; /* points into memory that only this block can reach */
 };
@@ -55,31 +61,42 @@ struct lanes_value {
   bool needs_vector; /* for an inexact shape */
 };
 
-/* A basic block. A barrier has one to itself. */
+/* A basic block. A barrier has one to itself, and a call of a vector form ends one. */
 struct lanes_node {
   LLVMBasicBlockRef block;
   int successors[2], successor_count; /* a return leads to the end, whose number is `node_count` */
   FERRY_LIST(int) predecessors;
   int loop, outer; /* the header of its innermost loop; for a header, that of the loop around it */
   int latch;       /* for a header: the loop's last node */
-  bool barrier, reaches_barrier;
-  bool device_fence; /* it has one */
-  bool doomed;       /* it leads to neither a barrier nor a return */
-  bool merges;       /* threads that took different paths may meet here */
-  bool partial;      /* a barrier that some threads may have left the kernel before */
+  size_t first_value, value_end;
+  bool barrier, reaches_barrier; /* of those that end regions */
+  bool meets;                    /* it has a warp operation */
+  bool crosses;     /* in which its lanes may meet lanes that took the other side of a branch */
+  bool pauses;      /* its lanes may have to wait while the gang's other lanes go on */
+  bool after_pause; /* it may run after such a node, with no barrier between */
+  bool after_wait;  /* likewise, for a pause that may order the thread after another */
+  bool calls;       /* it ends in a call of a vector form */
+  bool doomed;      /* it is sure to end in a trap */
+  bool merges;      /* threads that took different paths may meet here */
+  bool partial;     /* a barrier that some threads may have left the kernel before */
   FERRY_LIST(struct lanes_value *) live; /* across a barrier */
 };
 
+/* The function of one thread: the kernel itself, or one that it calls in vector form. */
 struct lanes_kernel {
-  const struct ferry_lanes_job *job;
+  const struct ferry_lowering *lowering;
   LLVMValueRef function;
   LLVMTargetDataRef layout;
+  bool is_called, has_vector_calls; /* the second is about the whole program */
+  struct lanes_shape *parameters;   /* of a function that is called */
   unsigned threads;
   unsigned width, parts; /* lanes in a part, and parts in a gang */
   unsigned gang_size, gang_count;
   bool mask_registers; /* the CPU has them */
-  bool has_barriers;
+  bool has_barriers, has_pauses;
   bool whole_warps; /* the threads of a warp may rely on each other without a barrier */
+  bool by_warps;    /* each warp has a fiber, and there are no regions */
+  bool too_tangled; /* a schedule has overflowed */
   /* In an order where each loop is one run, and only a loop's back edge leads backwards. */
   struct lanes_node *nodes;
   int node_count;
@@ -88,14 +105,13 @@ struct lanes_kernel {
   struct ferry_table index; /* from blocks to nodes and from instructions to values */
 };
 
-/* The functions that return text give null for success, else why the kernel is declined. */
-
-/* prepare.c: leaves scalar code with two-way branches, simple loops and isolated barriers. */
-const char *lanes_prepare(const struct ferry_lanes_job *job);
-
-/* kernel.c */
+/* kernel.c. The first returns null for success, else why the kernel is declined. */
 const char *lanes_kernel_index(struct lanes_kernel *kernel);
 void lanes_kernel_forget(struct lanes_kernel *kernel);
+/* Sets the nodes' `pauses`, `after_pause` and `after_wait`. */
+void lanes_find_pauses(struct lanes_kernel *kernel);
+/* Whether a gang may be split at this instruction, whatever went before. */
+bool lanes_pauses(const struct lanes_kernel *kernel, LLVMValueRef instruction);
 /* Null for what is not an instruction. */
 struct lanes_value *lanes_value_of(const struct lanes_kernel *kernel, LLVMValueRef value);
 int lanes_node_of(const struct lanes_kernel *kernel, LLVMBasicBlockRef block);
@@ -105,7 +121,17 @@ LLVMValueRef lanes_condition(const struct lanes_node *node);
 
 /* instructions.c */
 bool lanes_is_barrier(LLVMValueRef instruction);
+bool lanes_is_named_barrier(LLVMValueRef instruction);
 bool lanes_is_warp_operation(LLVMValueRef instruction);
+/* A warp operation among the lanes that get there together. */
+bool lanes_converges(LLVMValueRef instruction);
+/* The bits of enum ferry_wait, if it is a wait; else 0. */
+unsigned lanes_waits_of(LLVMValueRef instruction);
+/* The function whose vector form it calls, or null. */
+LLVMValueRef lanes_vector_callee(LLVMValueRef instruction);
+/* In a function that is called, each parameter is used only by a freeze that stands for it. This
+ * gives that parameter's number, or LANES_NONE for any other instruction. */
+int lanes_parameter_of(LLVMValueRef instruction);
 /* A thread id or a thread's own memory, which can be worked out anywhere from the gang's number. */
 bool lanes_is_identity(LLVMValueRef instruction);
 /* Whether it neither touches memory nor depends on other threads. */
@@ -116,6 +142,8 @@ bool lanes_is_ordered(LLVMValueRef instruction);
 bool lanes_calls(LLVMValueRef instruction, const char *const *null_terminated);
 #define LANES_CALLS(instruction, ...)                                                              \
   lanes_calls(instruction, (const char *const[]){__VA_ARGS__, NULL})
+/* What a pointer is an offset from. */
+LLVMValueRef lanes_base_of(LLVMValueRef pointer);
 /* Whether a pointer plainly comes from an alloca. */
 bool lanes_is_private(LLVMValueRef pointer);
 /* Whether a type is a number or a pointer. */
@@ -131,6 +159,8 @@ uint64_t lanes_private_size(LLVMTargetDataRef layout, LLVMValueRef alloca);
 /* shapes.c: sets each value's shape, and each node's `merges` and `partial`. */
 void lanes_find_shapes(struct lanes_kernel *kernel);
 struct lanes_shape lanes_shape_of(const struct lanes_kernel *kernel, LLVMValueRef value);
+/* Allows for one more argument of a parameter. Returns whether its shape changed. */
+bool lanes_add_argument(struct lanes_kernel *callee, unsigned index, struct lanes_shape shape);
 /* Whether all lanes of a span hold the same value. */
 static inline bool lanes_is_flat(struct lanes_shape shape) {
   return shape.kind != LANES_VARYING && shape.stride == 0;
@@ -157,7 +187,8 @@ static inline bool lanes_is_constant_vector(const struct lanes_value *value) {
 }
 
 /* gangs.c */
-bool lanes_has_feature(const struct ferry_lanes_job *job, const char *feature);
+bool lanes_has_feature(const struct ferry_lowering *lowering, const char *feature);
+void lanes_set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts);
 void lanes_choose_gang(struct lanes_kernel *kernel);
 /* Thinks again once shapes are known. Returns whether they must be found anew. */
 bool lanes_revise_gang(struct lanes_kernel *kernel);
@@ -165,17 +196,10 @@ bool lanes_revise_gang(struct lanes_kernel *kernel);
 /* liveness.c: sets `escapes`, `carried`, `needs_vector` and the barriers' `live`. */
 void lanes_find_liveness(struct lanes_kernel *kernel);
 
-/* recompute.c: copies cheap instructions to their users. The kernel must then be indexed again. */
-void lanes_recompute(struct lanes_kernel *kernel);
+/* crossings.c: sets each node's `crosses`. */
+void lanes_find_crossings(struct lanes_kernel *kernel);
 
-/* private.c: interleaves the threads' arrays. Returns whether it changed the kernel. */
-bool lanes_interleave_arrays(struct lanes_kernel *kernel);
-
-/* polling.c */
-bool lanes_may_poll(const struct lanes_kernel *kernel, const struct lanes_value *value);
-
-/* admit.c: whether running in lock step keeps the kernel's meaning. */
+/* admit.c. Whether loops over gangs can stand for the kernel's barriers. */
+bool lanes_has_regions(const struct lanes_kernel *kernel);
+/* Null, or why the function cannot become vector code. */
 const char *lanes_admit(const struct lanes_kernel *kernel);
-
-/* regions.c: fills `function`, which has no body yet. */
-const char *lanes_emit(const struct lanes_kernel *kernel, LLVMValueRef function);

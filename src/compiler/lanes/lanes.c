@@ -1,87 +1,106 @@
-/* The lane tier's steps, in order. */
-#include "compiler/ir/edit.h"
-#include "compiler/lanes/kernel.h"
+/* The lane tier's passes, in order. Each analyses the code afresh. What one decides for the later
+ * ones is kept in attributes, so any of them can be run alone. */
+#include "compiler/lanes/lanes.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
+#include "compiler/fibers/passes.h"
+#include "compiler/fibers/turns.h"
+#include "compiler/lanes/program.h"
 
-/* The emitter has made the choices that matter, and instcombine would undo its masks. */
-static const char cleanup[] = "mem2reg,early-cse,sroa,instsimplify,simplifycfg,early-cse<memssa>,"
-                              "adce,loop-mssa(licm),jump-threading,simplifycfg,sink";
+/* Returns null for success, else why the kernel must stay on fibers. */
+typedef const char *lanes_step(struct lanes_program *program);
 
-static const char *analyse(struct lanes_kernel *kernel) {
-  const char *problem = lanes_kernel_index(kernel);
-  if (problem)
-    return problem;
-  if (!kernel->parts)
-    lanes_choose_gang(kernel);
-  lanes_find_tables(kernel);
-  lanes_find_shapes(kernel);
-  lanes_find_liveness(kernel);
+static bool is_one_thread(const struct ferry_lowering *lowering) {
+  return lanes_block_threads(lowering) == 1;
+}
+
+static ferry_status decline(struct ferry_lowering *lowering, const char *reason) {
+  if (reason) {
+    lowering->remark = ferry_strdup(reason);
+    lowering->entry = NULL;
+  }
   return NULL;
 }
 
-/* Each step that changes the kernel or the gang needs the analyses done again. */
-static const char *plan(struct lanes_kernel *kernel) {
-  const char *problem = lanes_prepare(kernel->job) ?: analyse(kernel) ?: lanes_admit(kernel);
-  if (!problem && lanes_revise_gang(kernel))
-    problem = analyse(kernel);
-  if (!problem && kernel->gang_size > 1 && lanes_interleave_arrays(kernel))
-    problem = analyse(kernel);
-  if (problem)
-    return problem;
-  lanes_recompute(kernel);
-  return analyse(kernel);
+/* A kernel that has been declined has a remark, and no entry. */
+static ferry_status find_entry(struct ferry_lowering *lowering) {
+  return lowering->entry || lowering->remark ? NULL : ferry_lower_choose_kernel(lowering);
 }
 
-static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index) {
-  unsigned count = LLVMGetAttributeCountAtIndex(from, index);
-  FERRY_AUTO_FREE LLVMAttributeRef *attributes = ferry_alloc(count + 1, sizeof *attributes);
-  LLVMGetAttributesAtIndex(from, index, attributes);
-  for (unsigned i = 0; i < count; i++)
-    LLVMAddAttributeAtIndex(to, index, attributes[i]);
-}
-
-static LLVMValueRef declare(const struct lanes_kernel *kernel) {
-  const struct ferry_lanes_job *job = kernel->job;
-  LLVMValueRef function =
-      LLVMAddFunction(job->module, "block", LLVMGlobalGetValueType(job->kernel));
-  copy_attributes(function, job->kernel, LLVMAttributeFunctionIndex);
-  copy_attributes(function, job->kernel, 1);
-  /* Keeps LLVM from halving vectors of 512 bits, and from taking gathers apart. */
-  ferry_attribute_set_text(function, "min-legal-vector-width", "512");
-  ferry_attribute_set_text(function, "prefer-vector-width", "512");
-  if (lanes_has_feature(job, "+avx2")) {
-    FERRY_AUTO_FREE char *features = ferry_format("%s,+fast-gather", job->features);
-    ferry_attribute_set_text(function, "target-features", features);
-  }
-  return function;
-}
-
-LLVMValueRef ferry_lanes_vectorise(const struct ferry_lanes_job *job, char **out_remark) {
-  struct lanes_kernel kernel = {.job = job,
-                                .function = job->kernel,
-                                .layout = LLVMGetModuleDataLayout(job->module),
-                                .threads = job->block[0] * job->block[1] * job->block[2]};
-  const char *problem = plan(&kernel);
-  LLVMValueRef function = NULL;
-  if (!problem) {
-    function = declare(&kernel);
-    problem = lanes_emit(&kernel, function);
-  }
-  lanes_kernel_forget(&kernel);
-  if (problem) {
-    if (function)
-      LLVMDeleteFunction(function);
-    *out_remark = ferry_strdup(problem);
+static ferry_status run_step(struct ferry_lowering *lowering, lanes_step *step) {
+  FERRY_TRY(find_entry(lowering));
+  if (!lowering->entry || is_one_thread(lowering))
     return NULL;
-  }
-  LLVMSetSubprogram(function, LLVMGetSubprogram(job->kernel));
-  LLVMSetSubprogram(job->kernel, NULL);
-  ferry_function_run(function, job->machine, cleanup);
-  *out_remark = kernel.gang_size == 1
-                    ? ferry_strdup("one thread at a time, because its accesses are scattered")
-                    : ferry_format("%u threads at a time, as %u vector%s of %u", kernel.gang_size,
-                                   kernel.parts, kernel.parts == 1 ? "" : "s", kernel.width);
-  return function;
+  struct lanes_program program = lanes_program_open(lowering);
+  decline(lowering, step(&program));
+  lanes_program_close(&program);
+  return NULL;
 }
+
+static ferry_status expose_calls(struct ferry_lowering *lowering) {
+  FERRY_TRY(find_entry(lowering));
+  return is_one_thread(lowering) ? NULL : decline(lowering, lanes_expose_calls(lowering));
+}
+
+static ferry_status specialise(struct ferry_lowering *lowering) {
+  FERRY_TRY(find_entry(lowering));
+  if (lowering->entry)
+    decline(lowering, lanes_choose_inlining(lowering));
+  return lowering->entry ? lanes_specialise(lowering) : NULL;
+}
+
+/* Inlining shows that many loops end by themselves. */
+static ferry_status recount_turns(struct ferry_lowering *lowering) {
+  FERRY_TRY(find_entry(lowering));
+  if (!lowering->entry)
+    return NULL;
+  struct lanes_program program = lanes_program_open(lowering);
+  for (size_t i = 0; i < program.count; i++) {
+    LLVMValueRef function = program.kernels[i].function;
+    if (ferry_turns_forget_in(function))
+      ferry_function_run(function, lowering->machine, "simplifycfg,adce");
+    ferry_turns_count_in(function);
+  }
+  lanes_program_close(&program);
+  return NULL;
+}
+
+static ferry_status optimise_one_thread(struct ferry_lowering *lowering) {
+  if (!lowering->entry || !is_one_thread(lowering))
+    return NULL;
+  lowering->remark = ferry_strdup("each block is one thread, whose own loops are vectorised");
+  return ferry_module_run(lowering->module, lowering->machine, "default<O2>");
+}
+
+static ferry_status prepare(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_prepare);
+}
+
+static ferry_status choose_gang(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_plan);
+}
+
+static ferry_status interleave_arrays(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_interleave_arrays);
+}
+
+static ferry_status recompute(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_recompute);
+}
+
+static ferry_status vectorise(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_emit);
+}
+
+const struct ferry_pass ferry_lanes_passes[] = {
+    {"expose-indirect-calls", .lower = expose_calls},
+    {"specialise-for-block", .lower = specialise},
+    {"recount-turns", .lower = recount_turns},
+    {"optimise-one-thread", .lower = optimise_one_thread},
+    {"prepare-lanes", .lower = prepare},
+    {"choose-gang", .lower = choose_gang},
+    {"interleave-arrays", .lower = interleave_arrays},
+    {"recompute", .lower = recompute},
+    {"vectorise", .lower = vectorise},
+    {"poll-in-scalar-code", .module = ferry_fibers_poll_at_waits},
+    {0},
+};

@@ -2,21 +2,23 @@
  *
  * A block is cut into gangs of consecutive threads. A gang runs in lock step, as a few native
  * vectors (its parts), with one thread in each lane. Barriers cut the kernel into regions, and each
- * region is a loop over the gangs. */
+ * region is a loop over the gangs. Where barriers cannot be handled so, the kernel runs by warps:
+ * each warp is a gang with a fiber of its own, and a barrier is a call to the scheduler. */
 #pragma once
 
-#include <llvm-c/Core.h>
-#include <llvm-c/TargetMachine.h>
-#include <stdint.h>
+#include "compiler/ir/pass.h"
 
+/* These take the lowering's `entry` and `block`. They set `remark`, and replace `entry` by the
+ * function that runs a block, or by null if the kernel must stay on fibers. */
+extern const struct ferry_pass ferry_lanes_passes[];
+
+/* For the default table in jobs/hooks.c, which is never used. */
 struct ferry_lanes_job {
-  LLVMModuleRef module; /* in the form of compiler/ir/simt.h; any of it may be changed */
+  LLVMModuleRef module;
   LLVMTargetMachineRef machine;
-  LLVMValueRef kernel; /* void (ptr arguments): one thread, with the block's size folded in */
+  LLVMValueRef kernel;
   uint32_t block[3], warp_size;
-  const char *features; /* the host's: "+avx2,..." */
+  const char *features;
 };
-
-/* Returns an optimised function of the kernel's type that runs one block, or null if the kernel
- * must stay on fibers. `out_remark`, which the caller frees, says how it runs, or why not. */
-LLVMValueRef ferry_lanes_vectorise(const struct ferry_lanes_job *job, char **out_remark);
+__attribute__((weak)) LLVMValueRef ferry_lanes_vectorise(const struct ferry_lanes_job *job,
+                                                         char **out_remark);

@@ -1,45 +1,51 @@
 /* Finds the values that outlive their node or a barrier, and the forms that they are needed in. */
-#include "compiler/lanes/schedule.h"
+#include "compiler/lanes/kernel.h"
 
-static void mark_live_in(struct lanes_kernel *kernel, struct lanes_value *value, int node,
-                         struct lanes_set *seen);
+#include <stdlib.h>
 
-static void mark_live_out(struct lanes_kernel *kernel, struct lanes_value *value, int node,
-                          struct lanes_set *seen) {
-  if (lanes_set_has(seen, node))
-    return;
-  lanes_set_add(seen, node);
-  if (kernel->nodes[node].barrier) {
-    value->carried = true;
-    if (node != value->node)
-      FERRY_PUSH(&kernel->nodes[node].live, value);
+struct walk {
+  struct lanes_kernel *kernel;
+  struct lanes_value *value;
+  const struct lanes_value **visitors; /* by node: the last value found to be live at its end */
+  FERRY_LIST(int) open;                /* nodes at whose end the value is live */
+};
+
+static void mark_live_in(struct walk *walk, int index) {
+  const struct lanes_node *node = &walk->kernel->nodes[index];
+  for (size_t i = 0; i < node->predecessors.count && index != walk->value->node; i++)
+    FERRY_PUSH(&walk->open, node->predecessors.items[i]);
+}
+
+static void find_barriers_crossed(struct walk *walk) {
+  struct lanes_value *value = walk->value;
+  while (walk->open.count) {
+    int index = walk->open.items[--walk->open.count];
+    struct lanes_node *node = &walk->kernel->nodes[index];
+    if (!walk->kernel->has_barriers || walk->visitors[index] == value)
+      continue;
+    walk->visitors[index] = value;
+    value->carried |= node->barrier;
+    if (node->barrier && index != value->node)
+      FERRY_PUSH(&node->live, value);
+    mark_live_in(walk, index);
   }
-  mark_live_in(kernel, value, node, seen);
 }
 
-static void mark_live_in(struct lanes_kernel *kernel, struct lanes_value *value, int node,
-                         struct lanes_set *seen) {
-  if (node == value->node || !kernel->has_barriers)
-    return;
-  for (size_t i = 0; i < kernel->nodes[node].predecessors.count; i++)
-    mark_live_out(kernel, value, kernel->nodes[node].predecessors.items[i], seen);
-}
-
-static void follow_uses(struct lanes_kernel *kernel, struct lanes_value *value) {
-  struct lanes_set seen = {0};
+static void follow_uses(struct walk *walk) {
+  struct lanes_value *value = walk->value;
   FERRY_EACH_USE (use, value->ir) {
-    const struct lanes_value *user = lanes_value_of(kernel, LLVMGetUser(use));
+    const struct lanes_value *user = lanes_value_of(walk->kernel, LLVMGetUser(use));
     if (!LLVMIsAPHINode(user->ir)) {
       value->escapes |= user->node != value->node;
-      mark_live_in(kernel, value, user->node, &seen);
+      mark_live_in(walk, user->node);
       continue;
     }
     value->escapes = true;
     for (unsigned i = 0; i < LLVMCountIncoming(user->ir); i++)
       if (LLVMGetIncomingValue(user->ir, i) == value->ir)
-        mark_live_out(kernel, value, lanes_node_of(kernel, LLVMGetIncomingBlock(user->ir, i)),
-                      &seen);
+        FERRY_PUSH(&walk->open, lanes_node_of(walk->kernel, LLVMGetIncomingBlock(user->ir, i)));
   }
+  find_barriers_crossed(walk);
 }
 
 static bool is_inexact(const struct lanes_value *value) {
@@ -58,9 +64,15 @@ static bool has_vector_user(const struct lanes_kernel *kernel, const struct lane
 }
 
 void lanes_find_liveness(struct lanes_kernel *kernel) {
-  for (size_t i = 0; i < kernel->value_count; i++)
-    if (!lanes_is_identity(kernel->values[i].ir) && !lanes_is_constant_vector(&kernel->values[i]))
-      follow_uses(kernel, &kernel->values[i]);
+  FERRY_AUTO_FREE const struct lanes_value **visitors =
+      (const struct lanes_value **)ferry_alloc(kernel->node_count, sizeof *visitors);
+  struct walk walk = {.kernel = kernel, .visitors = visitors};
+  for (size_t i = 0; i < kernel->value_count; i++) {
+    walk.value = &kernel->values[i];
+    if (!lanes_is_identity(walk.value->ir) && !lanes_is_constant_vector(walk.value))
+      follow_uses(&walk);
+  }
+  free(walk.open.items);
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t i = kernel->value_count; i--;) {

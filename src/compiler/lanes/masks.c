@@ -85,3 +85,41 @@ struct lanes_parts lanes_where(struct lanes_emitter *emitter, LLVMValueRef condi
   }
   return mask;
 }
+
+LLVMValueRef lanes_first_active(struct lanes_emitter *emitter) {
+  LLVMValueRef bits = lanes_mask_to_bits(emitter, &emitter->mask);
+  return ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->i64, NULL,
+                               FERRY_VALUES(bits, LLVMConstAllOnes(emitter->i1)));
+}
+
+LLVMValueRef lanes_choose(struct lanes_emitter *emitter, LLVMValueRef mask, LLVMValueRef inside,
+                          LLVMValueRef outside) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMTypeRef type = LLVMTypeOf(inside);
+  if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
+      LLVMValueRef field =
+          lanes_choose(emitter, mask, LLVMBuildExtractValue(builder, inside, i, ""),
+                       LLVMBuildExtractValue(builder, outside, i, ""));
+      outside = LLVMBuildInsertValue(builder, outside, field, i, "");
+    }
+    return outside;
+  }
+  LLVMValueRef truth = lanes_truth(emitter, mask), order[16 * LANES_MAX_FIELDS];
+  /* Where each thread has a vector of its own, all its elements go the same way. */
+  unsigned count = LLVMGetVectorSize(type), per_lane = count / emitter->kernel->width;
+  for (unsigned i = 0; i < count && per_lane > 1; i++)
+    order[i] = lanes_number(emitter->i32, i / per_lane);
+  if (per_lane > 1)
+    truth = LLVMBuildShuffleVector(builder, truth, truth, LLVMConstVector(order, count), "");
+  return LLVMBuildSelect(builder, truth, inside, outside, "");
+}
+
+void lanes_store_active(struct lanes_emitter *emitter, LLVMValueRef vector, LLVMValueRef place,
+                        unsigned part) {
+  LLVMBuilderRef builder = emitter->builder;
+  if (emitter->masked)
+    vector = lanes_choose(emitter, emitter->mask.at[part], vector,
+                          LLVMBuildLoad2(builder, LLVMTypeOf(vector), place, ""));
+  LLVMBuildStore(builder, vector, place);
+}

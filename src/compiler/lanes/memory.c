@@ -107,7 +107,7 @@ static void prefetch(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_
 static void prefetch_runs(struct lanes_emitter *emitter, const struct access *access,
                           const struct lanes_parts *starts) {
   enum { LINE_BYTES = 64, DISTANCE = 256 };
-  unsigned row = emitter->kernel->job->block[0];
+  unsigned row = emitter->kernel->lowering->block[0];
   LANES_EACH_PART(part, emitter) {
     if (part * emitter->kernel->width % row * access->size % LINE_BYTES == 0)
       prefetch(emitter, starts->at[part], DISTANCE);
@@ -173,6 +173,8 @@ static void load_spaced(struct lanes_emitter *emitter, struct access *access, in
 
 /* All lanes are active and a constant distance apart. */
 static void access_strided(struct lanes_emitter *emitter, struct access *access, int64_t stride) {
+  if (emitter->kernel->gang_size > 1)
+    lanes_note(emitter, access->ir, "an access with a stride");
   LANES_EACH_PART(part, emitter) {
     LLVMValueRef start = lanes_scalar(emitter, access->pointer, part);
     LLVMValueRef vector = access->values.at[part] ?: LLVMGetPoison(access->vector_type);
@@ -319,6 +321,11 @@ static void prefetch_walk(struct lanes_emitter *emitter, const struct access *ac
   prefetch(emitter, pointer, DISTANCE);
 }
 
+static void note_scattered(struct lanes_emitter *emitter, const struct access *access) {
+  if (emitter->kernel->gang_size > 1)
+    lanes_note(emitter, access->ir, access->stored ? "a scatter" : "a gather");
+}
+
 static void access_vectors(struct lanes_emitter *emitter, struct access *access) {
   if (emitter->kernel->gang_size == 1 && !access->local && lanes_is_walk(access->pointer))
     prefetch_walk(emitter, access);
@@ -349,15 +356,18 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
       address.base.at[part] = lanes_scalar(emitter, access->pointer, part);
       address.index.at[part] = lanes_steps(emitter, emitter->i32, shape.stride);
     }
+    note_scattered(emitter, access);
     access_scattered(emitter, access, near ? &address : NULL);
   } else if (lanes_split_butterfly(emitter, access->pointer, access->size, &address)) {
     access_reordered(emitter, access, &address);
   } else if (!lanes_split_address(emitter, access->pointer, &address)) {
+    note_scattered(emitter, access);
     access_scattered(emitter, access, NULL);
   } else if (access->size % address.scale == 0 &&
              lanes_is_likely_stride(emitter->kernel, access->pointer, access->size)) {
     access_hopefully(emitter, access, &address);
   } else {
+    note_scattered(emitter, access);
     access_scattered(emitter, access, &address);
   }
 }

@@ -1,6 +1,7 @@
 /* Chooses how each instruction is done, and does those that only compute. */
 #include "compiler/lanes/emitter.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 static bool divides(LLVMOpcode opcode) {
@@ -192,6 +193,7 @@ static void emit_pure(struct lanes_emitter *emitter, const struct lanes_value *v
             ? compute_scalar(emitter, value, form, inputs)
             : compute_vector(emitter, value->ir, form - LANES_FIRST_VECTOR, inputs);
     if (!result) {
+      lanes_note(emitter, value->ir, "an operation for each lane");
       struct lanes_parts results = lanes_each_lane(emitter, value->ir, lanes_as_it_is, NULL, false);
       lanes_define_vectors(emitter, value, &results);
       return;
@@ -213,20 +215,32 @@ void lanes_emit_instruction(struct lanes_emitter *emitter, const struct lanes_va
   LLVMValueRef ir = value->ir;
   if (lanes_is_identity(ir) || lanes_is_constant_vector(value))
     return;
-  if (LLVMIsAFenceInst(ir)) {
+  if (LLVMIsAFenceInst(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_SLEEP) {
     lanes_clone(emitter, ir, NULL);
   } else if (LLVMIsALoadInst(ir) || LLVMIsAStoreInst(ir)) {
     lanes_emit_access(emitter, value);
   } else if (ferry_pointer_of(ir)) {
     lanes_emit_atomic(emitter, value);
   } else if (lanes_is_warp_operation(ir)) {
-    lanes_emit_warp_operation(emitter, value);
+    lanes_emit_meeting(emitter, value);
+  } else if (lanes_is_barrier(ir) || lanes_is_named_barrier(ir)) {
+    lanes_emit_warp_barrier(emitter, value);
+  } else if (ferry_simt_op_of(ir) == FERRY_SIMT_WAIT) {
+    lanes_emit_wait(emitter, ir);
+  } else if (lanes_vector_callee(ir)) {
+    lanes_emit_vector_call(emitter, value);
+  } else if (lanes_parameter_of(ir) != LANES_NONE) {
+    lanes_emit_parameter(emitter, value);
   } else if (lanes_is_pure(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_CLOCK) {
     emit_pure(emitter, value);
   } else {
+    lanes_note(emitter, ir, "a call for each lane");
     bool known = ferry_simt_op_of(ir) || LLVMIsAIntrinsicInst(ir);
     struct lanes_parts results =
         lanes_each_lane(emitter, ir, known ? lanes_as_it_is : call_for_thread, NULL, false);
     lanes_define_vectors(emitter, value, &results);
+    if (!known)
+      LLVMBuildStore(emitter->builder, lanes_number(emitter->i32, 0),
+                     lanes_state_place(emitter, offsetof(struct ferry_thread_state, in_call)));
   }
 }

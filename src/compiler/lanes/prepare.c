@@ -1,6 +1,6 @@
 /* Brings a kernel into the form that the analyses expect. */
-#include "compiler/ir/edit.h"
-#include "compiler/lanes/kernel.h"
+#include "compiler/fibers/passes.h"
+#include "compiler/lanes/program.h"
 
 #include <stdlib.h>
 
@@ -10,11 +10,16 @@ static void split_before(LLVMBuilderRef builder, LLVMValueRef instruction) {
 }
 
 static void replace_exit(LLVMBuilderRef builder, LLVMValueRef call) {
+  LLVMContextRef context = LLVMGetBuilderContext(builder);
   LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
+  LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(LLVMGetBasicBlockParent(block)));
   LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(block));
   LLVMInstructionEraseFromParent(call);
   LLVMPositionBuilderAtEnd(builder, block);
-  LLVMBuildRetVoid(builder);
+  bool is_void = LLVMGetTypeKind(type) == LLVMVoidTypeKind;
+  LLVMValueRef end = LLVMBuildRet(builder, is_void ? NULL : LLVMGetPoison(type));
+  LLVMSetMetadata(end, ferry_metadata_kind(end, LANES_EXIT_KIND),
+                  LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
 }
 
 /* Copies and fills of a few words become loads and stores, which have vector forms. */
@@ -45,6 +50,8 @@ static void rewrite_call(LLVMBuilderRef builder, LLVMValueRef call) {
   if (lanes_is_barrier(call)) {
     split_before(builder, call);
     split_before(builder, LLVMGetNextInstruction(call));
+  } else if (lanes_vector_callee(call)) {
+    split_before(builder, LLVMGetNextInstruction(call));
   } else if (ferry_simt_op_of(call) == FERRY_SIMT_EXIT) {
     replace_exit(builder, call);
   } else if (LANES_CALLS(call, "lifetime", "assume", "experimental.noalias.scope.decl")) {
@@ -64,27 +71,78 @@ static const char *refuse(LLVMValueRef instruction) {
   return NULL;
 }
 
-const char *lanes_prepare(const struct ferry_lanes_job *job) {
-  ferry_function_run(job->kernel, job->machine,
-                     "scalarizer<load-store>,lower-switch,unreachableblockelim");
-  FERRY_LIST(LLVMValueRef) calls = {0};
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(job->kernel); block;
-       block = LLVMGetNextBasicBlock(block)) {
-    LANES_EACH_INSTRUCTION(instruction, block) {
-      const char *problem = refuse(instruction);
-      if (problem) {
-        free(calls.items);
-        return problem;
-      }
-      if (LLVMIsACallInst(instruction))
-        FERRY_PUSH(&calls, instruction);
+/* Gives each parameter an instruction that stands for it, and makes the copies that `byval` asks
+ * for. */
+static void name_parameters(const struct lanes_kernel *kernel, LLVMBuilderRef builder) {
+  for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
+    LLVMValueRef parameter = LLVMGetParam(kernel->function, i);
+    ferry_position_at_entry(builder, kernel->function);
+    LLVMAttributeRef by_value = ferry_attribute_get(kernel->function, i + 1, "byval");
+    LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
+    LLVMValueRef copy = type ? LLVMBuildAlloca(builder, type, "") : NULL;
+    LLVMValueRef named = LLVMBuildFreeze(builder, parameter, "");
+    LLVMReplaceAllUsesWith(parameter, copy ?: named);
+    LLVMSetOperand(named, 0, parameter);
+    if (!copy)
+      continue;
+    LLVMAttributeRef aligned = ferry_attribute_get(kernel->function, i + 1, "align");
+    if (aligned)
+      LLVMSetAlignment(copy, LLVMGetEnumAttributeValue(aligned));
+    uint64_t size = LLVMABISizeOfType(kernel->layout, type);
+    LLVMBuildMemCpy(builder, copy, 1, named, 1, LLVMConstInt(kernel->lowering->i64, size, false));
+  }
+}
+
+/* If a gang is split, the side that is furthest behind goes first in an operation without a mask.
+ * Going round a loop would look like falling behind, so the sides first meet at its latch. */
+static void meet_at_latches(const struct lanes_kernel *kernel, LLVMBuilderRef builder) {
+  FERRY_AUTO_FREE bool *converges = ferry_alloc(kernel->node_count, sizeof *converges);
+  for (const struct lanes_value *value = kernel->values;
+       value < kernel->values + kernel->value_count; value++) {
+    if (!lanes_converges(value->ir) && !lanes_vector_callee(value->ir))
+      continue;
+    for (int loop = kernel->nodes[value->node].loop; loop != LANES_NONE && !converges[loop];
+         loop = kernel->nodes[loop].outer) {
+      converges[loop] = true;
+      LLVMBasicBlockRef latch = kernel->nodes[kernel->nodes[loop].latch].block;
+      ferry_builder_place(builder, LLVMGetBasicBlockTerminator(latch));
+      LLVMValueRef no_mask = LLVMConstNull(kernel->lowering->i64);
+      ferry_simt_call(builder, FERRY_SIMT_WARP_SYNC, &no_mask);
     }
   }
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(job->module));
+}
+
+static const char *prepare_function(struct lanes_kernel *kernel) {
+  LLVMValueRef function = kernel->function;
+  LLVMBuilderRef builder = kernel->lowering->builder;
+  LLVMTargetMachineRef machine = kernel->lowering->machine;
+  ferry_function_run(function, machine,
+                     "mem2reg,scalarizer<load-store>,lower-switch,unreachableblockelim");
+  FERRY_EACH_INSTRUCTION (instruction, function) {
+    const char *problem = refuse(instruction);
+    if (problem)
+      return problem;
+  }
+  if (kernel->is_called)
+    name_parameters(kernel, builder);
+  ferry_fibers_keep_in_step_in(function);
+  ferry_value_list calls = {0};
+  FERRY_EACH_INSTRUCTION (instruction, function)
+    if (LLVMIsACallInst(instruction))
+      FERRY_PUSH(&calls, instruction);
   for (size_t i = 0; i < calls.count; i++)
     rewrite_call(builder, calls.items[i]);
-  LLVMDisposeBuilder(builder);
-  free(calls.items);
-  ferry_function_run(job->kernel, job->machine, "dce,fix-irreducible,loop-simplify,lcssa");
-  return NULL;
+  free((void *)calls.items);
+  ferry_function_run(function, machine, "dce,fix-irreducible,loop-simplify,lcssa");
+  const char *problem = lanes_kernel_index(kernel);
+  if (!problem)
+    meet_at_latches(kernel, builder);
+  return problem;
+}
+
+const char *lanes_prepare(struct lanes_program *program) {
+  const char *problem = NULL;
+  for (size_t i = 0; i < program->count && !problem; i++)
+    problem = prepare_function(&program->kernels[i]);
+  return problem;
 }

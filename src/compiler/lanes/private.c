@@ -1,6 +1,6 @@
 /* Interleaves the arrays that threads have for themselves, so that element i of all lanes of a gang
  * is one run of memory. This needs an array whose address only reaches accesses of one size. */
-#include "compiler/lanes/kernel.h"
+#include "compiler/lanes/program.h"
 
 #include <stdlib.h>
 
@@ -63,7 +63,7 @@ static LLVMValueRef spread(const struct array *array, LLVMBuilderRef builder, LL
  * one, and forward by one element for each lane before it. */
 static LLVMValueRef first_element(const struct array *array, LLVMBuilderRef builder) {
   const struct lanes_kernel *kernel = array->kernel;
-  LLVMContextRef context = LLVMGetModuleContext(kernel->job->module);
+  LLVMContextRef context = LLVMGetModuleContext(kernel->lowering->module);
   LLVMTypeRef i32 = LLVMInt32TypeInContext(context), i64 = LLVMInt64TypeInContext(context);
   LLVMValueRef axis = LLVMConstInt(i32, LANES_AXIS_LANE, false);
   LLVMValueRef lane =
@@ -73,8 +73,9 @@ static LLVMValueRef first_element(const struct array *array, LLVMBuilderRef buil
   return LLVMBuildGEP2(builder, LLVMInt8TypeInContext(context), array->alloca, &offset, 1, "");
 }
 
-bool lanes_interleave_arrays(struct lanes_kernel *kernel) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(kernel->job->module));
+static void interleave_in(const struct lanes_kernel *kernel) {
+  LLVMBuilderRef builder =
+      LLVMCreateBuilderInContext(LLVMGetModuleContext(kernel->lowering->module));
   FERRY_LIST(struct array) arrays = {0};
   LANES_EACH_INSTRUCTION(alloca, kernel->nodes[0].block) {
     struct array array = {.kernel = kernel, .alloca = alloca};
@@ -98,5 +99,20 @@ bool lanes_interleave_arrays(struct lanes_kernel *kernel) {
   }
   free(arrays.items);
   LLVMDisposeBuilder(builder);
-  return arrays.count > 0;
+}
+
+const char *lanes_interleave_arrays(struct lanes_program *program) {
+  bool has_arrays = false;
+  for (size_t i = 0; i < program->count; i++) {
+    LANES_EACH_INSTRUCTION(ir, LLVMGetEntryBasicBlock(program->kernels[i].function)) {
+      has_arrays |= LLVMIsAAllocaInst(ir) != NULL;
+    }
+  }
+  if (!has_arrays)
+    return NULL;
+  const char *problem = lanes_program_analyse(program);
+  for (size_t i = 0; i < program->count && !problem; i++)
+    if (program->kernels[i].gang_size > 1)
+      interleave_in(&program->kernels[i]);
+  return problem;
 }

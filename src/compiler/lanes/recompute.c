@@ -1,6 +1,6 @@
 /* Copies instructions to the nodes that use them. What comes cheaply from thread ids is then not
  * stored across barriers, and an access or a branch can see how its operand was made. */
-#include "compiler/lanes/kernel.h"
+#include "compiler/lanes/program.h"
 
 #include <stdlib.h>
 
@@ -103,15 +103,23 @@ static void serve_node(struct copier *copier) {
     serve_phis(copier, block, LLVMGetSuccessor(end, i));
 }
 
-void lanes_recompute(struct lanes_kernel *kernel) {
-  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(kernel->job->module));
+static void recompute_in(const struct lanes_kernel *kernel) {
+  LLVMBuilderRef builder =
+      LLVMCreateBuilderInContext(LLVMGetModuleContext(kernel->lowering->module));
   /* Backwards, so that what is copied still has its original operands. */
   for (int node = kernel->node_count; node--;) {
     struct copier copier = {.kernel = kernel, .builder = builder, .node = node};
-    if (!kernel->nodes[node].barrier)
+    if (!lanes_is_barrier(LLVMGetFirstInstruction(kernel->nodes[node].block)))
       serve_node(&copier);
     ferry_table_free(&copier.copies);
   }
   LLVMDisposeBuilder(builder);
-  ferry_function_run(kernel->function, kernel->job->machine, "dce");
+  ferry_function_run(kernel->function, kernel->lowering->machine, "dce");
+}
+
+const char *lanes_recompute(struct lanes_program *program) {
+  const char *problem = lanes_program_analyse(program);
+  for (size_t i = 0; i < program->count && !problem; i++)
+    recompute_in(&program->kernels[i]);
+  return problem;
 }

@@ -2,24 +2,10 @@
  * barrier. Each loop ends with a jump to that of the barrier where its gangs stopped. */
 #include "compiler/lanes/emitter.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stddef.h>
 
-enum { MAX_WORK = 150000, MAX_STACK_BYTES = 6 << 20 };
-
-struct program {
-  struct lanes_emitter emitter;
-  LLVMBasicBlockRef *starts; /* by barrier node: the region after it */
-  LLVMValueRef stop;         /* a variable: the barrier node that was reached, or LANES_NONE */
-  LLVMValueRef votes;        /* a variable: the count for that barrier */
-  LLVMValueRef alive;        /* for each gang, the bits of the lanes at a partial barrier */
-  bool has_partial_barrier;
-};
-
-static LLVMValueRef alive_place(struct program *program) {
-  struct lanes_emitter *emitter = &program->emitter;
-  return lanes_element(emitter, emitter->i64, program->alive, emitter->gang);
+static LLVMValueRef alive_place(struct lanes_emitter *emitter) {
+  return lanes_element(emitter, emitter->i64, emitter->alive, emitter->gang);
 }
 
 /* Whether the region at hand may give a value a new meaning. */
@@ -27,82 +13,46 @@ static bool redefines(const struct lanes_emitter *emitter, const struct lanes_va
   return !lanes_is_barrier(value->ir) && lanes_schedule_runs(&emitter->schedule, value->node);
 }
 
-static void emit_barrier(struct program *program, const struct lanes_node *node) {
-  struct lanes_emitter *emitter = &program->emitter;
+/* The sides of a split gang get to the barrier one by one, so each saves only its own lanes. */
+static void save_form(struct lanes_emitter *emitter, const struct lanes_value *value,
+                      unsigned form) {
   LLVMBuilderRef builder = emitter->builder;
-  for (size_t i = 0; i < node->live.count; i++) {
-    const struct lanes_value *value = node->live.items[i];
+  LLVMValueRef held = lanes_form(emitter, value->ir, form);
+  LLVMValueRef place = lanes_storage(emitter, value, form);
+  bool in_part = emitter->masked && emitter->schedule.splits;
+  if (in_part && form >= LANES_FIRST_VECTOR) {
+    lanes_store_active(emitter, held, place, form - LANES_FIRST_VECTOR);
+    return;
+  }
+  if (in_part && !value->shape.whole)
+    held = LLVMBuildSelect(builder, lanes_part_any(emitter, emitter->mask.at[form]), held,
+                           LLVMBuildLoad2(builder, LLVMTypeOf(held), place, ""), "");
+  LLVMBuildStore(builder, held, place);
+}
+
+static void accumulate(struct lanes_emitter *emitter, LLVMOpcode opcode, LLVMValueRef value,
+                       LLVMValueRef place) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef before = LLVMBuildLoad2(builder, LLVMTypeOf(value), place, "");
+  LLVMBuildStore(builder, LLVMBuildBinOp(builder, opcode, before, value, ""), place);
+}
+
+void lanes_emit_region_end(struct lanes_emitter *emitter, const struct lanes_node *barrier) {
+  for (size_t i = 0; i < barrier->live.count; i++) {
+    const struct lanes_value *value = barrier->live.items[i];
     if (redefines(emitter, value))
       LANES_EACH_FORM(form, emitter, value) {
-        LLVMValueRef held = lanes_form(emitter, value->ir, form);
-        LLVMBuildStore(builder, held, lanes_storage(emitter, value, form));
+        save_form(emitter, value, form);
         emitter->work++;
       }
   }
-  LLVMValueRef call = LLVMGetFirstInstruction(node->block);
-  if (ferry_simt_op_of(call) == FERRY_SIMT_BARRIER_COUNT) {
-    struct lanes_parts votes = lanes_where(emitter, LLVMGetOperand(call, 0), true);
-    LLVMValueRef count = lanes_mask_to_bits(emitter, &votes);
-    count = ferry_build_intrinsic(emitter->builder, "llvm.ctpop", emitter->i64, NULL, &count, 1);
-    LLVMValueRef before = LLVMBuildLoad2(builder, emitter->i64, program->votes, "");
-    LLVMBuildStore(builder, LLVMBuildAdd(builder, before, count, ""), program->votes);
-  }
-  if (node->partial)
-    LLVMBuildStore(builder, lanes_mask_to_bits(emitter, &emitter->mask), alive_place(program));
-  LLVMBuildStore(builder, lanes_number(emitter->i32, emitter->node), program->stop);
-}
-
-static void emit_node(struct program *program, int index, bool masked) {
-  struct lanes_emitter *emitter = &program->emitter;
-  const struct lanes_node *node = &emitter->kernel->nodes[index];
-  const struct lanes_place *place = &emitter->places[index];
-  LLVMPositionBuilderAtEnd(emitter->builder, masked ? place->apart : place->together);
-  emitter->node = index;
-  emitter->masked = masked;
-  LANES_EACH_PART(part, emitter) { emitter->mask.at[part] = LLVMConstAllOnes(emitter->mask_type); }
-  if (masked)
-    emitter->mask = place->fixed.at[0] ? place->fixed : lanes_waiting_mask(emitter, index);
-  LANES_EACH_INSTRUCTION(ir, node->block) {
-    LLVMSetCurrentDebugLocation2(emitter->builder, LLVMInstructionGetDebugLoc(ir));
-    if (LLVMIsATerminatorInst(ir))
-      lanes_emit_exit(emitter);
-    else if (node->barrier)
-      emit_barrier(program, node);
-    else if (!LLVMIsAPHINode(ir))
-      lanes_emit_instruction(emitter, lanes_value_of(emitter->kernel, ir));
-    emitter->work += emitter->kernel->parts;
-  }
-}
-
-/* A node that defines a variable is skipped only together with its users, which LLVM cannot see.
- * Clearing the variable keeps its old value from being carried round loops. */
-static void clear_variable(struct lanes_emitter *emitter, LLVMValueRef variable,
-                           LLVMBasicBlockRef block) {
-  if (!block)
-    return;
-  LLVMPositionBuilderBefore(emitter->builder, ferry_first_after_phis(block));
-  LLVMBuildStore(emitter->builder, LLVMGetUndef(LLVMGetAllocatedType(variable)), variable);
-}
-
-static void clear_variables(struct lanes_emitter *emitter, LLVMBasicBlockRef gang_start) {
-  const struct lanes_kernel *kernel = emitter->kernel;
-  for (size_t i = 0; i < kernel->value_count; i++) {
-    const struct lanes_value *value = &kernel->values[i];
-    int loop = kernel->nodes[value->node].loop;
-    if (loop == value->node && LLVMIsAPHINode(value->ir))
-      loop = kernel->nodes[loop].outer;
-    LLVMValueRef *variables = emitter->slots[i].variable;
-    for (unsigned form = 0; form < LANES_MAX_FORMS; form++) {
-      if (!variables[form])
-        continue;
-      clear_variable(emitter, variables[form], gang_start);
-      if (loop != LANES_NONE) {
-        clear_variable(emitter, variables[form], emitter->places[loop].together);
-        clear_variable(emitter, variables[form], emitter->places[loop].apart);
-      }
-      variables[form] = NULL;
-    }
-  }
+  LLVMValueRef call = LLVMGetFirstInstruction(barrier->block);
+  if (ferry_simt_op_of(call) == FERRY_SIMT_BARRIER_COUNT)
+    accumulate(emitter, LLVMAdd, lanes_count_votes(emitter, LLVMGetOperand(call, 0)),
+               emitter->votes);
+  if (barrier->partial)
+    accumulate(emitter, LLVMOr, lanes_mask_to_bits(emitter, &emitter->mask), alive_place(emitter));
+  LLVMBuildStore(emitter->builder, lanes_number(emitter->i32, emitter->node), emitter->stop);
 }
 
 /* Gives each gang the values that it had at the barrier, where the region may change them. The
@@ -123,97 +73,78 @@ static void restore_values(struct lanes_emitter *emitter, const struct lanes_nod
   }
 }
 
-static void start_gang(struct program *program, int barrier) {
-  struct lanes_emitter *emitter = &program->emitter;
-  const struct lanes_kernel *kernel = emitter->kernel;
+/* Returns the lanes with which the gang starts the region. */
+static LLVMValueRef start_gang(struct lanes_emitter *emitter, int barrier) {
+  LLVMValueRef lanes = barrier == LANES_NONE ? lanes_existing_lanes(emitter)
+                                             : LLVMBuildLoad2(emitter->builder, emitter->i64,
+                                                              alive_place(emitter), "");
+  if (emitter->ends_in_partial_barrier)
+    LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), alive_place(emitter));
+  return lanes;
+}
+
+/* Gangs that have paused run on other fibers, and the next region must wait for them. */
+static void join_gangs(struct lanes_emitter *emitter) {
   LLVMBuilderRef builder = emitter->builder;
-  LLVMBasicBlockRef together = emitter->places[emitter->schedule.start].together;
-  LLVMValueRef full = lanes_number(emitter->i64, UINT64_MAX >> (64 - kernel->gang_size)), bits;
-  if (barrier == LANES_NONE) {
-    LLVMValueRef last =
-        LLVMBuildICmp(builder, LLVMIntEQ, emitter->gang,
-                      lanes_number(emitter->i32, kernel->threads / kernel->gang_size), "");
-    uint64_t tail = (1ull << kernel->threads % kernel->gang_size) - 1;
-    bits = LLVMBuildSelect(builder, last, lanes_number(emitter->i64, tail), full, "");
-  } else {
-    bits = LLVMBuildLoad2(builder, emitter->i64, alive_place(program), "");
-  }
-  if (program->has_partial_barrier)
-    LLVMBuildStore(builder, lanes_number(emitter->i64, 0), alive_place(program));
-  if (!emitter->schedule.partial) {
-    LLVMBuildBr(builder, together);
-    return;
-  }
-  lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntEQ, bits, full, ""), true, together);
-  lanes_leave_if(emitter, LLVMBuildIsNull(builder, bits, ""), true,
-                 emitter->places[kernel->node_count].together);
-  lanes_emit_partial_start(emitter, bits);
+  LLVMBasicBlockRef joined = lanes_block(emitter, "joined");
+  lanes_leave_if(emitter, LLVMBuildLoad2(builder, emitter->i1, emitter->has_paused, ""), false,
+                 joined);
+  lanes_call_service(emitter, offsetof(struct ferry_services, gang.join),
+                     emitter->kernel->lowering->nothing, NULL, 0);
+  LLVMBuildBr(builder, joined);
+  LLVMPositionBuilderAtEnd(builder, joined);
 }
 
 /* After the last gang. Unless threads can finish, one of the region's barriers was reached. */
-static void choose_next_region(struct program *program) {
-  struct lanes_emitter *emitter = &program->emitter;
+static void choose_next_region(struct lanes_emitter *emitter, const LLVMBasicBlockRef *starts) {
   const struct lanes_kernel *kernel = emitter->kernel;
-  LLVMValueRef stop = LLVMBuildLoad2(emitter->builder, emitter->i32, program->stop, "");
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef stop = LLVMBuildLoad2(builder, emitter->i32, emitter->stop, "");
   int last = LANES_NONE;
   bool finishes = false;
-  for (int i = 0; i < kernel->node_count; i++)
-    if (lanes_schedule_runs(&emitter->schedule, i)) {
-      last = kernel->nodes[i].barrier ? i : last;
-      finishes |= kernel->nodes[i].successors[0] == kernel->node_count;
-    }
-  for (int i = 0; i <= last; i++) {
-    if (!kernel->nodes[i].barrier || !lanes_schedule_runs(&emitter->schedule, i))
-      continue;
-    if (i == last && !finishes) {
-      LLVMBuildBr(emitter->builder, program->starts[i]);
+  LANES_EACH_RUNNING_NODE(node, &emitter->schedule) {
+    if (kernel->nodes[node].barrier)
+      last = node;
+    finishes |= kernel->nodes[node].successors[0] == kernel->node_count;
+  }
+  LANES_EACH_RUNNING_NODE(node, &emitter->schedule) {
+    if (node == last && !finishes) {
+      LLVMBuildBr(builder, starts[node]);
       return;
     }
-    lanes_leave_if(
-        emitter,
-        LLVMBuildICmp(emitter->builder, LLVMIntEQ, stop, lanes_number(emitter->i32, i), ""), true,
-        program->starts[i]);
+    if (!kernel->nodes[node].barrier)
+      continue;
+    LLVMValueRef number = lanes_number(emitter->i32, node);
+    lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntEQ, stop, number, ""), true,
+                   starts[node]);
   }
-  LLVMBuildRetVoid(emitter->builder);
+  LLVMBuildRetVoid(builder);
 }
 
-static void make_places(struct lanes_emitter *emitter) {
-  int count = emitter->kernel->node_count;
-  memset(emitter->places, 0, (count + 1) * sizeof *emitter->places);
-  for (int i = 0; i < count; i++) {
-    if (emitter->schedule.visits[i].together)
-      emitter->places[i].together = lanes_block(emitter, "together");
-    if (emitter->schedule.visits[i].apart)
-      emitter->places[i].apart = lanes_block(emitter, "apart");
-  }
-  emitter->places[count].together = lanes_block(emitter, "gang.end");
-}
-
-static void emit_prologue(struct program *program, int barrier) {
-  struct lanes_emitter *emitter = &program->emitter;
+static void emit_prologue(struct lanes_emitter *emitter, int barrier) {
   const struct lanes_kernel *kernel = emitter->kernel;
   LLVMBuilderRef builder = emitter->builder;
-  LLVMValueRef call =
-      barrier == LANES_NONE ? NULL : LLVMGetFirstInstruction(kernel->nodes[barrier].block);
-  if (call && ferry_simt_op_of(call) == FERRY_SIMT_BARRIER_COUNT) {
-    LLVMValueRef votes = LLVMBuildLoad2(builder, emitter->i64, program->votes, "");
-    LLVMBuildStore(builder, LLVMBuildTrunc(builder, votes, emitter->i32, ""),
-                   lanes_storage(emitter, lanes_value_of(kernel, call), 0));
+  if (barrier != LANES_NONE) {
+    const struct lanes_value *call = &kernel->values[kernel->nodes[barrier].first_value];
+    if (ferry_simt_op_of(call->ir) == FERRY_SIMT_BARRIER_COUNT)
+      LLVMBuildStore(builder, LLVMBuildLoad2(builder, emitter->i32, emitter->votes, ""),
+                     lanes_storage(emitter, call, 0));
   }
-  LLVMBuildStore(builder, lanes_number(emitter->i64, 0), program->votes);
-  LLVMBuildStore(builder, lanes_number(emitter->i32, LANES_NONE), program->stop);
+  LLVMBuildStore(builder, lanes_number(emitter->i32, 0), emitter->votes);
+  LLVMBuildStore(builder, lanes_number(emitter->i32, LANES_NONE), emitter->stop);
+  LLVMBuildStore(builder, lanes_number(emitter->i1, 0), emitter->has_paused);
+  emitter->region_pauses = false;
 }
 
-/* At the builder's position. */
-static void emit_region(struct program *program, int barrier) {
-  struct lanes_emitter *emitter = &program->emitter;
+/* At the builder's position. `starts` has, by barrier node, the region after it. */
+static bool emit_region(struct lanes_emitter *emitter, int barrier,
+                        const LLVMBasicBlockRef *starts) {
   const struct lanes_kernel *kernel = emitter->kernel;
   LLVMBuilderRef builder = emitter->builder;
-  emitter->schedule = lanes_schedule_region(kernel, barrier);
-  emitter->node = LANES_NONE;
-  emit_prologue(program, barrier);
   LLVMBasicBlockRef prologue = LLVMGetInsertBlock(builder), start = lanes_block(emitter, "gang");
-  make_places(emitter);
+  if (!lanes_open_schedule(emitter, barrier))
+    return false;
+  emit_prologue(emitter, barrier);
   LLVMBuildBr(builder, start);
   LLVMPositionBuilderAtEnd(builder, start);
   LLVMValueRef counter = LLVMBuildPhi(builder, emitter->i32, "gang");
@@ -221,78 +152,37 @@ static void emit_region(struct program *program, int barrier) {
   LLVMBuildStore(builder, lanes_number(emitter->i32, kernel->gang_count), emitter->gang_limit);
   if (barrier != LANES_NONE)
     restore_values(emitter, &kernel->nodes[barrier], prologue);
-  start_gang(program, barrier);
+  lanes_emit_nodes(emitter, start_gang(emitter, barrier));
 
-  for (int i = 0; i < kernel->node_count; i++) {
-    if (emitter->schedule.visits[i].together)
-      emit_node(program, i, false);
-    if (emitter->schedule.visits[i].apart)
-      emit_node(program, i, true);
-  }
-
-  LLVMBasicBlockRef end = emitter->places[kernel->node_count].together;
-  LLVMPositionBuilderAtEnd(builder, end);
   LLVMValueRef next = LLVMBuildNUWAdd(builder, emitter->gang, lanes_number(emitter->i32, 1), "");
   LLVMAddIncoming(counter, (LLVMValueRef[]){lanes_number(emitter->i32, 0), next},
-                  (LLVMBasicBlockRef[]){prologue, end}, 2);
+                  (LLVMBasicBlockRef[]){prologue, LLVMGetInsertBlock(builder)}, 2);
   LLVMValueRef limit = LLVMBuildLoad2(builder, emitter->i32, emitter->gang_limit, "");
   lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntULT, next, limit, ""), true, start);
-  choose_next_region(program);
-  clear_variables(emitter, start);
-  free(emitter->schedule.visits);
+  if (emitter->region_pauses)
+    join_gangs(emitter);
+  choose_next_region(emitter, starts);
+  lanes_close_schedule(emitter, start);
+  return true;
 }
 
-static struct lanes_emitter make_emitter(const struct lanes_kernel *kernel, LLVMValueRef function) {
-  LLVMContextRef context = LLVMGetModuleContext(kernel->job->module);
-  struct lanes_emitter emitter = {
-      .kernel = kernel,
-      .context = context,
-      .function = function,
-      .builder = LLVMCreateBuilderInContext(context),
-      .alloca_builder = LLVMCreateBuilderInContext(context),
-      .i1 = LLVMInt1TypeInContext(context),
-      .i8 = LLVMInt8TypeInContext(context),
-      .i32 = LLVMInt32TypeInContext(context),
-      .i64 = LLVMInt64TypeInContext(context),
-      .slots = ferry_alloc(kernel->value_count, sizeof *emitter.slots),
-      .places = ferry_alloc(kernel->node_count + 1, sizeof *emitter.places),
-  };
-  emitter.mask_type =
-      LLVMVectorType(kernel->mask_registers ? emitter.i1 : emitter.i32, kernel->width);
-  return emitter;
-}
-
-const char *lanes_emit(const struct lanes_kernel *kernel, LLVMValueRef function) {
-  FERRY_AUTO_FREE LLVMBasicBlockRef *starts = ferry_alloc(kernel->node_count, sizeof *starts);
-  struct program program = {.emitter = make_emitter(kernel, function), .starts = starts};
-  struct lanes_emitter *emitter = &program.emitter;
-  LLVMPositionBuilderAtEnd(emitter->alloca_builder, lanes_block(emitter, "entry"));
-  LLVMBasicBlockRef first = lanes_block(emitter, "region");
-  program.stop = lanes_alloca(emitter, emitter->i32, 1);
-  program.votes = lanes_alloca(emitter, emitter->i64, 1);
-  program.alive = lanes_alloca(emitter, emitter->i64, kernel->gang_count);
+bool lanes_emit_regions(struct lanes_emitter *emitter) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  emitter->stop = lanes_block_memory(emitter, emitter->i32, 1, 4);
+  emitter->votes = lanes_block_memory(emitter, emitter->i32, 1, 4);
+  emitter->alive = lanes_block_memory(emitter, emitter->i64, kernel->gang_count, 8);
   emitter->gang_limit = lanes_alloca(emitter, emitter->i32, 1);
+  emitter->has_paused = lanes_alloca(emitter, emitter->i1, 1);
+  FERRY_AUTO_FREE LLVMBasicBlockRef *starts =
+      (LLVMBasicBlockRef *)ferry_alloc(kernel->node_count, sizeof *starts);
   for (int i = 0; i < kernel->node_count; i++)
-    if (kernel->nodes[i].barrier) {
+    if (kernel->nodes[i].barrier)
       starts[i] = lanes_block(emitter, "region");
-      program.has_partial_barrier |= kernel->nodes[i].partial;
-    }
-
-  LLVMPositionBuilderAtEnd(emitter->builder, first);
-  emit_region(&program, LANES_NONE);
-  for (int i = 0; i < kernel->node_count && emitter->work <= MAX_WORK; i++)
+  bool is_complete = emit_region(emitter, LANES_NONE, starts);
+  for (int i = 0; i < kernel->node_count && is_complete; i++)
     if (starts[i]) {
       LLVMPositionBuilderAtEnd(emitter->builder, starts[i]);
-      emit_region(&program, i);
+      is_complete = emit_region(emitter, i, starts);
     }
-  LLVMBuildBr(emitter->alloca_builder, first);
-
-  LLVMDisposeBuilder(emitter->builder);
-  LLVMDisposeBuilder(emitter->alloca_builder);
-  free(emitter->slots);
-  free(emitter->places);
-  if (emitter->work > MAX_WORK)
-    return "its vector code would be too large";
-  return emitter->stack_bytes > MAX_STACK_BYTES ? "its threads need too much memory of their own"
-                                                : NULL;
+  return is_complete && emitter->work <= LANES_MAX_WORK;
 }

@@ -1,19 +1,57 @@
 #include "compiler/lanes/schedule.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { LARGE_KERNEL = 2500 }; /* instructions, for all parts */
 
+static const struct lanes_set nobody;
+
+/* Where the node is, or would go. */
+static unsigned place_in(const struct lanes_set *set, int node) {
+  unsigned place = set->count;
+  while (place && set->nodes[place - 1] <= node)
+    place--;
+  return place;
+}
+
+bool lanes_set_has(const struct lanes_set *set, int node) {
+  unsigned place = place_in(set, node);
+  return place < set->count && set->nodes[place] == node;
+}
+
+void lanes_set_add(struct lanes_set *set, int node) {
+  if (lanes_set_has(set, node) || set->count == FERRY_COUNT(set->nodes))
+    return;
+  unsigned place = place_in(set, node);
+  memmove(&set->nodes[place + 1], &set->nodes[place], (set->count - place) * sizeof *set->nodes);
+  set->nodes[place] = node;
+  set->count++;
+}
+
 int lanes_set_first(const struct lanes_set *set) {
-  for (size_t i = 0; i < FERRY_COUNT(set->words); i++)
-    if (set->words[i])
-      return i * 64 + __builtin_ctzll(set->words[i]);
-  return LANES_NONE;
+  return set->count ? set->nodes[set->count - 1] : LANES_NONE;
 }
 
 int lanes_set_take(struct lanes_set *set) {
-  int node = lanes_set_first(set);
-  if (node != LANES_NONE)
-    set->words[node / 64] &= ~(1ull << node % 64);
-  return node;
+  return set->count ? set->nodes[--set->count] : LANES_NONE;
+}
+
+/* Returns whether `set` grew. */
+static bool add_all(struct lanes_set *set, const struct lanes_set *more) {
+  struct lanes_set both;
+  unsigned i = 0, j = 0, before = set->count;
+  both.count = 0;
+  while ((i < set->count || j < more->count) && both.count < FERRY_COUNT(both.nodes)) {
+    int own = i < set->count ? set->nodes[i] : LANES_NONE;
+    int other = j < more->count ? more->nodes[j] : LANES_NONE;
+    both.nodes[both.count++] = FERRY_MAX(own, other);
+    i += own >= other;
+    j += other >= own;
+  }
+  if (both.count > before)
+    *set = both;
+  return both.count > before;
 }
 
 struct lanes_exit lanes_schedule_exit(const struct lanes_schedule *schedule, int node) {
@@ -26,7 +64,8 @@ struct lanes_exit lanes_schedule_exit(const struct lanes_schedule *schedule, int
   if (exit.count < 2)
     return exit;
   struct lanes_shape shape = lanes_shape_of(kernel, lanes_condition(from));
-  if (shape.kind == LANES_UNIFORM || (schedule->region && lanes_is_flat(shape) && shape.whole))
+  bool one_gang = schedule->region || kernel->by_warps;
+  if (shape.kind == LANES_UNIFORM || (one_gang && lanes_is_flat(shape) && shape.whole))
     return exit;
   exit.kind = LANES_SPLIT;
   exit.outcomes = schedule->region ? lanes_outcomes(kernel, lanes_condition(from))
@@ -45,7 +84,16 @@ struct lanes_exit lanes_schedule_exit(const struct lanes_schedule *schedule, int
 
 bool lanes_schedule_may_rejoin(const struct lanes_schedule *schedule,
                                const struct lanes_set *rest) {
-  return schedule->partial && lanes_set_first(rest) == schedule->kernel->node_count;
+  bool may_lack_lanes = schedule->partial || schedule->splits;
+  return may_lack_lanes && lanes_set_first(rest) == schedule->kernel->node_count;
+}
+
+bool lanes_schedule_has_others(const struct lanes_schedule *schedule, int node) {
+  const struct lanes_visit *visit = &schedule->visits[node];
+  if (!visit->apart)
+    return false;
+  return schedule->kernel->is_called ||
+         lanes_set_first(visit->waiting) < schedule->kernel->node_count;
 }
 
 static bool raise_flag(bool *flag) {
@@ -59,14 +107,13 @@ static bool arrive(struct lanes_schedule *schedule, int node, const struct lanes
   if (node == schedule->kernel->node_count)
     return false;
   struct lanes_visit *visit = &schedule->visits[node];
-  if (lanes_set_first(rest) == LANES_NONE)
+  schedule->first = FERRY_MIN(schedule->first, node);
+  schedule->last = FERRY_MAX(schedule->last, node);
+  if (!rest->count)
     return raise_flag(&visit->together);
-  bool changed = raise_flag(&visit->apart);
-  for (size_t i = 0; i < FERRY_COUNT(rest->words); i++) {
-    changed |= (rest->words[i] & ~visit->waiting.words[i]) != 0;
-    visit->waiting.words[i] |= rest->words[i];
-  }
-  return changed;
+  if (raise_flag(&visit->apart))
+    visit->waiting = ferry_alloc(1, sizeof *visit->waiting);
+  return add_all(visit->waiting, rest);
 }
 
 /* Some lane goes to `one` or `other`, so the search for the next node stops at the later. */
@@ -75,6 +122,10 @@ static bool proceed(struct lanes_schedule *schedule, const struct lanes_set *wai
   struct lanes_set rest = *waiting;
   lanes_set_add(&rest, one);
   lanes_set_add(&rest, other);
+  if (rest.count > LANES_MAX_WAITING) {
+    schedule->overflows = true;
+    return false;
+  }
   bool changed = false;
   for (int node = LANES_NONE; node != FERRY_MAX(one, other);) {
     node = lanes_set_take(&rest);
@@ -85,13 +136,40 @@ static bool proceed(struct lanes_schedule *schedule, const struct lanes_set *wai
   return changed;
 }
 
+/* After a call, some of the lanes or all of them may be missing. */
+static bool return_in_part(struct lanes_schedule *schedule, int node,
+                           const struct lanes_set *waiting) {
+  const struct lanes_kernel *kernel = schedule->kernel;
+  if (!kernel->nodes[node].calls || !schedule->region)
+    return false;
+  return proceed(schedule, waiting, kernel->nodes[node].successors[0], kernel->node_count);
+}
+
+/* At a pause, either the active lanes or all the others may go missing. */
+static bool pause(struct lanes_schedule *schedule, int index) {
+  const struct lanes_node *node = &schedule->kernel->nodes[index];
+  bool pauses = node->pauses || node->calls || (schedule->splits && node->meets);
+  if (!pauses || !lanes_schedule_has_others(schedule, index))
+    return false;
+  struct lanes_set *waiting = schedule->visits[index].waiting;
+  /* In the block, no thread goes missing. But those that wait after an endless loop do run. */
+  if (!schedule->region)
+    return proceed(schedule, waiting, waiting->nodes[0], waiting->nodes[0]);
+  int end = schedule->kernel->node_count;
+  bool changed = raise_flag(&schedule->splits);
+  changed |= !lanes_set_has(waiting, end);
+  lanes_set_add(waiting, end);
+  changed |= proceed(schedule, waiting, end, end);
+  return changed;
+}
+
 static bool leave(struct lanes_schedule *schedule, int node, const struct lanes_set *waiting) {
   struct lanes_exit exit = lanes_schedule_exit(schedule, node);
-  bool changed = false;
+  bool changed = return_in_part(schedule, node, waiting);
   if (exit.kind == LANES_SPLIT) {
     bool together = lanes_set_first(waiting) == LANES_NONE;
     if (!together || exit.outcomes & LANES_MIXED)
-      changed = proceed(schedule, waiting, exit.targets[0], exit.targets[1]);
+      changed |= proceed(schedule, waiting, exit.targets[0], exit.targets[1]);
     for (int i = 0; i < 2 && together; i++)
       if (exit.outcomes & LANES_ALL_TRUE << i)
         changed |= arrive(schedule, exit.targets[i], waiting);
@@ -111,27 +189,41 @@ static bool leave(struct lanes_schedule *schedule, int node, const struct lanes_
 static struct lanes_schedule solve(struct lanes_schedule schedule) {
   int count = schedule.kernel->node_count;
   schedule.visits = ferry_alloc(count, sizeof *schedule.visits);
-  struct lanes_set none = {0}, finished = {0};
+  schedule.first = schedule.last = schedule.start;
+  struct lanes_set finished = {0};
   lanes_set_add(&finished, count);
-  arrive(&schedule, schedule.start, &none);
+  arrive(&schedule, schedule.start, &nobody);
   if (schedule.partial)
     arrive(&schedule, schedule.start, &finished);
-  for (bool changed = true; changed;) {
+  for (bool changed = true; changed && !schedule.overflows;) {
     changed = false;
-    for (int node = 0; node < count; node++) {
+    LANES_EACH_RUNNING_NODE(node, &schedule) {
       const struct lanes_visit *visit = &schedule.visits[node];
       if (visit->together)
-        changed |= leave(&schedule, node, &none);
-      if (visit->apart)
-        changed |= leave(&schedule, node, &visit->waiting);
+        changed |= leave(&schedule, node, &nobody);
+      if (visit->apart) {
+        changed |= pause(&schedule, node);
+        changed |= leave(&schedule, node, visit->waiting);
+      }
     }
   }
   return schedule;
 }
 
+void lanes_schedule_free(struct lanes_schedule *schedule) {
+  LANES_EACH_RUNNING_NODE(node, schedule) { free(schedule->visits[node].waiting); }
+  free(schedule->visits);
+}
+
+static bool starts_partial(const struct lanes_kernel *kernel) {
+  return kernel->is_called || kernel->threads % kernel->gang_size != 0;
+}
+
 struct lanes_schedule lanes_schedule_region(const struct lanes_kernel *kernel, int barrier) {
-  struct lanes_schedule schedule = {
-      .kernel = kernel, .region = true, .partial = kernel->threads % kernel->gang_size != 0};
+  struct lanes_schedule schedule = {.kernel = kernel,
+                                    .region = true,
+                                    .partial = starts_partial(kernel),
+                                    .splits = kernel->has_vector_calls};
   if (barrier != LANES_NONE) {
     schedule.start = kernel->nodes[barrier].successors[0];
     schedule.partial = kernel->nodes[barrier].partial;
@@ -140,6 +232,5 @@ struct lanes_schedule lanes_schedule_region(const struct lanes_kernel *kernel, i
 }
 
 struct lanes_schedule lanes_schedule_block(const struct lanes_kernel *kernel) {
-  return solve((struct lanes_schedule){.kernel = kernel,
-                                       .partial = kernel->threads % kernel->gang_size != 0});
+  return solve((struct lanes_schedule){.kernel = kernel, .partial = starts_partial(kernel)});
 }

@@ -72,6 +72,15 @@ LLVMValueRef lanes_stash(struct lanes_emitter *emitter, const struct lanes_parts
   return array;
 }
 
+LLVMValueRef lanes_stash_as(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMTypeRef type) {
+  struct lanes_parts vectors = {0};
+  LANES_EACH_PART(part, emitter) {
+    vectors.at[part] = LLVMBuildZExt(emitter->builder, lanes_vector(emitter, ir, part),
+                                     lanes_vector_type(emitter, type), "");
+  }
+  return lanes_stash(emitter, &vectors);
+}
+
 static struct shelf shelve(struct lanes_emitter *emitter, LLVMValueRef ir) {
   struct shelf shelf = {0};
   for (unsigned i = 0; i < field_count(LLVMTypeOf(ir)); i++) {

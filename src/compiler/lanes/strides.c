@@ -99,7 +99,7 @@ static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int 
 }
 
 bool lanes_is_interrupted_stream(const struct lanes_kernel *kernel, LLVMValueRef access) {
-  if (kernel->job->block[0] == kernel->threads)
+  if (kernel->lowering->block[0] == kernel->threads)
     return kernel->gang_count > 1 &&
            kernel->nodes[lanes_value_of(kernel, access)->node].loop != LANES_NONE;
   int budget = GUESS_BUDGET;

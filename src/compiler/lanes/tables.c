@@ -95,7 +95,7 @@ static uint64_t *tabulate_ids(const struct lanes_kernel *kernel, unsigned axis) 
   for (unsigned thread = 0; thread < kernel->threads; thread++)
     table[thread] = axis == LANES_AXIS_LANE
                         ? thread % kernel->gang_size
-                        : thread / lanes_axis_step(kernel, axis) % kernel->job->block[axis];
+                        : thread / lanes_axis_step(kernel, axis) % kernel->lowering->block[axis];
   return table;
 }
 

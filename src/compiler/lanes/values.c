@@ -29,8 +29,8 @@ bool lanes_has_form(const struct lanes_emitter *emitter, const struct lanes_valu
   return value->shape.kind != LANES_VARYING && form < (value->shape.whole ? 1 : parts);
 }
 
-static LLVMTypeRef form_type(struct lanes_emitter *emitter, const struct lanes_value *value,
-                             unsigned form) {
+LLVMTypeRef lanes_form_type(struct lanes_emitter *emitter, const struct lanes_value *value,
+                            unsigned form) {
   LLVMTypeRef type = LLVMTypeOf(value->ir);
   return form < LANES_FIRST_VECTOR ? type : held_type(emitter, type);
 }
@@ -43,17 +43,17 @@ static LLVMValueRef variable(struct lanes_emitter *emitter, const struct lanes_v
                              unsigned form) {
   LLVMValueRef *place = &slot_of(emitter, value)->variable[form];
   if (!*place)
-    *place = LLVMBuildAlloca(emitter->alloca_builder, form_type(emitter, value, form), "");
+    *place = LLVMBuildAlloca(emitter->alloca_builder, lanes_form_type(emitter, value, form), "");
   return *place;
 }
 
 LLVMValueRef lanes_storage(struct lanes_emitter *emitter, const struct lanes_value *value,
                            unsigned form) {
   LLVMValueRef *place = &slot_of(emitter, value)->storage[form];
-  LLVMTypeRef type = form_type(emitter, value, form);
+  LLVMTypeRef type = lanes_form_type(emitter, value, form);
   unsigned count = value->shape.kind == LANES_UNIFORM ? 1 : emitter->kernel->gang_count;
   if (!*place)
-    *place = lanes_alloca(emitter, type, count);
+    *place = lanes_block_memory(emitter, type, count, 1);
   if (count == 1)
     return *place;
   return lanes_element(emitter, type, *place,
@@ -62,17 +62,18 @@ LLVMValueRef lanes_storage(struct lanes_emitter *emitter, const struct lanes_val
 
 LLVMValueRef lanes_restore(struct lanes_emitter *emitter, const struct lanes_value *value,
                            unsigned form) {
-  return LLVMBuildLoad2(emitter->builder, form_type(emitter, value, form),
+  return LLVMBuildLoad2(emitter->builder, lanes_form_type(emitter, value, form),
                         lanes_storage(emitter, value, form), "");
 }
 
 static LLVMValueRef read_form(struct lanes_emitter *emitter, const struct lanes_value *value,
                               unsigned form) {
-  if (lanes_is_barrier(value->ir) || !lanes_schedule_runs(&emitter->schedule, value->node))
+  if (emitter->kernel->nodes[value->node].barrier ||
+      !lanes_schedule_runs(&emitter->schedule, value->node))
     return lanes_restore(emitter, value, form);
   if (value->node == emitter->node && !LLVMIsAPHINode(value->ir))
     return slot_of(emitter, value)->defined[form];
-  return LLVMBuildLoad2(emitter->builder, form_type(emitter, value, form),
+  return LLVMBuildLoad2(emitter->builder, lanes_form_type(emitter, value, form),
                         variable(emitter, value, form), "");
 }
 

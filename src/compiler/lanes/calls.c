@@ -1,0 +1,136 @@
+/* Calls of vector forms, and the callee's side of them.
+ *
+ * A vector form takes the fixed parameters below, and then the forms of each parameter that it
+ * uses. It returns two sets of lanes: those that have come back, and the caller's other lanes, if
+ * the fiber still has them. */
+#include "compiler/lanes/emitter.h"
+
+#include <stddef.h>
+
+enum { LANES, OUTER_LANES, GANG, DEPTH, RESULT, FIXED_PARAMETERS };
+
+#define EACH_PARAMETER(value, kernel)                                                              \
+  for (const struct lanes_value *value = (kernel)->values;                                         \
+       value < (kernel)->values + (kernel)->value_count; value++)                                  \
+    if (lanes_parameter_of(value->ir) != LANES_NONE)
+
+static LLVMTypeRef sets_type(const struct lanes_emitter *emitter) {
+  return LLVMStructTypeInContext(emitter->context, (LLVMTypeRef[]){emitter->i64, emitter->i64}, 2,
+                                 false);
+}
+
+LLVMTypeRef lanes_vector_form_type(struct lanes_emitter *emitter) {
+  FERRY_LIST(LLVMTypeRef) types = {0};
+  LLVMTypeRef fixed[FIXED_PARAMETERS] = {emitter->i64, emitter->i64, emitter->i32, emitter->i32,
+                                         emitter->kernel->lowering->pointer};
+  for (unsigned i = 0; i < FIXED_PARAMETERS; i++)
+    FERRY_PUSH(&types, fixed[i]);
+  EACH_PARAMETER(value, emitter->kernel) {
+    LANES_EACH_FORM(form, emitter, value) {
+      FERRY_PUSH(&types, lanes_form_type(emitter, value, form));
+    }
+  }
+  LLVMTypeRef type = LLVMFunctionType(sets_type(emitter), types.items, types.count, false);
+  free((void *)types.items);
+  return type;
+}
+
+LLVMValueRef lanes_enter_vector_form(struct lanes_emitter *emitter) {
+  LLVMValueRef function = emitter->function;
+  emitter->gang = LLVMGetParam(function, GANG);
+  emitter->depth = LLVMGetParam(function, DEPTH);
+  emitter->outer_lanes = lanes_alloca(emitter, emitter->i64, 1);
+  emitter->returned_lanes = lanes_alloca(emitter, emitter->i64, 1);
+  LLVMBuildStore(emitter->builder, LLVMGetParam(function, OUTER_LANES), emitter->outer_lanes);
+  LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), emitter->returned_lanes);
+  return LLVMGetParam(function, LANES);
+}
+
+void lanes_leave_vector_form(struct lanes_emitter *emitter) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef sets[] = {LLVMBuildLoad2(builder, emitter->i64, emitter->returned_lanes, ""),
+                         LLVMBuildLoad2(builder, emitter->i64, emitter->outer_lanes, "")};
+  LLVMBuildAggregateRet(builder, sets, FERRY_COUNT(sets));
+}
+
+void lanes_emit_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter) {
+  unsigned index = FIXED_PARAMETERS;
+  EACH_PARAMETER(value, emitter->kernel) {
+    LANES_EACH_FORM(form, emitter, value) {
+      if (value == parameter)
+        lanes_define(emitter, value, form, LLVMGetParam(emitter->function, index));
+      index++;
+    }
+    if (value == parameter)
+      return;
+  }
+}
+
+void lanes_emit_return(struct lanes_emitter *emitter, LLVMValueRef end) {
+  LLVMBuilderRef builder = emitter->builder;
+  if (LLVMGetMetadata(end, ferry_metadata_kind(end, LANES_EXIT_KIND)))
+    return;
+  LLVMValueRef earlier = LLVMBuildLoad2(builder, emitter->i64, emitter->returned_lanes, "");
+  LLVMValueRef lanes = lanes_mask_to_bits(emitter, &emitter->mask);
+  LLVMBuildStore(builder, LLVMBuildOr(builder, earlier, lanes, ""), emitter->returned_lanes);
+  if (!LLVMGetNumOperands(end))
+    return;
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef result = lanes_held(emitter, LLVMGetOperand(end, 0), part);
+    LLVMValueRef place =
+        lanes_element(emitter, LLVMTypeOf(result), LLVMGetParam(emitter->function, RESULT),
+                      lanes_number(emitter->i64, part));
+    lanes_store_active(emitter, result, place, part);
+  }
+}
+
+/* Notes the call in the thread's path, and returns the callee's depth. */
+static LLVMValueRef open_call(struct lanes_emitter *emitter) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef path = lanes_state_place(emitter, offsetof(struct ferry_thread_state, path));
+  LLVMBuildStore(builder, lanes_number(emitter->i32, emitter->node),
+                 lanes_element(emitter, emitter->i32, path, emitter->depth));
+  return ferry_build_intrinsic(builder, "llvm.umin", emitter->i32, NULL,
+                               FERRY_VALUES(lanes_offset(emitter, emitter->depth, 1),
+                                            lanes_number(emitter->i32, FERRY_PATH_LIMIT - 1)));
+}
+
+void lanes_emit_vector_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
+  LLVMBuilderRef builder = emitter->builder;
+  struct lanes_emitter *callee = emitter->all;
+  while (callee->kernel->function != lanes_vector_callee(call->ir))
+    callee++;
+  LLVMTypeRef result_type = NULL;
+  LLVMValueRef result = LLVMConstNull(emitter->kernel->lowering->pointer);
+  if (LLVMTypeOf(call->ir) != emitter->kernel->lowering->nothing) {
+    result_type = lanes_form_type(emitter, call, LANES_FIRST_VECTOR);
+    result = lanes_alloca(emitter, result_type, emitter->kernel->parts);
+  }
+  LLVMValueRef lanes = lanes_mask_to_bits(emitter, &emitter->mask);
+  LLVMValueRef fixed[FIXED_PARAMETERS] = {lanes, lanes_other_lanes(emitter), emitter->gang,
+                                          open_call(emitter), result};
+  ferry_value_list arguments = {0};
+  for (unsigned i = 0; i < FIXED_PARAMETERS; i++)
+    FERRY_PUSH(&arguments, fixed[i]);
+  EACH_PARAMETER(value, callee->kernel) {
+    LLVMValueRef argument = LLVMGetOperand(call->ir, lanes_parameter_of(value->ir));
+    LANES_EACH_FORM(form, callee, value) {
+      FERRY_PUSH(&arguments, lanes_form(emitter, argument, form));
+    }
+  }
+  LLVMValueRef sets = LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee->function),
+                                     callee->function, arguments.items, arguments.count, "");
+  free((void *)arguments.items);
+
+  if (result_type)
+    LANES_EACH_PART(part, emitter) {
+      LLVMValueRef place =
+          lanes_element(emitter, result_type, result, lanes_number(emitter->i64, part));
+      lanes_define(emitter, call, LANES_FIRST_VECTOR + part,
+                   LLVMBuildLoad2(builder, result_type, place, ""));
+    }
+  if (lanes_has_others(emitter))
+    lanes_drop_others_unless(
+        emitter, LLVMBuildIsNotNull(builder, LLVMBuildExtractValue(builder, sets, 1, ""), ""));
+  lanes_go_on_with(emitter, LLVMBuildExtractValue(builder, sets, 0, ""), lanes);
+}

@@ -1,0 +1,149 @@
+/* Makes the vector functions of a program, and the entry that the back end calls. */
+#include "compiler/lanes/emitter.h"
+#include "compiler/lanes/program.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+
+enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64 };
+
+/* The emitter has made the choices that matter, and instcombine would undo its masks. */
+static const char cleanup[] = "mem2reg,early-cse,sroa,instsimplify,simplifycfg,early-cse<memssa>,"
+                              "adce,loop-mssa(licm),jump-threading,simplifycfg,sink";
+
+static LLVMValueRef add_function(const struct lanes_kernel *kernel, LLVMTypeRef type) {
+  const struct ferry_lowering *lowering = kernel->lowering;
+  FERRY_AUTO_FREE char *name = ferry_format("%s.vectors", ferry_name_of(kernel->function));
+  LLVMValueRef function = LLVMAddFunction(lowering->module, name, type);
+  ferry_attribute_add(function, LLVMAttributeFunctionIndex, "nounwind");
+  static const char *const inherited[] = {"target-cpu", "target-features", "probe-stack"};
+  for (size_t i = 0; i < FERRY_COUNT(inherited); i++)
+    if (ferry_attribute_text(kernel->function, inherited[i]))
+      ferry_attribute_set_text(function, inherited[i],
+                               ferry_attribute_text(kernel->function, inherited[i]));
+  if (!kernel->is_called)
+    ferry_attributes_copy(function, kernel->function, 1);
+  /* Keeps LLVM from halving vectors of 512 bits, and from taking gathers apart. */
+  ferry_attribute_set_text(function, "min-legal-vector-width", "512");
+  ferry_attribute_set_text(function, "prefer-vector-width", "512");
+  if (lanes_has_feature(lowering, "+avx2")) {
+    FERRY_AUTO_FREE char *features = ferry_format("%s,+fast-gather", lowering->features);
+    ferry_attribute_set_text(function, "target-features", features);
+  }
+  return function;
+}
+
+static bool needs_frame(const struct lanes_kernel *kernel) {
+  return kernel->has_pauses && !kernel->by_warps;
+}
+
+static void declare(struct lanes_emitter *emitter) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  LLVMTypeRef pointer = kernel->lowering->pointer;
+  LLVMTypeRef type = LLVMFunctionType(kernel->lowering->nothing, (LLVMTypeRef[]){pointer, pointer},
+                                      needs_frame(kernel) ? 2 : 1, false);
+  emitter->function =
+      add_function(kernel, kernel->is_called ? lanes_vector_form_type(emitter) : type);
+  if (needs_frame(kernel)) {
+    emitter->frame = LLVMGetParam(emitter->function, 1);
+    ferry_attribute_add(emitter->function, 2, "noalias");
+  }
+}
+
+static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
+  const struct ferry_lowering *lowering = kernel->lowering;
+  return (struct lanes_emitter){
+      .kernel = kernel,
+      .context = lowering->context,
+      .builder = LLVMCreateBuilderInContext(lowering->context),
+      .alloca_builder = LLVMCreateBuilderInContext(lowering->context),
+      .i1 = lowering->i1,
+      .i8 = lowering->i8,
+      .i32 = lowering->i32,
+      .i64 = lowering->i64,
+      .mask_type =
+          LLVMVectorType(kernel->mask_registers ? lowering->i1 : lowering->i32, kernel->width),
+      .slots = ferry_alloc(kernel->value_count, sizeof(struct lanes_slot)),
+      .places = ferry_alloc(kernel->node_count + 1, sizeof(struct lanes_place)),
+      .depth = LLVMConstNull(lowering->i32),
+  };
+}
+
+static void close_emitter(struct lanes_emitter *emitter) {
+  LLVMDisposeBuilder(emitter->builder);
+  LLVMDisposeBuilder(emitter->alloca_builder);
+  free(emitter->slots);
+  free(emitter->places);
+}
+
+/* The function that runs a block, if the kernel's own vector function does not. */
+static LLVMValueRef add_entry(struct lanes_emitter *emitter) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  LLVMBuilderRef builder = emitter->builder;
+  if (!kernel->by_warps && !emitter->frame)
+    return emitter->function;
+  LLVMValueRef entry = add_function(kernel, LLVMGlobalGetValueType(kernel->function));
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(emitter->context, entry, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  if (kernel->by_warps) {
+    LANES_SERVICE(emitter, run_warps, kernel->lowering->nothing, emitter->function);
+  } else {
+    /* This frame lies above the callee's, so it is not copied when a gang pauses. */
+    LLVMValueRef frame =
+        LLVMBuildAlloca(builder, LLVMArrayType2(emitter->i8, emitter->frame_bytes), "frame");
+    LLVMSetAlignment(frame, FERRY_MAX(emitter->frame_alignment, FRAME_ALIGNMENT));
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(emitter->function), emitter->function,
+                   FERRY_VALUES(LLVMGetParam(entry, 0), frame), "");
+  }
+  LLVMBuildRetVoid(builder);
+  return entry;
+}
+
+static const char *define(struct lanes_emitter *emitter) {
+  LLVMPositionBuilderAtEnd(emitter->alloca_builder, lanes_block(emitter, "entry"));
+  LLVMBasicBlockRef first = lanes_block(emitter, "start");
+  LLVMPositionBuilderAtEnd(emitter->builder, first);
+  bool is_complete =
+      emitter->kernel->by_warps ? lanes_emit_warp(emitter) : lanes_emit_regions(emitter);
+  LLVMBuildBr(emitter->alloca_builder, first);
+  if (!is_complete)
+    return "its vector code would be too large";
+  if (emitter->stack_bytes + emitter->frame_bytes > MAX_STACK_BYTES)
+    return "its threads need too much memory of their own";
+  return NULL;
+}
+
+const char *lanes_emit(struct lanes_program *program) {
+  const char *problem = lanes_program_analyse(program);
+  if (problem)
+    return problem;
+  struct lanes_notes notes = {0};
+  FERRY_AUTO_FREE struct lanes_emitter *emitters = ferry_alloc(program->count, sizeof *emitters);
+  for (size_t i = 0; i < program->count; i++) {
+    emitters[i] = open_emitter(&program->kernels[i]);
+    emitters[i].all = emitters;
+    emitters[i].notes = &notes;
+    declare(&emitters[i]);
+  }
+  for (size_t i = 0; i < program->count && !problem; i++)
+    problem = define(&emitters[i]);
+  for (size_t i = 0; i < program->count; i++) {
+    LLVMValueRef scalar = program->kernels[i].function, vector = emitters[i].function;
+    if (problem) {
+      ferry_delete_body(vector);
+      continue;
+    }
+    LLVMSetSubprogram(vector, LLVMGetSubprogram(scalar));
+    LLVMSetSubprogram(scalar, NULL);
+    ferry_function_run(vector, program->lowering->machine, cleanup);
+  }
+  if (!problem) {
+    program->lowering->remark = lanes_remark(program->kernels, &notes);
+    program->lowering->entry = add_entry(emitters);
+    ferry_delete_body(program->kernels->function);
+  }
+  for (size_t i = 0; i < program->count; i++)
+    close_emitter(&emitters[i]);
+  ferry_strings_free(&notes.texts);
+  return problem;
+}

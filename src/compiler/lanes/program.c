@@ -1,0 +1,152 @@
+#include "compiler/lanes/program.h"
+
+#include <stdlib.h>
+
+#define WIDTH_KEY "ferry-width"
+#define PARTS_KEY "ferry-parts"
+#define BY_WARPS_KEY "ferry-by-warps"
+
+struct lanes_program lanes_program_open(struct ferry_lowering *lowering) {
+  ferry_value_list functions = {0};
+  struct ferry_table seen = {0};
+  FERRY_PUSH(&functions, lowering->entry);
+  for (size_t i = 0; i < functions.count; i++)
+    FERRY_EACH_INSTRUCTION (call, functions.items[i]) {
+      LLVMValueRef callee = lanes_vector_callee(call);
+      if (!callee || ferry_table_get(&seen, (void *)&callee, sizeof callee))
+        continue;
+      ferry_table_put(&seen, (void *)&callee, sizeof callee, callee);
+      FERRY_PUSH(&functions, callee);
+    }
+  struct lanes_program program = {lowering, ferry_alloc(functions.count, sizeof *program.kernels),
+                                  functions.count};
+  for (size_t i = 0; i < functions.count; i++)
+    program.kernels[i] = (struct lanes_kernel){
+        .lowering = lowering,
+        .function = functions.items[i],
+        .layout = LLVMGetModuleDataLayout(lowering->module),
+        .threads = lanes_block_threads(lowering),
+        .is_called = i > 0,
+        .has_vector_calls = functions.count > 1,
+    };
+  ferry_table_free(&seen);
+  free((void *)functions.items);
+  return program;
+}
+
+void lanes_program_close(struct lanes_program *program) {
+  for (size_t i = 0; i < program->count; i++) {
+    lanes_kernel_forget(&program->kernels[i]);
+    free(program->kernels[i].parameters);
+  }
+  free(program->kernels);
+}
+
+struct lanes_kernel *lanes_program_find(const struct lanes_program *program,
+                                        LLVMValueRef function) {
+  struct lanes_kernel *kernel = program->kernels;
+  while (kernel->function != function)
+    kernel++;
+  return kernel;
+}
+
+static bool must_run_by_warps(const struct lanes_kernel *entry) {
+  if (entry->has_vector_calls || ferry_attribute_text(entry->function, BY_WARPS_KEY))
+    return true;
+  FERRY_EACH_INSTRUCTION (instruction, entry->function)
+    if (lanes_is_named_barrier(instruction))
+      return true;
+  return false;
+}
+
+static void choose_gang(struct lanes_kernel *kernel, LLVMValueRef entry) {
+  lanes_choose_gang(kernel);
+  const char *width = ferry_attribute_text(entry, WIDTH_KEY);
+  const char *parts = ferry_attribute_text(entry, PARTS_KEY);
+  if (width && parts)
+    lanes_set_gang(kernel, strtoul(width, NULL, 10), strtoul(parts, NULL, 10));
+}
+
+static void record_gang(const struct lanes_kernel *entry) {
+  FERRY_AUTO_FREE char *width = ferry_format("%u", entry->width);
+  FERRY_AUTO_FREE char *parts = ferry_format("%u", entry->parts);
+  ferry_attribute_set_text(entry->function, WIDTH_KEY, width);
+  ferry_attribute_set_text(entry->function, PARTS_KEY, parts);
+}
+
+/* A parameter has the shape that all its arguments have. Marks the callees for which that changed.
+ */
+static void pass_shapes_on(const struct lanes_program *program, const struct lanes_kernel *caller,
+                           bool *stale) {
+  for (size_t i = 0; i < caller->value_count; i++) {
+    LLVMValueRef call = caller->values[i].ir;
+    if (!lanes_vector_callee(call))
+      continue;
+    struct lanes_kernel *callee = lanes_program_find(program, lanes_vector_callee(call));
+    for (unsigned j = 0; j < lanes_input_count(call); j++)
+      if (lanes_add_argument(callee, j, lanes_shape_of(caller, LLVMGetOperand(call, j))))
+        stale[callee - program->kernels] = true;
+  }
+}
+
+static void find_shapes(struct lanes_program *program) {
+  FERRY_AUTO_FREE bool *stale = ferry_alloc(program->count, sizeof *stale);
+  for (size_t i = 0; i < program->count; i++)
+    stale[i] = true;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = 0; i < program->count; i++) {
+      if (!stale[i])
+        continue;
+      stale[i] = false;
+      changed = true;
+      lanes_find_shapes(&program->kernels[i]);
+      pass_shapes_on(program, &program->kernels[i], stale);
+    }
+  }
+}
+
+const char *lanes_program_analyse(struct lanes_program *program) {
+  bool by_warps = must_run_by_warps(program->kernels);
+  for (size_t i = 0; i < program->count; i++) {
+    struct lanes_kernel *kernel = &program->kernels[i];
+    kernel->by_warps = by_warps;
+    const char *problem = lanes_kernel_index(kernel);
+    if (problem)
+      return problem;
+    free(kernel->parameters);
+    kernel->parameters =
+        ferry_alloc(LLVMCountParams(kernel->function) + 1, sizeof *kernel->parameters);
+    choose_gang(kernel, program->kernels->function);
+    lanes_find_tables(kernel);
+  }
+  find_shapes(program);
+  for (size_t i = 0; i < program->count; i++) {
+    if (program->kernels[i].too_tangled)
+      return "its threads can be at too many places at once";
+    lanes_find_liveness(&program->kernels[i]);
+    lanes_find_crossings(&program->kernels[i]);
+  }
+  return NULL;
+}
+
+const char *lanes_plan(struct lanes_program *program) {
+  struct lanes_kernel *entry = program->kernels;
+  const char *problem = lanes_program_analyse(program);
+  if (!problem && lanes_revise_gang(entry)) {
+    record_gang(entry);
+    problem = lanes_program_analyse(program);
+  }
+  if (!problem && !entry->by_warps && !lanes_has_regions(entry)) {
+    ferry_attribute_set_text(entry->function, BY_WARPS_KEY, "");
+    entry->by_warps = true;
+    lanes_choose_gang(entry);
+    record_gang(entry);
+    problem = lanes_program_analyse(program);
+  }
+  for (size_t i = 0; i < program->count && !problem; i++)
+    problem = lanes_admit(&program->kernels[i]);
+  if (!problem)
+    record_gang(entry);
+  return problem;
+}
