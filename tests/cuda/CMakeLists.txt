@@ -1,5 +1,5 @@
 include_directories(SYSTEM ${FERRY_LLVM_DIR}/include ${PROJECT_SOURCE_DIR}/include/cuda)
 
 ferry_add_test(nvcc_parser SOURCES nvcc_parser.c USES ferry-driver ferry-support SANITIZE asan)
-ferry_add_test(chevrons SOURCES chevrons.c USES ferry-driver ferry-support SANITIZE asan)
+ferry_add_test(chevrons SOURCES chevrons.c USES ferry-chevrons ferry-support SANITIZE asan)
 ferry_add_test(threads SOURCES threads.c USES ferry-cuda SANITIZE tsan)
