@@ -46,6 +46,9 @@ struct bfloat16 {
 #if __FERRY_SM >= 800
 #define __FERRY_NATIVE
 #endif
+#if __FERRY_SM >= 900
+#define __FERRY_ATOMIC_TYPE "bf16"
+#endif
 #ifdef __CUDA_NO_BFLOAT16_CONVERSIONS__
 #define __FERRY_NO_CONVERSIONS
 #endif

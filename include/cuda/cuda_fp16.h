@@ -64,6 +64,9 @@ struct binary16 {
 #ifdef __FERRY_DEVICE_PASS__
 #define __FERRY_NATIVE
 #endif
+#if __FERRY_SM >= 700
+#define __FERRY_ATOMIC_TYPE "f16"
+#endif
 #if defined(__CUDA_NO_HALF_CONVERSIONS__) || defined(__HIP_NO_HALF_CONVERSIONS__)
 #define __FERRY_NO_CONVERSIONS
 #endif

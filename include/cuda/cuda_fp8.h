@@ -39,6 +39,16 @@ __FERRY_BOTH unsigned char to_fp8(float value, __nv_saturation_t saturation,
 
 __FERRY_BOTH unsigned short to_fp8x2(float low, float high, __nv_saturation_t saturation,
                                      __nv_fp8_interpretation_t format) {
+#if __FERRY_SM >= 900
+  if (saturation == __NV_SATFINITE) {
+    unsigned short pair;
+    if (format == __NV_E4M3)
+      asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
+    else
+      asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
+    return pair;
+  }
+#endif
   return to_fp8(low, saturation, format) | to_fp8(high, saturation, format) << 8;
 }
 

@@ -8,7 +8,7 @@ cat >features.cu <<'END'
 cudaGraphicsResource_t picture;
 #include <cusparse.h>
 END
-refuses 'cusparse\.h' ferry c++ -c features.cu
+refuses "does not support cuSPARSE" ferry c++ -c features.cu
 has err 'does not support graphics interoperability'
 lacks err 'claims to be there'
 [[ ! -e features.o ]] || fail "there is an object"
@@ -23,7 +23,7 @@ __global__ void kernel(int *out) {
 }
 int main() {
   kernel<<<1, 1>>>(nullptr);
-  return cudaGetLastError() != cudaSuccess;
+  return cudaGetLastError() != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
 }
 END
 refuses "assembly.cu:2: the inline PTX 'wgmma.*AMD" ferry c++ --offload-arch=gfx90a assembly.cu
