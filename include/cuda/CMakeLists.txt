@@ -20,6 +20,9 @@ header_aliases(cuda_runtime.h builtin_types.h channel_descriptor.h common_functi
                cuda_profiler_api.h device_atomic_functions.h device_functions.h
                device_launch_parameters.h device_types.h driver_functions.h math_functions.h
                sm_20_atomic_functions.h sm_30_intrinsics.h sm_60_atomic_functions.h)
+header_aliases(cublas_v2.h cublas_api.h)
+header_aliases(cufft.h cufftXt.h)
+header_aliases(curand_kernel.h curand_normal.h curand_uniform.h curand_philox4x32_x.h)
 header_aliases(vector_types.h vector_functions.h)
 header_aliases(cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h
                hip/hip_cooperative_groups.h)
@@ -37,6 +40,17 @@ ferry_link(bin/ferry-hipcc ferry)
 foreach(name libcudart.so libcudart_static.a libamdhip64.so)
   toolkit_file(lib64/${name} "INPUT(libferry-cuda-filter.so)\n")
 endforeach()
+# The same for the libraries of src/libraries.
+function(link_names library)
+  foreach(name IN LISTS ARGN)
+    toolkit_file(lib64/lib${name}.so "INPUT(libferry-${library}-filter.so)\n")
+    toolkit_file(lib64/lib${name}_static.a "INPUT(libferry-${library}-filter.so)\n")
+  endforeach()
+endfunction()
+link_names(blas cublas cublasLt hipblas)
+link_names(rand curand hiprand)
+link_names(fft cufft hipfft)
+toolkit_file(lib64/libculibos.a "!<arch>\n")
 toolkit_file(lib64/libcudadevrt.a "!<arch>\n")
 toolkit_file(lib64/libnvidia-ml.a "!<arch>\n")
 toolkit_file(nvvm/libdevice/README "CMake looks for this folder. The device libraries are in lib/ferry.\n")

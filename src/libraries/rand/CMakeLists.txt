@@ -1,0 +1,2 @@
+include(../common/vendor_library.cmake)
+ferry_vendor_library(ferry-rand)
