@@ -21,7 +21,7 @@ for bitcode in images/*.bc; do
   exits 6 ferry run "$bitcode"
 done
 
-refuses 'no image fits virtual:0.*sm_90 ptx.*runs bitcode' ferry run images/*.ptx
+exits 6 ferry run images/*.ptx
 refuses 'no image fits virtual:0.*gfx90a' ferry run images/*.hsaco
 ferry cc --gpu "exit code.c" -o prog
 for file in bundle prog images/*.hsaco "$bitcode"; do
