@@ -7,7 +7,7 @@ declare -A groups=(
   [build]="clang-22 llvm-22-dev lld-22 libclc-22 libomp-22-dev cmake ninja-build libzstd-dev
            libxxhash-dev libclang-22-dev libclang-cpp22-dev libstdc++-12-dev binutils"
   [test]="libclang-rt-22-dev liboffload-22-dev libhsa-runtime-dev clang-tools-22 llvm-22-tools
-          gcc g++ gdb mold
+          gcc g++ gdb mold libthrust-dev libcub-dev libcu++-dev libopenblas0-pthread
           ccache git pkg-config python3 openmpi-bin libopenmpi-dev dpkg-dev xz-utils man-db"
   [lint]="clang-format-22 clang-tidy-22 shellcheck ocl-icd-opencl-dev"
   [bench]="pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
