@@ -1,6 +1,7 @@
 /* Gives each kernel the signature of a ferry_entry. The entry reads the parameters from the
  * argument block and calls the kernel, which is then inlined into it. */
 #include "compiler/ir/kernels.h"
+#include "compiler/simt/flushing.h"
 #include "compiler/simt/lowering.h"
 #include "support/named.h"
 #include "support/text.h"
@@ -30,6 +31,9 @@ static void add_entry(struct ferry_lowering *lowering, LLVMValueRef kernel) {
   ferry_attribute_add(plan.function, 1, "readonly");
   ferry_attribute_add(plan.function, LLVMAttributeFunctionIndex, "convergent");
   ferry_attribute_add(plan.function, LLVMAttributeFunctionIndex, "nounwind");
+  const char *subnormals = ferry_attribute_text(kernel, FERRY_SUBNORMAL_MODE);
+  if (subnormals)
+    ferry_attribute_set_text(plan.function, FERRY_SUBNORMAL_MODE, subnormals);
   if (ferry_attribute_get(kernel, LLVMAttributeFunctionIndex, "optnone")) {
     ferry_attribute_add(plan.function, LLVMAttributeFunctionIndex, "optnone");
     ferry_attribute_add(plan.function, LLVMAttributeFunctionIndex, "noinline");

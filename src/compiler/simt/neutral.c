@@ -1,4 +1,5 @@
 /* Takes a GPU module to the neutral form. */
+#include "compiler/simt/flushing.h"
 #include "compiler/simt/lowering.h"
 #include "support/text.h"
 
@@ -7,6 +8,7 @@
 #include <string.h>
 
 static void retarget_function(struct ferry_lowering *lowering, LLVMValueRef function) {
+  const char *subnormals = ferry_attribute_text(function, FERRY_SUBNORMAL_MODE);
   unsigned count = LLVMGetAttributeCountAtIndex(function, LLVMAttributeFunctionIndex);
   FERRY_AUTO_FREE LLVMAttributeRef *attributes = ferry_alloc(count + 1, sizeof *attributes);
   LLVMGetAttributesAtIndex(function, LLVMAttributeFunctionIndex, attributes);
@@ -15,6 +17,8 @@ static void retarget_function(struct ferry_lowering *lowering, LLVMValueRef func
       const char *key = LLVMGetStringAttributeKind(attributes[i], &length);
       LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, length);
     }
+  if (subnormals)
+    ferry_attribute_set_text(function, FERRY_SUBNORMAL_MODE, subnormals);
   ferry_attribute_set_text(function, "target-cpu", lowering->cpu);
   ferry_attribute_set_text(function, "target-features", lowering->features);
   /* A large frame must not step over the guard below the stack. */
