@@ -17,6 +17,9 @@ static const struct {
 } front_doors[] = {
     {FERRY_DOOR_OPENMP, "ferry-omp", {"-lomptarget"}},
     {FERRY_DOOR_CUDA, "ferry-cuda", {"-lcudart", "-lcudart_static", "-lamdhip64"}},
+    {FERRY_DOOR_BLAS, "ferry-blas", {"-lcublas", "-lcublasLt", "-lhipblas"}},
+    {FERRY_DOOR_RAND, "ferry-rand", {"-lcurand", "-lhiprand"}},
+    {FERRY_DOOR_FFT, "ferry-fft", {"-lcufft", "-lhipfft"}},
     {FERRY_DOOR_LOADER, "ferry-loader", {0}},
 };
 

@@ -13,7 +13,14 @@
 #include <pthread.h>
 
 /* The front doors that a host program calls. */
-enum ferry_door { FERRY_DOOR_OPENMP = 1, FERRY_DOOR_CUDA = 2, FERRY_DOOR_LOADER = 4 };
+enum ferry_door {
+  FERRY_DOOR_OPENMP = 1 << 0,
+  FERRY_DOOR_CUDA = 1 << 1,
+  FERRY_DOOR_LOADER = 1 << 2,
+  FERRY_DOOR_BLAS = 1 << 3,
+  FERRY_DOOR_RAND = 1 << 4,
+  FERRY_DOOR_FFT = 1 << 5,
+};
 
 struct ferry_input;
 
