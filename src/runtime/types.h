@@ -52,6 +52,7 @@ struct ferry_origin {
   const char *variable; /* "a[0:n]" */
   const char *location; /* "file.c:12:3" */
   const void *caller;   /* a return address in the user's code, where there is no location */
+  const void *host;     /* for an allocation: the host memory that it will be OpenMP's copy of */
 };
 
 /* A vector clock: for each queue, how many of its operations happen before this one. The runtime
