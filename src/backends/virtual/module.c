@@ -205,7 +205,3 @@ struct ferry_kernel_code ferry_kernel_code_in(struct ferry_kernel_binary binary)
                                     .flags = binary.kernel->flags,
                                     .for_lanes = binary.kernel->remark};
 }
-
-bool ferry_kernel_core_holds(const struct ferry_virtual_kernel *kernel, const void *place) {
-  return kernel->module->has_core && ferry_binary_holds(&kernel->module->core.open, place);
-}

@@ -97,8 +97,6 @@ ferry_status ferry_kernel_open_alone(struct ferry_virtual_kernel *kernel,
                                      struct ferry_lower_request request, bool with_lines,
                                      struct ferry_kernel_binary *out_binary, char **out_reason);
 struct ferry_kernel_code ferry_kernel_code_in(struct ferry_kernel_binary binary);
-/* Whether `place` is in a function that is always called for one thread at a time. */
-bool ferry_kernel_core_holds(const struct ferry_virtual_kernel *kernel, const void *place);
 
 /* fiber_code.c. It fails for a kernel that reaches an unsupported operation. */
 ferry_status ferry_kernel_fiber_code(struct ferry_virtual_kernel *kernel,

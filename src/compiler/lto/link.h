@@ -72,35 +72,15 @@ ferry_status ferry_exports_publish(struct ferry_device_link *link);
  * those that the code generator handles, since libm is built on them. */
 bool ferry_math_lower(struct ferry_device_link *link, bool late);
 
-/* legalise.c: ordinary C that the GPU code generators do not take. */
-void ferry_legalise_symbols(struct ferry_device_link *link);
-void ferry_legalise_computed_goto(struct ferry_device_link *link);
-void ferry_legalise_builtins(struct ferry_device_link *link);
-
-/* initialisers.c: returns a function that completes the initialisers that PTX cannot express at
- * start-up, or null. */
-LLVMValueRef ferry_initialisers_split(struct ferry_device_link *link);
-
-/* calls.c */
-void ferry_calls_match_callees(struct ferry_device_link *link);
-/* Builds a call of `callee` with the arguments of `call`, and gives its result in `call`'s type. */
+/* calls.c: builds a call of `callee` with the arguments of `call`, and gives its result in `call`'s
+ * type. */
 LLVMValueRef ferry_call_rebuild(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef callee);
-
-/* formats.c */
-void ferry_formats_match_arguments(struct ferry_device_link *link);
-
-/* records.c */
-void ferry_records_read_variadic(struct ferry_device_link *link);
 
 /* indirect.c */
 ferry_status ferry_indirect_calls_promote(struct ferry_device_link *link);
 
 /* uncalled.c: in a closed world, empties the functions that nothing can call. */
 ferry_status ferry_uncalled_empty(struct ferry_device_link *link);
-
-/* jumps.c: setjmp and longjmp. The first asks libc for what the second calls. */
-void ferry_jumps_require(struct ferry_device_link *link);
-void ferry_jumps_lower(struct ferry_device_link *link);
 
 /* limits.c: notes errors for what no GPU can run. */
 ferry_status ferry_limits_check_variables(struct ferry_device_link *link);

@@ -1,3 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c ../lower/*.c)
-ferry_component(ferry-compiler-simt SOURCES ${sources} LINK ${FERRY_LIBLLVM}
-                USES ferry-compiler-ir ferry-image ferry-support)
+ferry_component(ferry-compiler-simt USES ferry-compiler-ir ferry-image ferry-support
+                LINK ${FERRY_LIBLLVM})

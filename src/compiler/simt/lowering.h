@@ -22,7 +22,6 @@ struct ferry_kernel_plan {
   char *name;
   LLVMValueRef function; /* a ferry_entry */
   uint32_t dynamic_offset, flags;
-  const char *fibers_only;
   const char *refusal; /* the unsupported operation that it reaches, or null */
 };
 
@@ -110,13 +109,3 @@ ferry_status ferry_lower_import_functions(struct ferry_lowering *lowering);
 /* Fills `symbols` with those that code still uses, so that a binary that uses none needs no core.
  */
 ferry_status ferry_lower_list_imports(struct ferry_lowering *lowering);
-
-/* specialise.c */
-ferry_status ferry_lower_specialise(struct ferry_lowering *lowering);
-
-/* Adds what the fiber scheduler needs: yields where threads poll memory, and the paths by which
- * warps reconverge. */
-void ferry_lower_for_fibers(struct ferry_lowering *lowering);
-/* Replaces placeholders, SIMT calls, shared variables and imported symbols by accesses to the
- * thread's state. Returns the binary's struct ferry_services. */
-LLVMValueRef ferry_lower_bind(struct ferry_lowering *lowering);

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INLINED_SIZE_LIMIT = 50000 };
-
 struct shared_variable {
   LLVMValueRef value;
   ferry_index_list kernels;                   /* that reach it */
@@ -83,17 +81,10 @@ static void lay_out_shared(struct ferry_lowering *lowering, const struct ferry_g
   ferry_table_free(&by_value);
 }
 
-static void classify(struct ferry_kernel_plan *kernel, const struct ferry_graph *graph) {
+static void finish_plan(struct ferry_kernel_plan *kernel, const struct ferry_graph *graph) {
   const struct ferry_graph_node *node = ferry_graph_node(graph, kernel->function);
-  unsigned effects = node->user_effects;
   kernel->dynamic_offset = ferry_round_up(kernel->dynamic_offset, 1024);
-  kernel->flags = effects & FERRY_POLLS ? FERRY_KERNEL_POLLS : 0;
-  if (node->size > INLINED_SIZE_LIMIT)
-    kernel->fibers_only = "it is too large to inline";
-  else if (effects & FERRY_SLEEPS)
-    kernel->fibers_only = "it waits for other threads or for the host";
-  else if (effects & FERRY_HIDDEN)
-    kernel->fibers_only = "it may synchronise inside a recursive or an indirect call";
+  kernel->flags = node->user_effects & FERRY_POLLS ? FERRY_KERNEL_POLLS : 0;
 }
 
 static bool names_shared(LLVMValueRef constant) {
@@ -119,7 +110,7 @@ ferry_status ferry_lower_plan(struct ferry_lowering *lowering) {
   struct ferry_graph graph = ferry_graph_build(lowering->module);
   lay_out_shared(lowering, &graph);
   for (size_t i = 0; i < lowering->kernels.count; i++)
-    classify(&lowering->kernels.items[i], &graph);
+    finish_plan(&lowering->kernels.items[i], &graph);
   ferry_graph_free(&graph);
   return check_initial_values(lowering->module);
 }

@@ -1,1 +1,0 @@
-#include "compiler/simt/lowering.h"
