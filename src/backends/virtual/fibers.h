@@ -66,6 +66,8 @@ struct ferry_fiber *ferry_copy_restore(struct ferry_fiber *copy);
 struct ferry_gang_services ferry_gang_services(void);
 
 /* warps.c */
+/* Where lanes are scheduled independently: the rounds that they wait for one that polls. */
+enum { FERRY_INDEPENDENT_ROUNDS = 1024 };
 void ferry_fiber_arrive_named(struct ferry_fiber *fiber, uint32_t id, uint32_t threads, bool waits,
                               uint32_t votes);
 /* For a warp that has no ready lane: completes the operations that can complete. Returns

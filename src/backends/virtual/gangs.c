@@ -77,6 +77,9 @@ static bool should_split(struct ferry_fiber *fiber, uint32_t waits) {
 static uint64_t split(struct ferry_fiber *fiber, uint64_t active, uint32_t waits) {
   struct ferry_warp *warp = fiber->warp;
   fiber->state.split = true;
+  /* Where several lanes want a lock, one of the others most likely holds it. */
+  if (waits & FERRY_WAIT_LOCKS && __builtin_popcountll(active) > 1)
+    warp->held_up = FERRY_INDEPENDENT_ROUNDS;
   struct ferry_fiber *copy = ferry_fiber_fork(fiber);
   if (!copy)
     return FERRY_KEEPS_ACTIVE;

@@ -5,7 +5,10 @@
 
 #ifdef FERRY_HOST_X86_64
 
+#include <cpuid.h>
+#if __has_include(<sys/platform/x86.h>)
 #include <sys/platform/x86.h>
+#endif
 #include <xmmintrin.h>
 
 enum { SAVED_REGISTERS = 6, DEFAULT_CONTROL = 0x1f80, EXCEPTION_FLAGS = 0x3f };
@@ -48,6 +51,7 @@ FERRY_UNSANITISED void *ferry_host_fault_place(const void *signal_context) {
   return (void *)((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_RIP];
 }
 
+#if __has_include(<sys/platform/x86.h>)
 /* glibc has asked already, and the cpuid instruction is slow in a virtual machine. */
 void ferry_host_hash(struct ferry_hash *hash) {
   const unsigned *model = &__x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0];
@@ -55,6 +59,17 @@ void ferry_host_hash(struct ferry_hash *hash) {
   for (unsigned leaf = CPUID_INDEX_1; leaf <= CPUID_INDEX_7_ECX_1; leaf++)
     ferry_hash_add(hash, __x86_get_cpuid_feature_leaf(leaf)->active_array, 4 * sizeof(unsigned));
 }
+#else
+/* Before glibc 2.33. The second word of leaf 1 differs from core to core. */
+void ferry_host_hash(struct ferry_hash *hash) {
+  unsigned words[3][4] = {0};
+  __get_cpuid(1, &words[0][0], &words[0][1], &words[0][2], &words[0][3]);
+  words[0][1] = 0;
+  for (unsigned i = 0; i < 2; i++)
+    __get_cpuid_count(7, i, &words[i + 1][0], &words[i + 1][1], &words[i + 1][2], &words[i + 1][3]);
+  ferry_hash_add(hash, words, sizeof words);
+}
+#endif
 
 #else
 

@@ -8,9 +8,8 @@
 
 FERRY_BEGIN_UNSANITISED
 
-/* Rounds after which a lane that holds a lock goes ahead, and, where lanes are scheduled
- * independently, after which any lane does. */
-enum { LOCK_ROUNDS = 2, INDEPENDENT_ROUNDS = 1024 };
+/* Rounds after which a lane that holds a lock goes ahead. */
+enum { LOCK_ROUNDS = 2 };
 
 static uint32_t combine(enum ferry_reduction reduction, uint32_t a, uint32_t b) {
   switch (reduction) {
@@ -144,7 +143,7 @@ static void resolve_converging(struct ferry_warp *warp) {
       group = furthest_behind(warp, holders);
     } else if (warp->block->worker->job->lock_step) {
       return;
-    } else if (warp->held_up <= INDEPENDENT_ROUNDS) {
+    } else if (warp->held_up <= FERRY_INDEPENDENT_ROUNDS) {
       warp->block->round.counts_down = true;
       return;
     }
