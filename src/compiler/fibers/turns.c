@@ -1,13 +1,13 @@
 /* A thread runs until it gives way, so a loop that waits for another thread must give way now and
- * then. Every loop does, unless loops.c proves that it ends without help. A loop that never waits
- * pays for one counter. */
+ * then. Every loop does, unless ir/waits.c proves that it ends without help. A loop that never
+ * waits pays for one counter. */
 #include "compiler/fibers/turns.h"
 
 #include "abi/lowered.h"
-#include "compiler/fibers/loops.h"
 #include "compiler/fibers/passes.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/simt.h"
+#include "compiler/ir/waits.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -25,103 +25,29 @@ struct search {
   LLVMValueRef function;
   LLVMBuilderRef builder;
   LLVMTypeRef i32;
-  struct ferry_blocks blocks;
-  size_t *scratch, *ranks;
-  bool *inside, *steady;
   FERRY_LIST(struct counted_loop) found;
 };
 
-static size_t start_of(const struct ferry_components *components, size_t index) {
-  return index ? components->ends.items[index - 1] : 0;
-}
-
-static bool is_cycle(const struct search *search, const size_t *members, size_t count) {
-  return count > 1 || ferry_index_list_has(&search->blocks.successors[*members], *members);
-}
-
-/* The highest rank that some blocks lead to within the loop. */
-static size_t furthest_target(const struct search *search, const size_t *members, size_t count) {
-  size_t furthest = 0;
-  for (size_t i = 0; i < count; i++) {
-    const ferry_index_list *successors = &search->blocks.successors[members[i]];
-    for (size_t j = 0; j < successors->count; j++)
-      if (search->inside[successors->items[j]])
-        furthest = FERRY_MAX(furthest, search->ranks[successors->items[j]]);
-  }
-  return furthest;
-}
-
-/* The components of the loop's body are ranked in the order in which a turn passes them, and the
- * header ranks last. A block is steady if no edge leads past it. */
-static void find_steady_blocks(struct search *search, size_t header,
-                               const struct ferry_components *body) {
-  size_t count = body->ends.count;
-  for (size_t i = 0; i < count; i++)
-    for (size_t j = start_of(body, i); j < body->ends.items[i]; j++)
-      search->ranks[body->nodes.items[j]] = count - i;
-  search->ranks[header] = count + 1;
-  search->steady[header] = true;
-  size_t furthest = furthest_target(search, &header, 1);
-  for (size_t i = count; i--;) {
-    const size_t *members = body->nodes.items + start_of(body, i);
-    size_t size = body->ends.items[i] - start_of(body, i);
-    if (furthest <= count - i && !is_cycle(search, members, size))
-      search->steady[*members] = true;
-    furthest = FERRY_MAX(furthest, furthest_target(search, members, size));
-  }
-}
-
-static LLVMValueRef add_counter(struct search *search, const struct ferry_loop *loop) {
+static void add_counter(const struct ferry_loop *loop, void *data) {
+  struct search *search = data;
   LLVMBuilderRef builder = search->builder;
+  struct counted_loop counted = {.header = ferry_loop_header(loop)};
+  if (!ferry_loop_may_wait(loop, &counted.waits))
+    return;
   LLVMPositionBuilderBefore(builder, ferry_first_instruction(search->function));
   LLVMSetCurrentDebugLocation2(builder, NULL);
-  LLVMValueRef counter = LLVMBuildAlloca(builder, search->i32, "turns");
+  counted.counter = LLVMBuildAlloca(builder, search->i32, "turns");
   for (size_t i = 0; i < loop->count; i++) {
-    const ferry_index_list *before = &search->blocks.predecessors[loop->members[i]];
+    const ferry_index_list *before = &loop->blocks->predecessors[loop->members[i]];
     for (size_t j = 0; j < before->count; j++) {
-      if (search->inside[before->items[j]])
+      if (loop->inside[before->items[j]])
         continue;
-      ferry_builder_place(builder,
-                          LLVMGetBasicBlockTerminator(search->blocks.items[before->items[j]]));
-      LLVMBuildStore(builder, LLVMConstNull(search->i32), counter);
+      LLVMBasicBlockRef outside = loop->blocks->items[before->items[j]];
+      ferry_builder_place(builder, LLVMGetBasicBlockTerminator(outside));
+      LLVMBuildStore(builder, LLVMConstNull(search->i32), counted.counter);
     }
   }
-  return counter;
-}
-
-static void search_components(struct search *search, const struct ferry_components *components);
-
-/* Every cycle passes the header of this loop or of one inside it, even if it has two ways in. */
-static void search_loop(struct search *search, const size_t *members, size_t count) {
-  size_t header = members[count - 1];
-  FERRY_AUTO_FREE size_t *rest = ferry_alloc(count, sizeof *rest);
-  for (size_t i = 0; i + 1 < count; i++)
-    rest[i] = members[count - 2 - i];
-  struct ferry_components body =
-      ferry_components_find(search->blocks.successors, rest, count - 1, search->scratch);
-  for (size_t i = 0; i < count; i++)
-    search->inside[members[i]] = true;
-  find_steady_blocks(search, header, &body);
-
-  struct ferry_loop loop = {&search->blocks, members, count, search->inside, search->steady};
-  unsigned waits;
-  if (ferry_loop_may_wait(&loop, &waits)) {
-    LLVMValueRef counter = add_counter(search, &loop);
-    FERRY_PUSH(&search->found, (struct counted_loop){search->blocks.items[header], counter, waits});
-  }
-  for (size_t i = 0; i < count; i++)
-    search->inside[members[i]] = search->steady[members[i]] = false;
-  search_components(search, &body);
-  ferry_components_free(&body);
-}
-
-static void search_components(struct search *search, const struct ferry_components *components) {
-  for (size_t i = 0; i < components->ends.count; i++) {
-    const size_t *members = components->nodes.items + start_of(components, i);
-    size_t count = components->ends.items[i] - start_of(components, i);
-    if (is_cycle(search, members, count))
-      search_loop(search, members, count);
-  }
+  FERRY_PUSH(&search->found, counted);
 }
 
 static unsigned patience_of(unsigned waits) {
@@ -158,27 +84,10 @@ static void count_turn(const struct search *search, const struct counted_loop *l
 
 void ferry_turns_count_in(LLVMValueRef function) {
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(function));
-  struct ferry_blocks blocks = ferry_blocks_build(function);
-  FERRY_AUTO_FREE size_t *all = ferry_alloc(blocks.count, sizeof *all);
-  FERRY_AUTO_FREE size_t *scratch = ferry_alloc(blocks.count, sizeof *scratch);
-  FERRY_AUTO_FREE size_t *ranks = ferry_alloc(blocks.count, sizeof *ranks);
-  FERRY_AUTO_FREE bool *inside = ferry_alloc(blocks.count, sizeof *inside);
-  FERRY_AUTO_FREE bool *steady = ferry_alloc(blocks.count, sizeof *steady);
   struct search search = {.function = function,
                           .builder = builder,
-                          .i32 = LLVMInt32TypeInContext(LLVMGetBuilderContext(builder)),
-                          .blocks = blocks,
-                          .scratch = scratch,
-                          .ranks = ranks,
-                          .inside = inside,
-                          .steady = steady};
-  for (size_t i = 0; i < blocks.count; i++)
-    all[i] = i;
-  struct ferry_components outermost =
-      ferry_components_find(blocks.successors, all, blocks.count, scratch);
-  search_components(&search, &outermost);
-  ferry_components_free(&outermost);
-  ferry_blocks_free(&blocks);
+                          .i32 = LLVMInt32TypeInContext(LLVMGetBuilderContext(builder))};
+  ferry_loops_visit(function, add_counter, &search);
   for (size_t i = 0; i < search.found.count; i++)
     count_turn(&search, &search.found.items[i]);
   free(search.found.items);
@@ -197,8 +106,7 @@ bool ferry_turns_forget_in(LLVMValueRef function) {
 
 static ferry_status count_turns(LLVMModuleRef module) {
   FERRY_EACH_FUNCTION (function, module)
-    if (!LLVMIsDeclaration(function))
-      ferry_turns_count_in(function);
+    ferry_turns_count_in(function);
   return NULL;
 }
 

@@ -1,7 +1,7 @@
 /* No analysis can tell which loops wait, so this only looks for proof that a loop does not: a
  * counter of its own ends it. All other loops may wait. What else is found out here decides how
  * soon a loop gives way, and whether a launch that is stuck in it can be reported. */
-#include "compiler/fibers/loops.h"
+#include "compiler/ir/waits.h"
 
 #include "abi/lowered.h"
 #include "compiler/ir/simt.h"
@@ -14,10 +14,14 @@ enum {
   ON_CHOICE = 1 << 2, /* the way that this turn took */
 };
 
+/* Past these limits, a loop is not taken to be idle. */
+enum { QUIET_CALL_INSTRUCTIONS = 200, MOST_IDLE_CARRIERS = 32 };
+
 struct slice {
   const struct ferry_loop *loop;
   struct ferry_table seen;
   ferry_value_list pending;
+  ferry_value_list carriers; /* the phis, variables and clocks that ON_STATE stands for */
   unsigned sources;
 };
 
@@ -34,13 +38,19 @@ static LLVMValueRef terminator_of(const struct ferry_loop *loop, size_t block) {
 }
 
 /* Code that was not optimised keeps each of its variables in an alloca. */
+static LLVMValueRef variable_at(LLVMValueRef pointer) {
+  return LLVMIsAAllocaInst(LLVMIsAAddrSpaceCastInst(pointer) ? LLVMGetOperand(pointer, 0)
+                                                             : pointer);
+}
+
 static bool is_variable_access(LLVMValueRef instruction) {
-  return LLVMIsAAllocaInst(ferry_pointer_of(instruction)) != NULL;
+  return variable_at(ferry_pointer_of(instruction)) != NULL;
 }
 
 static bool is_unknown_call(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
-         !ferry_simt_op_of(instruction);
+  if (LLVMIsAIntrinsicInst(instruction) || ferry_simt_op_of(instruction))
+    return false;
+  return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
 }
 
 static void follow(struct slice *slice, LLVMValueRef value) {
@@ -50,17 +60,27 @@ static void follow(struct slice *slice, LLVMValueRef value) {
   FERRY_PUSH(&slice->pending, value);
 }
 
-static void follow_variable(struct slice *slice, LLVMValueRef variable) {
+static void note_carrier(struct slice *slice, LLVMValueRef carrier) {
+  slice->sources |= ON_STATE;
+  FERRY_PUSH(&slice->carriers, carrier);
+}
+
+static void follow_variable(struct slice *slice, LLVMValueRef pointer) {
   const struct ferry_loop *loop = slice->loop;
-  FERRY_EACH_USE (use, variable) {
+  FERRY_EACH_USE (use, pointer) {
     LLVMValueRef user = LLVMGetUser(use);
-    if (LLVMIsALoadInst(user))
+    bool marks_lifetime = LLVMIsAIntrinsicInst(user) && !LLVMIsAMemIntrinsic(user);
+    if (LLVMIsALoadInst(user) || marks_lifetime)
       continue;
-    if (!LLVMIsAStoreInst(user) || LLVMGetOperand(user, 0) == variable) {
+    if (variable_at(user)) {
+      follow_variable(slice, user);
+    } else if (!LLVMIsAStoreInst(user) || LLVMGetOperand(user, 0) == pointer) {
       /* Its address goes elsewhere, so anything may write it. */
       slice->sources |= ON_MEMORY;
     } else if (is_inside(loop, user)) {
-      slice->sources |= loop->steady[block_of(loop, user)] ? ON_STATE : ON_STATE | ON_CHOICE;
+      note_carrier(slice, variable_at(pointer));
+      if (!loop->steady[block_of(loop, user)])
+        slice->sources |= ON_CHOICE;
       follow(slice, LLVMGetOperand(user, 0));
     }
   }
@@ -68,20 +88,21 @@ static void follow_variable(struct slice *slice, LLVMValueRef variable) {
 
 static void follow_inputs(struct slice *slice, LLVMValueRef value) {
   const struct ferry_loop *loop = slice->loop;
-  if (LLVMIsAAllocaInst(value)) {
+  if (LLVMIsAAllocaInst(value))
     follow_variable(slice, value);
-    return;
-  }
-  if (!is_inside(loop, value))
+  else if (variable_at(value))
+    follow(slice, variable_at(value));
+  if (variable_at(value) || !is_inside(loop, value))
     return;
   if (LLVMIsAPHINode(value)) {
-    bool in_header = block_of(loop, value) == loop->members[loop->count - 1];
-    slice->sources |= in_header ? ON_STATE : ON_CHOICE;
+    bool in_header = LLVMGetInstructionParent(value) == ferry_loop_header(loop);
+    if (in_header)
+      note_carrier(slice, value);
     /* With several ways back, the way that the last turn took decides too. */
-    if (LLVMCountIncoming(value) > 2)
+    if (!in_header || LLVMCountIncoming(value) > 2)
       slice->sources |= ON_CHOICE;
   } else if (ferry_simt_op_of(value) == FERRY_SIMT_CLOCK) {
-    slice->sources |= ON_STATE;
+    note_carrier(slice, value);
   } else if (is_unknown_call(value) || (ferry_pointer_of(value) && !is_variable_access(value))) {
     slice->sources |= ON_MEMORY;
   }
@@ -90,20 +111,34 @@ static void follow_inputs(struct slice *slice, LLVMValueRef value) {
       follow(slice, LLVMGetOperand(value, i));
 }
 
-static unsigned sources_of_all(const struct ferry_loop *loop, const LLVMValueRef *values,
-                               size_t count) {
-  struct slice slice = {.loop = loop};
-  for (size_t i = 0; i < count; i++)
-    follow(&slice, values[i]);
-  while (slice.pending.count)
-    follow_inputs(&slice, slice.pending.items[--slice.pending.count]);
-  ferry_table_free(&slice.seen);
-  free((void *)slice.pending.items);
-  return slice.sources;
+static void complete(struct slice *slice) {
+  while (slice->pending.count)
+    follow_inputs(slice, slice->pending.items[--slice->pending.count]);
+}
+
+static void free_slice(struct slice *slice) {
+  ferry_table_free(&slice->seen);
+  free((void *)slice->pending.items);
+  free((void *)slice->carriers.items);
 }
 
 static bool is_counter(const struct ferry_loop *loop, LLVMValueRef value) {
-  return sources_of_all(loop, &value, 1) == ON_STATE;
+  struct slice slice = {.loop = loop};
+  follow(&slice, value);
+  complete(&slice);
+  free_slice(&slice);
+  return slice.sources == ON_STATE;
+}
+
+/* Whether a carrier's next value comes from its last. One that only holds what was read does not.
+ */
+static bool evolves(const struct ferry_loop *loop, LLVMValueRef carrier) {
+  struct slice slice = {.loop = loop};
+  follow_inputs(&slice, carrier);
+  complete(&slice);
+  bool feeds_itself = ferry_table_get(&slice.seen, (void *)&carrier, sizeof carrier) != NULL;
+  free_slice(&slice);
+  return feeds_itself || ferry_simt_op_of(carrier) == FERRY_SIMT_CLOCK;
 }
 
 /* The two conditions of which either makes `condition` equal to `outcome`, if it has that form. */
@@ -162,22 +197,21 @@ static bool is_exit(const struct ferry_loop *loop, size_t block) {
   return false;
 }
 
-static unsigned sources_of_branches(const struct ferry_loop *loop, bool only_exits) {
-  ferry_value_list branches = {0};
-  for (size_t i = 0; i < loop->count; i++)
-    if (!only_exits || is_exit(loop, loop->members[i]))
-      FERRY_PUSH(&branches, terminator_of(loop, loop->members[i]));
-  unsigned sources = sources_of_all(loop, branches.items, branches.count);
-  free((void *)branches.items);
-  return sources;
-}
-
-static unsigned sources_of_end(const struct ferry_loop *loop) {
-  unsigned sources = sources_of_branches(loop, true);
-  for (size_t i = 0; i < loop->count; i++)
-    if (!loop->steady[loop->members[i]] && is_exit(loop, loop->members[i]))
-      sources |= ON_CHOICE;
-  return sources & ON_CHOICE ? sources | sources_of_branches(loop, false) : sources;
+/* All that decides when the loop ends. */
+static struct slice slice_of_end(const struct ferry_loop *loop) {
+  struct slice slice = {.loop = loop};
+  for (size_t i = 0; i < loop->count; i++) {
+    if (!is_exit(loop, loop->members[i]))
+      continue;
+    follow(&slice, terminator_of(loop, loop->members[i]));
+    if (!loop->steady[loop->members[i]])
+      slice.sources |= ON_CHOICE;
+  }
+  complete(&slice);
+  for (size_t i = 0; i < loop->count && slice.sources & ON_CHOICE; i++)
+    follow(&slice, terminator_of(loop, loop->members[i]));
+  complete(&slice);
+  return slice;
 }
 
 static bool has_invariant_operands(const struct ferry_loop *loop, LLVMValueRef instruction) {
@@ -209,14 +243,53 @@ static bool is_idempotent(const struct ferry_loop *loop, LLVMValueRef update) {
   }
 }
 
+/* Whether a call surely writes nothing but its own variables, as the wrappers of intrinsics do. */
+static bool is_quiet_call(LLVMValueRef call, unsigned *budget) {
+  LLVMValueRef callee = ferry_callee_of(call);
+  if (!callee || LLVMIsDeclaration(callee))
+    return false;
+  FERRY_EACH_INSTRUCTION (instruction, callee) {
+    if (!*budget || LLVMIsAMemIntrinsic(instruction))
+      return false;
+    --*budget;
+    bool writes = ferry_pointer_of(instruction) && !LLVMIsALoadInst(instruction);
+    if (writes && !is_variable_access(instruction))
+      return false;
+    if (is_unknown_call(instruction) && !is_quiet_call(instruction, budget))
+      return false;
+  }
+  return true;
+}
+
 /* A store that only passes on what the thread has polled is no work. */
 static bool does_work(const struct ferry_loop *loop, LLVMValueRef instruction) {
+  unsigned budget = QUIET_CALL_INSTRUCTIONS;
   if (LLVMIsAStoreInst(instruction))
     return !is_variable_access(instruction) &&
            !ferry_simt_is_ordered_read(LLVMGetOperand(instruction, 0));
   if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction))
     return !is_idempotent(loop, instruction);
-  return is_unknown_call(instruction) || LLVMIsAMemIntrinsic(instruction);
+  if (is_unknown_call(instruction))
+    return !is_quiet_call(instruction, &budget);
+  return LLVMIsAMemIntrinsic(instruction) != NULL;
+}
+
+#define EACH_LOOP_INSTRUCTION(instruction, block, loop)                                            \
+  for (const size_t *block = (loop)->members; block < (loop)->members + (loop)->count; block++)    \
+    FERRY_EACH (instruction, LLVMGetFirstInstruction((loop)->blocks->items[*block]),               \
+                LLVMGetNextInstruction)
+
+bool ferry_loop_is_idle(const struct ferry_loop *loop) {
+  EACH_LOOP_INSTRUCTION(instruction, block, loop) {
+    if (does_work(loop, instruction))
+      return false;
+  }
+  struct slice end = slice_of_end(loop);
+  bool idle = end.sources & ON_MEMORY && end.carriers.count <= MOST_IDLE_CARRIERS;
+  for (size_t i = 0; i < end.carriers.count && idle; i++)
+    idle = !evolves(loop, end.carriers.items[i]);
+  free_slice(&end);
+  return idle;
 }
 
 static bool may_take_lock(LLVMValueRef instruction) {
@@ -242,21 +315,18 @@ static unsigned waits_of(LLVMValueRef instruction, bool steady) {
 
 bool ferry_loop_may_wait(const struct ferry_loop *loop, unsigned *out_waits) {
   unsigned waits = 0;
-  bool works = false;
-  for (size_t i = 0; i < loop->count; i++) {
-    LLVMBasicBlockRef block = loop->blocks->items[loop->members[i]];
-    FERRY_EACH (instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction) {
-      waits |= waits_of(instruction, loop->steady[loop->members[i]]);
-      works |= does_work(loop, instruction);
-    }
+  EACH_LOOP_INSTRUCTION(instruction, block, loop) {
+    waits |= waits_of(instruction, loop->steady[*block]);
   }
+  struct slice end = slice_of_end(loop);
+  unsigned sources = end.sources;
+  free_slice(&end);
   /* A loop that polls until a time limit would end by itself, but not as it does on a GPU. */
-  unsigned sources = sources_of_end(loop);
   bool polls = waits & FERRY_WAIT_SLEEPS || (waits & FERRY_WAIT_ORDERED && sources & ON_MEMORY);
   bool ends_alone = (sources & (ON_STATE | ON_MEMORY)) == ON_STATE || is_bounded(loop);
   if (ends_alone && !polls)
     return false;
-  if (!works && (sources & (ON_STATE | ON_MEMORY)) == ON_MEMORY)
+  if (ferry_loop_is_idle(loop))
     waits |= FERRY_WAIT_IDLE;
   *out_waits = waits;
   return true;
