@@ -13,7 +13,13 @@
 #include "ferry/language.h"
 #include "ferry/math.h"
 #include "ferry/ordered_atomics.h"
+#include "ferry/textures.h"
 #include "ferry/warp.h"
+
+/* The handle is the address of the word that a conditional node reads. */
+__FERRY_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value) {
+  __atomic_store_n((unsigned *)__handle, __value, __ATOMIC_RELAXED);
+}
 #endif
 
 #endif

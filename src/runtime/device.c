@@ -79,6 +79,10 @@ ferry_status rt_device_observe(struct ferry_device *device, ferry_status status)
   return fault;
 }
 
+void ferry_device_stop(struct ferry_device *device, ferry_status fault) {
+  ferry_status_free(rt_device_observe(device, fault));
+}
+
 ferry_status ferry_device_free_bytes(struct ferry_device *device, size_t *out_bytes) {
   FERRY_TRY(rt_device_acquire(device));
   ferry_status status = device->backend->free_bytes(device->handle, out_bytes);
@@ -110,6 +114,39 @@ ferry_status ferry_device_finish(struct ferry_device *device) {
   }
   free(queues.items);
   return status ?: ferry_device_fault(device);
+}
+
+struct tidying {
+  _Atomic size_t waits;
+  void (*function)(void *);
+  void *argument;
+};
+
+static void end_one_wait(void *argument) {
+  struct tidying *tidying = argument;
+  if (--tidying->waits)
+    return;
+  tidying->function(tidying->argument);
+  free(tidying);
+}
+
+ferry_status ferry_device_tidy(struct ferry_device *device, void (*function)(void *),
+                               void *argument) {
+  FERRY_TRY(ferry_process_abandoned());
+  struct tidying *tidying = ferry_alloc(1, sizeof *tidying);
+  *tidying = (struct tidying){.waits = 1, .function = function, .argument = argument};
+  rt_queue_list queues = rt_device_busy_queues(device);
+  ferry_status status = NULL;
+  for (size_t i = 0; i < queues.count; i++) {
+    if (!ferry_queue_is_idle(queues.items[i])) {
+      tidying->waits++;
+      status = ferry_status_first(status, ferry_queue_tidy(queues.items[i], end_one_wait, tidying));
+    }
+    rt_queue_release(queues.items[i]);
+  }
+  free(queues.items);
+  end_one_wait(tidying);
+  return status;
 }
 
 ferry_status rt_device_borrow_queue(struct ferry_device *device, struct ferry_queue **out_queue) {

@@ -111,3 +111,11 @@ ferry_status ferry_queue_await(struct ferry_queue *queue, struct ferry_event *ev
                                .event = event};
   return rt_queue_submit(queue, &command, NULL);
 }
+
+ferry_status ferry_queue_follow(struct ferry_queue *queue, struct ferry_queue *other) {
+  struct ferry_event *event;
+  FERRY_TRY(ferry_queue_record(other, &event));
+  ferry_status status = ferry_queue_await(queue, event);
+  ferry_event_release(event);
+  return status;
+}

@@ -3,6 +3,8 @@
 #include "runtime/objects.h"
 #include "support/text.h"
 
+#include <unistd.h>
+
 struct limits {
   uint32_t threads, blocks, shared_kib;
 };
@@ -59,6 +61,9 @@ void rt_limits_model(struct ferry_device_info *info) {
   info->unit_shared_bytes = limits.shared_kib << 10;
   info->max_block_shared_bytes = info->unit_shared_bytes - ferry_device_reserved_shared_bytes(info);
   info->block_shared_bytes = amd ? info->max_block_shared_bytes : 48 << 10;
+  /* Programs size their work by the cache, and some divide by this. */
+  if (!info->cache_bytes)
+    info->cache_bytes = FERRY_MAX(sysconf(_SC_LEVEL2_CACHE_SIZE), 1 << 20);
   if (sm < 90)
     info->caps &= ~FERRY_CAP_CLUSTERS;
 }

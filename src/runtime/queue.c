@@ -166,6 +166,12 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
                              uint64_t *out_position) {
   FERRY_TRY(ferry_process_abandoned());
   pthread_mutex_lock(&queue->lock);
+  /* Only ferry_device_tidy can meet a queue that another thread is destroying. */
+  if (queue->destroyed) {
+    pthread_mutex_unlock(&queue->lock);
+    command->function(command->argument);
+    return NULL;
+  }
   set_listed(queue, true);
   if (queue->added - queue->done >= MAX_PENDING && !commands_in_progress)
     reach(queue, queue->added - MAX_PENDING / 2, true);
@@ -332,7 +338,12 @@ ferry_status ferry_queue_destroy(struct ferry_queue *queue) {
   if (rt_abandoned())
     return NULL;
   ferry_status status = ferry_queue_finish(queue);
+  for (size_t i = 0; i < queue->sides.count; i++)
+    status = ferry_status_first(status, ferry_queue_destroy(queue->sides.items[i]));
+  free(queue->sides.items);
   pthread_mutex_lock(&queue->lock);
+  queue->destroyed = true;
+  reach(queue, queue->added, true);
   set_listed(queue, false);
   pthread_mutex_unlock(&queue->lock);
   pthread_mutex_lock(&device->lock);

@@ -65,10 +65,12 @@ struct ferry_queue {
   _Atomic uint64_t added, done; /* counts of commands; changed only under the lock */
   bool listed;                  /* in the device's busy_queues */
   uint64_t added_when_visited;  /* by ferry_device_finish */
-  bool running, has_thread, thread_asleep, closing;
+  bool running, has_thread, thread_asleep, destroyed, closing;
   unsigned waiters;
   pthread_t thread;
   ferry_status failure;
+
+  rt_queue_list sides; /* for graphs; under the lock */
 
   /* Only on a checked device, and under the lock of order.c. */
   uint32_t number;

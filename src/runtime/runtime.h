@@ -70,11 +70,16 @@ ferry_status ferry_device_set_heap_size(struct ferry_device *device, size_t byte
 ferry_status ferry_device_set_stack_size(struct ferry_device *device, size_t bytes);
 /* Opens the device now, so that the first work on it does not pay for that. */
 ferry_status ferry_device_open(struct ferry_device *device);
+/* Calls `function` once the work that the device's queues have now is done, without waiting. */
+ferry_status ferry_device_tidy(struct ferry_device *device, void (*function)(void *),
+                               void *argument);
 /* Waits for all of the device's queues. */
 ferry_status ferry_device_finish(struct ferry_device *device);
 /* A copy of the fault that has stopped the device, or null. Until it is reset, a stopped device
  * fails every launch, copy, wait and allocation with that fault. */
 ferry_status ferry_device_fault(struct ferry_device *device);
+/* Stops the device with `fault`, which it frees, unless it has stopped already. */
+void ferry_device_stop(struct ferry_device *device, ferry_status fault);
 /* Closes the device and forgets its fault, if it has no program, queue or allocation left; it opens
  * again on its next use. Returns whether it is closed. */
 bool ferry_device_reset(struct ferry_device *device);
@@ -197,10 +202,28 @@ ferry_status ferry_queue_poll(struct ferry_queue *queue, bool *out_done);
 /* As a poll that tells the program nothing, and leaves any failure for the next wait. */
 bool ferry_queue_is_idle(struct ferry_queue *queue);
 
+/* Steps of work, each of which follows some earlier ones. */
+struct ferry_graph {
+  size_t count;
+  const struct ferry_graph_step {
+    const size_t *after; /* indexes below the step's own */
+    size_t after_count;
+  } *steps;
+};
+/* Puts one step's work in `queue`, which may be a side queue that lets independent steps overlap.
+ */
+typedef ferry_status ferry_graph_adder(struct ferry_queue *queue, size_t step, void *data);
+/* Adds a graph as if it were one command: it follows the queue's earlier work, and later work
+ * follows all of it. `add` is called for each step in turn. */
+ferry_status ferry_queue_graph(struct ferry_queue *queue, const struct ferry_graph *graph,
+                               ferry_graph_adder *add, void *data);
+
 /* An event marks the work added to a queue so far. It may outlive the queue. */
 ferry_status ferry_queue_record(struct ferry_queue *queue, struct ferry_event **out_event);
 /* Makes later work wait for an event of any queue. The caller may release the event at once. */
 ferry_status ferry_queue_await(struct ferry_queue *queue, struct ferry_event *event);
+/* Makes later work wait for all that `other` has been given so far. */
+ferry_status ferry_queue_follow(struct ferry_queue *queue, struct ferry_queue *other);
 ferry_status ferry_event_wait(struct ferry_event *event);
 /* When done, also gives the moment of completion on the scale of ferry_clock_ns. */
 ferry_status ferry_event_poll(struct ferry_event *event, bool *out_done, uint64_t *out_time_ns);

@@ -25,11 +25,12 @@ same "$(xargs <out)" 'host device cudaErrorInitializationError freed 0 freed 0'
 has err 'was forked while'
 
 # A signal that ends the process flushes nothing, so the output must be there before it comes.
-./endings hang >out &
+: >hung
+./endings hang >hung &
 for _ in {1..600}; do
-  grep -q device out && break
+  grep -q device hung && break
   sleep 0.1
 done
 kill $!
 wait $! || true
-same "$(xargs <out)" 'host device'
+same "$(xargs <hung)" 'host device'

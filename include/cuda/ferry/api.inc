@@ -4,8 +4,9 @@
 /* A call that can use the default stream. */
 #define __FERRY_STREAM_CALL(name)                                                                  \
   __FERRY_FOLLOW_DEFAULT_STREAM(__FERRY_API(name)) __FERRY_CALL(name)
-/* A symbol of its own, so that code compiled against a vendor's struct fails to link. */
-#define __FERRY_OWN_LAYOUT(name) __asm__(__FERRY_QUOTE(__FERRY_API(name)) "_ferry")
+/* A call whose struct has changed. The plain symbol, or the one in _ferry, serves stored programs.
+ */
+#define __FERRY_SECOND_VERSION(name) __asm__(__FERRY_QUOTE(__FERRY_API(name)) "_v2")
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,10 +22,12 @@ __FERRY_CALL(RuntimeGetVersion)(int *version);
 __FERRY_CALL(GetDeviceCount)(int *count);
 __FERRY_CALL(GetDevice)(int *device);
 __FERRY_CALL(SetDevice)(int device);
+__FERRY_CALL(InitDevice)(int device, unsigned device_flags, unsigned flags);
+__FERRY_CALL(SetValidDevices)(int *devices, int count);
 __FERRY_CALL(ChooseDevice)(int *device, const struct cudaDeviceProp *wanted)
-    __FERRY_OWN_LAYOUT(ChooseDevice);
+    __FERRY_SECOND_VERSION(ChooseDevice);
 __FERRY_CALL(GetDeviceProperties)(struct cudaDeviceProp *properties, int device)
-    __FERRY_OWN_LAYOUT(GetDeviceProperties);
+    __FERRY_SECOND_VERSION(GetDeviceProperties);
 __FERRY_CALL(DeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int device);
 __FERRY_CALL(DeviceGetPCIBusId)(char *text, int size, int device);
 __FERRY_CALL(DeviceGetByPCIBusId)(int *device, const char *text);
@@ -39,6 +42,8 @@ __FERRY_CALL(DeviceGetSharedMemConfig)(enum cudaSharedMemConfig *config);
 __FERRY_CALL(DeviceCanAccessPeer)(int *can, int device, int peer);
 __FERRY_CALL(DeviceEnablePeerAccess)(int peer, unsigned flags);
 __FERRY_CALL(DeviceDisablePeerAccess)(int peer);
+__FERRY_CALL(DeviceGetP2PAttribute)(int *value, enum cudaDeviceP2PAttr attribute, int from, int to);
+__FERRY_CALL(CtxResetPersistingL2Cache)(void);
 __FERRY_CALL(DeviceSynchronize)(void);
 __FERRY_CALL(DeviceReset)(void);
 __FERRY_CALL(ProfilerStart)(void);
@@ -63,9 +68,35 @@ __FERRY_CALL(MemGetInfo)(size_t *free_bytes, size_t *total_bytes);
 __FERRY_CALL(PointerGetAttributes)(struct cudaPointerAttributes *attributes, const void *address);
 __FERRY_STREAM_CALL(MemPrefetchAsync)(const void *address, size_t size, int device, __FERRY_STREAM);
 __FERRY_CALL(MemAdvise)(const void *address, size_t size, enum cudaMemoryAdvise advice, int device);
+__FERRY_STREAM_CALL(MemPrefetchAsync_v2)(const void *address, size_t size,
+                                         struct cudaMemLocation place, unsigned flags,
+                                         __FERRY_STREAM);
+__FERRY_CALL(MemAdvise_v2)(const void *address, size_t size, enum cudaMemoryAdvise advice,
+                           struct cudaMemLocation place);
+__FERRY_CALL(MemRangeGetAttribute)(void *value, size_t value_size,
+                                   enum cudaMemRangeAttribute attribute, const void *address,
+                                   size_t size);
+__FERRY_CALL(MemRangeGetAttributes)(void **values, size_t *value_sizes,
+                                    enum cudaMemRangeAttribute *attributes, size_t count,
+                                    const void *address, size_t size);
 __FERRY_STREAM_CALL(StreamAttachMemAsync)(cudaStream_t stream, void *address,
                                           size_t size __FERRY_DEFAULT(0),
                                           unsigned flags __FERRY_DEFAULT(cudaMemAttachSingle));
+
+__FERRY_CALL(MemPoolCreate)(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties);
+__FERRY_CALL(MemPoolDestroy)(cudaMemPool_t pool);
+__FERRY_CALL(MemPoolTrimTo)(cudaMemPool_t pool, size_t bytes);
+__FERRY_CALL(MemPoolSetAttribute)(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
+__FERRY_CALL(MemPoolGetAttribute)(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value);
+__FERRY_CALL(MemPoolSetAccess)(cudaMemPool_t pool, const struct cudaMemAccessDesc *accesses,
+                               size_t count);
+__FERRY_CALL(MemPoolGetAccess)(enum cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                               struct cudaMemLocation *place);
+__FERRY_CALL(DeviceGetDefaultMemPool)(cudaMemPool_t *pool, int device);
+__FERRY_CALL(DeviceGetMemPool)(cudaMemPool_t *pool, int device);
+__FERRY_CALL(DeviceSetMemPool)(int device, cudaMemPool_t pool);
+__FERRY_STREAM_CALL(MallocFromPoolAsync)(void **address, size_t size, cudaMemPool_t pool,
+                                         cudaStream_t stream);
 
 __FERRY_STREAM_CALL(Memcpy)(void *to, const void *from, size_t size, enum cudaMemcpyKind kind);
 __FERRY_STREAM_CALL(MemcpyAsync)(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
@@ -81,6 +112,8 @@ __FERRY_STREAM_CALL(MemcpyPeer)(void *to, int to_device, const void *from, int f
                                 size_t size);
 __FERRY_STREAM_CALL(MemcpyPeerAsync)(void *to, int to_device, const void *from, int from_device,
                                      size_t size, __FERRY_STREAM);
+__FERRY_STREAM_CALL(Memcpy3DPeer)(const struct cudaMemcpy3DPeerParms *copy);
+__FERRY_STREAM_CALL(Memcpy3DPeerAsync)(const struct cudaMemcpy3DPeerParms *copy, __FERRY_STREAM);
 __FERRY_STREAM_CALL(Memset)(void *to, int byte, size_t size);
 __FERRY_STREAM_CALL(MemsetAsync)(void *to, int byte, size_t size, __FERRY_STREAM);
 __FERRY_STREAM_CALL(Memset2D)(void *to, size_t pitch, int byte, size_t width, size_t height);
@@ -112,6 +145,11 @@ __FERRY_STREAM_CALL(StreamGetFlags)(cudaStream_t stream, unsigned *flags);
 __FERRY_STREAM_CALL(StreamGetPriority)(cudaStream_t stream, int *priority);
 __FERRY_STREAM_CALL(StreamGetId)(cudaStream_t stream, unsigned long long *id);
 __FERRY_STREAM_CALL(StreamGetDevice)(cudaStream_t stream, int *device);
+__FERRY_STREAM_CALL(StreamGetAttribute)(cudaStream_t stream, cudaStreamAttrID attribute,
+                                        cudaStreamAttrValue *value);
+__FERRY_STREAM_CALL(StreamSetAttribute)(cudaStream_t stream, cudaStreamAttrID attribute,
+                                        const cudaStreamAttrValue *value);
+__FERRY_STREAM_CALL(StreamCopyAttributes)(cudaStream_t to, cudaStream_t from);
 __FERRY_CALL(StreamDestroy)(cudaStream_t stream);
 __FERRY_STREAM_CALL(StreamSynchronize)(cudaStream_t stream);
 __FERRY_STREAM_CALL(StreamQuery)(cudaStream_t stream);
@@ -125,23 +163,67 @@ __FERRY_CALL(EventCreate)(cudaEvent_t *event);
 __FERRY_CALL(EventCreateWithFlags)(cudaEvent_t *event, unsigned flags);
 __FERRY_CALL(EventDestroy)(cudaEvent_t event);
 __FERRY_STREAM_CALL(EventRecord)(cudaEvent_t event, __FERRY_STREAM);
+__FERRY_STREAM_CALL(EventRecordWithFlags)(cudaEvent_t event, __FERRY_STREAM,
+                                          unsigned flags __FERRY_DEFAULT(0));
 __FERRY_CALL(EventQuery)(cudaEvent_t event);
 __FERRY_CALL(EventSynchronize)(cudaEvent_t event);
 __FERRY_CALL(EventElapsedTime)(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 __FERRY_STREAM_CALL(LaunchKernel)(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                   size_t shared_bytes __FERRY_DEFAULT(0), __FERRY_STREAM);
-__FERRY_CALL(FuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel);
+__FERRY_STREAM_CALL(LaunchCooperativeKernel)(const void *kernel, dim3 grid, dim3 block,
+                                             void **arguments,
+                                             size_t shared_bytes __FERRY_DEFAULT(0),
+                                             __FERRY_STREAM);
+__FERRY_STREAM_CALL(LaunchKernelExC)(const cudaLaunchConfig_t *launch, const void *kernel,
+                                     void **arguments);
+__FERRY_CALL(GetKernel)(cudaKernel_t *handle, const void *kernel);
+__FERRY_CALL(GetFuncBySymbol)(cudaFunction_t *handle, const void *kernel);
+__FERRY_CALL(FuncGetName)(const char **name, const void *kernel);
+__FERRY_CALL(FuncGetParamInfo)(const void *kernel, size_t index, size_t *offset, size_t *size);
+__FERRY_CALL(FuncSetSharedMemConfig)(const void *kernel, enum cudaSharedMemConfig config);
+__FERRY_CALL(KernelSetAttributeForDevice)(cudaKernel_t kernel, enum cudaFuncAttribute attribute,
+                                          int value, int device);
+__FERRY_CALL(FuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
+    __FERRY_SECOND_VERSION(FuncGetAttributes);
 __FERRY_CALL(FuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribute, int value);
 __FERRY_CALL(FuncSetCacheConfig)(const void *kernel, enum cudaFuncCache preference);
 __FERRY_CALL(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, const void *kernel,
                                                         int threads, size_t shared_bytes);
 __FERRY_CALL(OccupancyAvailableDynamicSMemPerBlock)(size_t *shared_bytes, const void *kernel,
                                                     int blocks, int threads);
+__FERRY_CALL(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, const void *kernel,
+                                                                 int threads, size_t shared_bytes,
+                                                                 unsigned flags);
+__FERRY_CALL(OccupancyMaxActiveClusters)(int *clusters, const void *kernel,
+                                         const cudaLaunchConfig_t *launch);
+__FERRY_CALL(OccupancyMaxPotentialClusterSize)(int *blocks, const void *kernel,
+                                               const cudaLaunchConfig_t *launch);
 /* What the OccupancyMaxPotentialBlockSize templates call. */
 __FERRY_CALL(OccupancyBestBlock)(int *grid, int *block, const void *kernel,
                                  size_t (*shared_bytes)(void *context, int threads), void *context,
                                  int limit);
+
+#define __FERRY_LIBRARY_OPTIONS                                                                    \
+  enum cudaJitOption *jit_options, void **jit_values, unsigned jit_count,                          \
+      enum cudaLibraryOption *options, void **values, unsigned count
+__FERRY_CALL(LibraryLoadFromFile)(cudaLibrary_t *library, const char *path,
+                                  __FERRY_LIBRARY_OPTIONS);
+__FERRY_CALL(LibraryLoadData)(cudaLibrary_t *library, const void *image, __FERRY_LIBRARY_OPTIONS);
+#undef __FERRY_LIBRARY_OPTIONS
+__FERRY_CALL(LibraryUnload)(cudaLibrary_t library);
+__FERRY_CALL(LibraryGetKernel)(cudaKernel_t *kernel, cudaLibrary_t library, const char *name);
+__FERRY_CALL(LibraryGetGlobal)(void **address, size_t *size, cudaLibrary_t library,
+                               const char *name);
+__FERRY_STREAM_CALL(GetDriverEntryPoint)(
+    const char *name, void **function, unsigned long long flags,
+    enum cudaDriverEntryPointQueryResult *result __FERRY_DEFAULT(0));
+__FERRY_STREAM_CALL(GetDriverEntryPointByVersion)(
+    const char *name, void **function, unsigned version, unsigned long long flags,
+    enum cudaDriverEntryPointQueryResult *result __FERRY_DEFAULT(0));
+
+#include "api/graphs.inc"
+#include "api/textures.inc"
 
 #ifdef __cplusplus
 }
@@ -153,5 +235,5 @@ extern "C++" {
 #undef __FERRY_STREAM
 #undef __FERRY_CALL
 #undef __FERRY_STREAM_CALL
-#undef __FERRY_OWN_LAYOUT
+#undef __FERRY_SECOND_VERSION
 #undef __FERRY_SYMBOL_COPY

@@ -123,6 +123,8 @@ __FERRY_ALIAS(unsigned, hipHostMallocWriteCombined, cudaHostAllocWriteCombined)
 
 #define HIP_SYMBOL(name) name
 
+#include "../ferry/api/hip_names.h"
+
 #define __FERRY_API(name) hip##name
 #include "../ferry/api.inc"
 #include "../ferry/left_out.inc"
@@ -142,8 +144,15 @@ hipError_t hipHostFree(void *address);
 __FERRY_FOLLOW_DEFAULT_STREAM(hipMemcpyWithStream)
 hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, hipMemcpyKind kind,
                                hipStream_t stream);
-__FERRY_FOLLOW_DEFAULT_STREAM(hipMemsetD32)
-hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
+#define __FERRY_SET_ELEMENTS(bits, Type)                                                           \
+  __FERRY_FOLLOW_DEFAULT_STREAM(hipMemsetD##bits)                                                  \
+  hipError_t hipMemsetD##bits(hipDeviceptr_t to, Type value, size_t count);                        \
+  __FERRY_FOLLOW_DEFAULT_STREAM(hipMemsetD##bits##Async)                                           \
+  hipError_t hipMemsetD##bits##Async(hipDeviceptr_t to, Type value, size_t count,                  \
+                                     hipStream_t stream __FERRY_DEFAULT(0));
+__FERRY_SET_ELEMENTS(8, unsigned char)
+__FERRY_SET_ELEMENTS(16, unsigned short)
+__FERRY_SET_ELEMENTS(32, int)
 #ifdef __cplusplus
 }
 extern "C++" template <class T>

@@ -12,6 +12,7 @@ struct cuda_thread {
   bool per_thread;            /* whether its null stream is cudaStreamPerThread */
   bool on_behalf;             /* see __ferry_cuda_call_as */
   cudaError_t last_error;
+  enum cudaStreamCaptureMode capture_mode;
   struct cuda_context *context; /* null until the thread chooses a device */
 };
 extern _Thread_local struct cuda_thread cuda_thread;
@@ -45,7 +46,13 @@ cudaError_t cuda_refusal(void);
   CUDA_FORWARD(name, parameters, do_##name arguments)                                              \
   static cudaError_t do_##name parameters
 
-/* The same three for a call that can use the default stream. Code that is compiled with
+/* Defines cudaNAME and hipNAME for programs whose header added `suffix` to the symbols. */
+#define CUDA_VERSION_OF(name, suffix, parameters, call)                                            \
+  CUDA_SYMBOL(cuda##name##suffix, cuda##name, false, parameters, call)                             \
+  CUDA_SYMBOL(hip##name##suffix, hip##name, false, parameters, call)
+
+/* CUDA_ENTRY, CUDA_FORWARD and CUDA_CALL for a call that can use the default stream. Code that is
+ * compiled with
  * --default-stream per-thread calls the twin whose name ends in _ptsz. */
 #define CUDA_STREAM_ENTRY(name, parameters, call)                                                  \
   CUDA_SYMBOL(name, name, false, parameters, call)                                                 \
@@ -86,6 +93,8 @@ cudaError_t cuda_refusal(void);
 #define cuda_fail(error, ...) (cuda_explain(error, __VA_ARGS__), error)
 void cuda_explain(cudaError_t error, const char *format, ...) FERRY_PRINTF(2, 3);
 
+/* Gives cudaErrorNotSupported, and prints that ferry does not support `feature`. */
+cudaError_t cuda_unsupported(const char *feature);
 /* Gives `error`, prints the status unless it has just been printed, and frees it. */
 cudaError_t cuda_report(cudaError_t error, ferry_status status);
 /* Turns a status into an error code, and frees it. What a code cannot convey, such as where a

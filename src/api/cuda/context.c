@@ -1,5 +1,7 @@
 #include "api/cuda/context.h"
 
+#include <string.h>
+
 static struct cuda_context *contexts;
 static struct cuda_context *preferred;
 static _Atomic int context_count;
@@ -63,6 +65,38 @@ struct ferry_table cuda_context_take(struct cuda_context *context, struct ferry_
   *table = (struct ferry_table){0};
   pthread_mutex_unlock(&context->lock);
   return contents;
+}
+
+void cuda_context_own(struct cuda_context *context, void *object, void (*destroy)(void *)) {
+  pthread_mutex_lock(&context->lock);
+  ferry_table_put(&context->owned, &object, sizeof object, (void *)destroy);
+  pthread_mutex_unlock(&context->lock);
+}
+
+void cuda_context_disown(struct cuda_context *context, void *object) {
+  pthread_mutex_lock(&context->lock);
+  ferry_table_remove(&context->owned, &object, sizeof object);
+  pthread_mutex_unlock(&context->lock);
+}
+
+void cuda_context_destroy_owned(struct cuda_context *context) {
+  struct ferry_table owned = cuda_context_take(context, &context->owned);
+  for (size_t i = 0; i < owned.capacity; i++) {
+    if (!owned.slots[i].key)
+      continue;
+    void *object;
+    memcpy(&object, owned.slots[i].key, sizeof object);
+    void (*destroy)(void *) = (void (*)(void *))owned.slots[i].value;
+    destroy(object);
+  }
+  ferry_table_free(&owned);
+}
+
+/* Only on the CPU, and the checker keeps devices apart. The settings have 64 bits for peers. */
+bool cuda_context_reaches(const struct cuda_context *context, const struct cuda_context *peer) {
+  return context != peer && peer->ordinal < 64 &&
+         context->info->caps & peer->info->caps & FERRY_CAP_CPU &&
+         !(context->info->caps & FERRY_CAP_CHECKED);
 }
 
 bool cuda_contexts_note_fault(cudaError_t error) {

@@ -1,4 +1,6 @@
 /* Choosing, setting up, waiting for and resetting a device. */
+#include "api/cuda/capture.h"
+#include "api/cuda/library.h"
 #include "api/cuda/registry.h"
 
 CUDA_CALL(GetDeviceCount, (int *out_count), (out_count)) {
@@ -23,9 +25,33 @@ CUDA_CALL(SetDevice, (int device), (device)) {
   return stopped ? cudaSuccess : cuda_context_start(cuda_thread.context);
 }
 
+/* The first becomes the device of a thread that has not chosen one. */
+CUDA_CALL(SetValidDevices, (int *devices, int count), (devices, count)) {
+  CUDA_REQUIRE(count >= 0 && (devices || !count));
+  struct cuda_context *context = NULL;
+  for (int i = count; i--;)
+    CUDA_TRY(cuda_context_at(devices[i], &context));
+  if (!cuda_thread.context)
+    cuda_thread.context = context;
+  return cudaSuccess;
+}
+
+CUDA_CALL(InitDevice, (int device, unsigned device_flags, unsigned flags),
+          (device, device_flags, flags)) {
+  CUDA_REQUIRE(flags <= cudaInitDeviceFlagsAreValid && device_flags <= cudaDeviceMask);
+  struct cuda_context *context;
+  CUDA_TRY(cuda_context_at(device, &context));
+  pthread_mutex_lock(&context->lock);
+  if (flags)
+    context->settings.flags = device_flags;
+  pthread_mutex_unlock(&context->lock);
+  return cuda_context_start(context);
+}
+
 CUDA_CALL(DeviceSynchronize, (void), ()) {
   struct cuda_context *context;
   CUDA_TRY(cuda_context_current(&context));
+  CUDA_TRY(cuda_captures_forbid_wait(context));
   return cuda_error_of(ferry_device_finish(context->device));
 }
 
@@ -39,9 +65,10 @@ CUDA_CALL(DeviceReset, (void), ()) {
   struct cuda_context *context;
   CUDA_TRY(cuda_context_current(&context));
   cuda_error_of(ferry_device_finish(context->device));
-  cuda_events_destroy_all(context);
   cuda_streams_destroy_all(context);
+  cuda_context_destroy_owned(context);
   cuda_memory_free_all(context);
+  cuda_libraries_reset(context);
   cuda_registry_reset(context, close_device);
   pthread_mutex_lock(&context->lock);
   context->settings = (struct cuda_settings){0};
@@ -124,15 +151,29 @@ CUDA_CALL(DeviceGetLimit, (size_t *out_value, enum cudaLimit limit), (out_value,
   return cudaSuccess;
 }
 
-/* Copies work between any devices. Kernels reach another device's memory only on the CPU. */
+/* Lines that a policy keeps in the cache are a hint, which ferry does not pass on. */
+CUDA_FORWARD(CtxResetPersistingL2Cache, (void), cuda_context_count(&(int){0}))
+
+/* Copies work between any devices, whatever this says. */
 CUDA_CALL(DeviceCanAccessPeer, (int *out_can, int device, int peer), (out_can, device, peer)) {
   struct cuda_context *first, *second;
   CUDA_REQUIRE(out_can);
   CUDA_TRY(cuda_context_at(device, &first));
   CUDA_TRY(cuda_context_at(peer, &second));
-  *out_can = device != peer && peer < 64 &&
-             first->info->caps & second->info->caps & FERRY_CAP_CPU &&
-             !(first->info->caps & FERRY_CAP_CHECKED);
+  *out_can = cuda_context_reaches(first, second);
+  return cudaSuccess;
+}
+
+CUDA_CALL(DeviceGetP2PAttribute,
+          (int *out_value, enum cudaDeviceP2PAttr attribute, int from, int to),
+          (out_value, attribute, from, to)) {
+  CUDA_REQUIRE(attribute >= cudaDevP2PAttrPerformanceRank &&
+               attribute <= cudaDevP2PAttrCudaArrayAccessSupported);
+  if (from == to)
+    return cuda_fail(cudaErrorInvalidDevice, "a device is not its own peer");
+  CUDA_TRY(do_DeviceCanAccessPeer(out_value, from, to));
+  if (attribute == cudaDevP2PAttrPerformanceRank)
+    *out_value = 0;
   return cudaSuccess;
 }
 
@@ -143,12 +184,11 @@ static cudaError_t set_peer_access(int peer, bool enable, unsigned flags) {
   CUDA_TRY(do_DeviceCanAccessPeer(&can, device, peer));
   if (!can)
     return peer == device ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported;
-  bool changed;
-  WITH_SETTINGS(settings->peers ^= (uint64_t)(changed = (settings->peers >> peer & 1) != enable)
-                                   << peer);
-  return changed  ? cudaSuccess
-         : enable ? cudaErrorPeerAccessAlreadyEnabled
-                  : cudaErrorPeerAccessNotEnabled;
+  uint64_t bit = (uint64_t)1 << peer, before;
+  WITH_SETTINGS(before = settings->peers; settings->peers = enable ? before | bit : before & ~bit);
+  if (enable)
+    return before & bit ? cudaErrorPeerAccessAlreadyEnabled : cudaSuccess;
+  return before & bit ? cudaSuccess : cudaErrorPeerAccessNotEnabled;
 }
 
 CUDA_FORWARD(DeviceEnablePeerAccess, (int peer, unsigned flags), set_peer_access(peer, true, flags))

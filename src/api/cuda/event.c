@@ -1,88 +1,92 @@
-/* Events. One stands for the point at which it was last recorded. */
+#include "api/cuda/event.h"
+#include "api/cuda/capture.h"
 #include "api/cuda/handles.h"
-#include "api/cuda/stream.h"
 
-#include <stdlib.h>
-
-struct CUevent_st {
-  struct cuda_context *context;
-  unsigned flags;
-  struct ferry_event *point; /* null until recorded; under the context's lock */
-};
+static void destroy(void *object) {
+  cudaEvent_t event = object;
+  cuda_handle_remove(event);
+  if (event->point)
+    ferry_event_release(event->point);
+  free(event->capture_ends.items);
+  free(event);
+}
 
 CUDA_CALL(EventCreateWithFlags, (cudaEvent_t * out_event, unsigned flags), (out_event, flags)) {
+  if (flags & cudaEventInterprocess)
+    return cuda_unsupported("sharing between processes");
   CUDA_REQUIRE(out_event && flags <= (cudaEventBlockingSync | cudaEventDisableTiming));
   struct cuda_context *context;
   CUDA_TRY(cuda_context_current(&context));
   cudaEvent_t event = ferry_alloc(1, sizeof *event);
   *event = (struct CUevent_st){.context = context, .flags = flags};
   cuda_handle_add(event, CUDA_EVENT);
-  pthread_mutex_lock(&context->lock);
-  ferry_table_put(&context->events, &event, sizeof event, event);
-  pthread_mutex_unlock(&context->lock);
+  cuda_context_own(context, event, destroy);
   *out_event = event;
   return cudaSuccess;
 }
 
 CUDA_FORWARD(EventCreate, (cudaEvent_t * out_event), do_EventCreateWithFlags(out_event, 0))
 
-static void destroy(cudaEvent_t event) {
-  cuda_handle_remove(event);
-  if (event->point)
-    ferry_event_release(event->point);
-  free(event);
-}
-
 CUDA_CALL(EventDestroy, (cudaEvent_t event), (event)) {
   CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
-  pthread_mutex_lock(&event->context->lock);
-  ferry_table_remove(&event->context->events, &event, sizeof event);
-  pthread_mutex_unlock(&event->context->lock);
+  cuda_context_disown(event->context, event);
   destroy(event);
   return cudaSuccess;
 }
 
-void cuda_events_destroy_all(struct cuda_context *context) {
-  struct ferry_table events = cuda_context_take(context, &context->events);
-  for (size_t i = 0; i < events.capacity; i++)
-    if (events.slots[i].key)
-      destroy(events.slots[i].value);
-  ferry_table_free(&events);
+cudaError_t cuda_event_context(cudaEvent_t event, struct cuda_context **out_context) {
+  CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
+  *out_context = event->context;
+  return cudaSuccess;
 }
 
-CUDA_STREAM_CALL(EventRecord, (cudaEvent_t event, cudaStream_t handle), (event, handle)) {
-  cudaStream_t stream;
+cudaError_t cuda_event_record(cudaEvent_t event, struct ferry_queue *queue) {
   CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
-  if (stream->context != event->context)
-    return cuda_fail(cudaErrorInvalidResourceHandle, "the event is of device %d, the stream of %d",
-                     event->context->ordinal, stream->context->ordinal);
   struct ferry_event *point;
-  CUDA_TRY(cuda_stream_end(stream, ferry_queue_record(stream->queue, &point)));
+  CUDA_TRY(cuda_error_of(ferry_queue_record(queue, &point)));
   pthread_mutex_lock(&event->context->lock);
   struct ferry_event *old = event->point;
   event->point = point;
+  event->capture_id = 0;
   pthread_mutex_unlock(&event->context->lock);
   if (old)
     ferry_event_release(old);
   return cudaSuccess;
 }
 
+cudaError_t cuda_event_record_in_stream(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
+  CUDA_REQUIRE(flags <= cudaEventRecordExternal);
+  struct cuda_task task = {
+      .params = {.type = cudaGraphNodeTypeEventRecord, .eventRecord = {event}}};
+  cudaStream_t stream;
+  CUDA_TRY(cuda_event_context(event, &task.context));
+  CUDA_TRY(cuda_stream_find(handle, &stream));
+  if (stream->capture && flags != cudaEventRecordExternal)
+    return cuda_capture_record(stream, event);
+  return cuda_stream_submit(handle, &task);
+}
+
+CUDA_STREAM_FORWARD(EventRecord, (cudaEvent_t event, cudaStream_t handle),
+                    cuda_event_record_in_stream(event, handle, 0))
+CUDA_STREAM_FORWARD(EventRecordWithFlags, (cudaEvent_t event, cudaStream_t handle, unsigned flags),
+                    cuda_event_record_in_stream(event, handle, flags))
+
 /* Gives a reference to the event's point, or null. */
-static cudaError_t retain_point(cudaEvent_t event, struct ferry_event **out_point) {
-  CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
+static struct ferry_event *retain_point(cudaEvent_t event) {
   pthread_mutex_lock(&event->context->lock);
-  if ((*out_point = event->point))
-    ferry_event_retain(*out_point);
+  struct ferry_event *point = event->point;
+  if (point)
+    ferry_event_retain(point);
   pthread_mutex_unlock(&event->context->lock);
-  return cudaSuccess;
+  return point;
 }
 
 /* The time is 0 for an event that was never recorded. */
 static cudaError_t poll(cudaEvent_t event, bool wait, uint64_t *out_time_ns) {
-  struct ferry_event *point;
   *out_time_ns = 0;
-  CUDA_TRY(retain_point(event, &point));
+  CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
+  CUDA_TRY(cuda_capture_forbid_event(event));
+  struct ferry_event *point = retain_point(event);
   bool done = true;
   ferry_status status = NULL;
   if (point) {
@@ -108,16 +112,24 @@ CUDA_CALL(EventElapsedTime, (float *out_milliseconds, cudaEvent_t start, cudaEve
   return cudaSuccess;
 }
 
-CUDA_STREAM_CALL(StreamWaitEvent, (cudaStream_t handle, cudaEvent_t event, unsigned flags),
-                 (handle, event, flags)) {
-  CUDA_REQUIRE(flags == 0);
-  cudaStream_t stream;
-  struct ferry_event *point;
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
-  CUDA_TRY(retain_point(event, &point));
+cudaError_t cuda_event_await(cudaEvent_t event, struct ferry_queue *queue) {
+  CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
+  struct ferry_event *point = retain_point(event);
   if (!point)
     return cudaSuccess;
-  ferry_status status = ferry_queue_await(stream->queue, point);
+  ferry_status status = ferry_queue_await(queue, point);
   ferry_event_release(point);
-  return cuda_stream_end(stream, status);
+  return cuda_error_of(status);
+}
+
+CUDA_STREAM_CALL(StreamWaitEvent, (cudaStream_t handle, cudaEvent_t event, unsigned flags),
+                 (handle, event, flags)) {
+  CUDA_REQUIRE(flags <= cudaEventWaitExternal);
+  cudaStream_t stream;
+  CUDA_TRY(cuda_handle_check(event, CUDA_EVENT));
+  CUDA_TRY(cuda_stream_find(handle, &stream));
+  if ((stream->capture || event->capture_id) && flags != cudaEventWaitExternal)
+    return cuda_capture_await(stream, event);
+  struct cuda_task task = {.params = {.type = cudaGraphNodeTypeWaitEvent, .eventWait = {event}}};
+  return cuda_stream_submit(handle, &task);
 }

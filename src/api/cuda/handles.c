@@ -28,6 +28,13 @@ bool cuda_handle_is(const void *handle, enum cuda_handle_kind kind) {
 cudaError_t cuda_handle_check(const void *handle, enum cuda_handle_kind kind) {
   if (cuda_handle_is(handle, kind))
     return cudaSuccess;
-  return cuda_fail(cudaErrorInvalidResourceHandle, "%p is not %s, or was destroyed", handle,
-                   kind == CUDA_STREAM ? "a stream" : "an event");
+  static const char *const names[] = {
+      [CUDA_STREAM] = "a stream",          [CUDA_EVENT] = "an event",
+      [CUDA_ARRAY] = "an array",           [CUDA_MIPMAP] = "a mipmapped array",
+      [CUDA_LIBRARY] = "a library",        [CUDA_KERNEL] = "a kernel",
+      [CUDA_POOL] = "a memory pool",       [CUDA_GRAPH] = "a graph",
+      [CUDA_NODE] = "a graph's node",      [CUDA_EXECUTABLE] = "an executable graph",
+      [CUDA_USER_OBJECT] = "a user object"};
+  cudaError_t error = kind < CUDA_POOL ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue;
+  return cuda_fail(error, "%p is not %s, or was destroyed", handle, names[kind]);
 }

@@ -1,17 +1,12 @@
 #include "api/cuda/internal.h"
 #include "api/cuda/stream.h"
 
-static cudaError_t add_work(cudaStream_t handle, const struct ferry_work *work) {
-  cudaStream_t stream;
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
-  return cuda_stream_end(stream, ferry_queue_work(stream->queue, work));
-}
-
 cudaError_t __ferry_cuda_work(cudaStream_t handle, const struct ferry_work *work) {
   struct ferry_origin origin = {.action = "a library's work"};
   if (work->origin)
     origin = *work->origin;
-  CUDA_INTERNAL(origin.action, origin.caller, add_work(handle, work));
+  struct cuda_task task = {.params.type = cudaGraphNodeTypeKernel, .work = *work};
+  CUDA_INTERNAL(origin.action, origin.caller, cuda_stream_submit(handle, &task));
 }
 
 static cudaError_t find_device(cudaStream_t handle, const struct ferry_device_info **out_device) {

@@ -1,6 +1,6 @@
-/* Launches, and what a program may ask about a kernel. */
+/* Launches. */
+#include "api/cuda/event.h"
 #include "api/cuda/registry.h"
-#include "api/cuda/stream.h"
 
 #include <string.h>
 
@@ -54,12 +54,6 @@ cudaError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_by
   return top.caller ? cudaSuccess : cudaErrorMissingConfiguration;
 }
 
-static cudaError_t find_on_current(const void *function, struct cuda_context **out_context,
-                                   struct cuda_instance **out_kernel) {
-  CUDA_TRY(cuda_context_current(out_context));
-  return cuda_kernel_find(*out_context, function, out_kernel);
-}
-
 static cudaError_t measure_arguments(const struct ferry_kernel_info *info, size_t *out_size) {
   *out_size = 0;
   if (info->parameter_count && !info->parameters)
@@ -73,147 +67,181 @@ static cudaError_t measure_arguments(const struct ferry_kernel_info *info, size_
   return cudaSuccess;
 }
 
-CUDA_STREAM_CALL(LaunchKernel,
-                 (const void *function, dim3 grid, dim3 block, void **arguments,
-                  size_t shared_bytes, cudaStream_t handle),
-                 (function, grid, block, arguments, shared_bytes, handle)) {
+static cudaError_t choose_cluster(const struct cuda_task *task,
+                                  const struct cuda_instance *instance,
+                                  struct ferry_launch *launch) {
+  cudaLaunchAttributeValue given =
+      cuda_attributes_get(&task->attributes, cudaLaunchAttributeClusterDimension);
+  uint32_t cluster[3] = {given.clusterDim.x, given.clusterDim.y, given.clusterDim.z};
+  bool is_given = cluster[0] || cluster[1] || cluster[2];
+  uint64_t blocks = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    uint32_t required = instance->required_cluster[axis];
+    if (!is_given)
+      cluster[axis] = required ?: 1;
+    if (!cluster[axis] || launch->grid[axis] % cluster[axis] ||
+        (required && required != cluster[axis]))
+      return cuda_fail(cudaErrorInvalidClusterSize,
+                       "clusters of %u blocks in %c do not suit the grid or the kernel",
+                       cluster[axis], 'x' + axis);
+    blocks *= cluster[axis];
+  }
+  if (blocks > cuda_kernel_largest_cluster(instance))
+    return cuda_fail(cudaErrorInvalidClusterSize, "a cluster may have at most %u blocks",
+                     cuda_kernel_largest_cluster(instance));
+  /* A launch without clusters is one whose clusters have one block. */
+  if (blocks > 1)
+    memcpy(launch->cluster, cluster, sizeof cluster);
+  return cudaSuccess;
+}
+
+static cudaError_t check_cooperative(const struct cuda_task *task,
+                                     const struct cuda_instance *instance,
+                                     const struct ferry_launch *launch) {
+  const uint32_t *grid = launch->grid, *block = launch->block;
+  uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
+  unsigned on_unit = ferry_kernel_occupancy(instance->kernel, block[0] * block[1] * block[2],
+                                            launch->shared_bytes);
+  unsigned resident = on_unit * task->context->info->compute_units;
+  if (resident && blocks > resident)
+    return cuda_fail(cudaErrorCooperativeLaunchTooLarge,
+                     "the device holds only %u of these blocks at once", resident);
+  return cudaSuccess;
+}
+
+/* Fills in all but the arguments themselves. */
+static cudaError_t describe(const struct cuda_task *task, struct cuda_instance **out_instance,
+                            struct ferry_launch *out_launch) {
+  const struct cudaKernelNodeParamsV2 *given = &task->params.kernel;
+  CUDA_TRY(cuda_kernel_find(task->context, given->func, out_instance));
+  const struct cuda_instance *instance = *out_instance;
+  const struct ferry_kernel_info *info = ferry_kernel_info(instance->kernel);
+  if (given->sharedMemBytes > (unsigned)instance->dynamic_shared_limit)
+    return cuda_fail(cudaErrorInvalidValue,
+                     "%s may have %d bytes of dynamic shared memory, not %u; "
+                     "cudaFuncAttributeMaxDynamicSharedMemorySize can raise that",
+                     info->name, (int)instance->dynamic_shared_limit, given->sharedMemBytes);
+  dim3 grid = given->gridDim, block = given->blockDim;
+  *out_launch = (struct ferry_launch){.grid = {grid.x, grid.y, grid.z},
+                                      .block = {block.x, block.y, block.z},
+                                      .shared_bytes = given->sharedMemBytes,
+                                      .origin = &task->origin};
+  CUDA_TRY(measure_arguments(info, &out_launch->arguments_size));
+  CUDA_TRY(choose_cluster(task, instance, out_launch));
+  if (!cuda_attributes_get(&task->attributes, cudaLaunchAttributeCooperative).cooperative)
+    return cudaSuccess;
+  out_launch->flags = FERRY_LAUNCH_COOPERATIVE;
+  return check_cooperative(task, instance, out_launch);
+}
+
+/* `extra` is a list of keys and values that gives the arguments as one block. */
+static cudaError_t read_extra(void *const *extra, size_t size, void *out_packed) {
+  enum { BUFFER = 1, BUFFER_SIZE = 2 };
+  const void *buffer = NULL;
+  const size_t *buffer_size = NULL;
+  for (; (uintptr_t)extra[0] == BUFFER || (uintptr_t)extra[0] == BUFFER_SIZE; extra += 2)
+    if ((uintptr_t)extra[0] == BUFFER)
+      buffer = extra[1];
+    else
+      buffer_size = extra[1];
+  CUDA_REQUIRE(buffer && buffer_size && *buffer_size >= size);
+  memcpy(out_packed, buffer, size);
+  return cudaSuccess;
+}
+
+static cudaError_t pack(const struct cudaKernelNodeParamsV2 *given,
+                        const struct ferry_kernel_info *info, size_t size, char *out_packed) {
+  if (size && given->extra && !given->kernelParams)
+    return read_extra(given->extra, size, out_packed);
+  CUDA_REQUIRE(given->kernelParams || !info->parameter_count);
+  memset(out_packed, 0, size);
+  for (uint32_t i = 0; i < info->parameter_count; i++)
+    memcpy(out_packed + info->parameters[i].offset, given->kernelParams[i],
+           info->parameters[i].size);
+  return cudaSuccess;
+}
+
+cudaError_t cuda_launch_run(const struct cuda_task *task, struct ferry_queue *queue) {
+  struct cuda_instance *instance;
+  struct ferry_launch launch;
+  CUDA_TRY(describe(task, &instance, &launch));
+  _Alignas(16) char packed[launch.arguments_size + 1];
+  CUDA_TRY(pack(&task->params.kernel, ferry_kernel_info(instance->kernel), launch.arguments_size,
+                packed));
+  launch.arguments = packed;
+  return cuda_error_of(ferry_queue_launch(queue, instance->kernel, &launch));
+}
+
+cudaError_t cuda_launch_keep(struct cuda_task *task) {
+  struct cuda_instance *instance;
+  struct ferry_launch launch;
+  CUDA_TRY(describe(task, &instance, &launch));
+  CUDA_TRY(cuda_error_of(ferry_kernel_check_launch(instance->kernel, &launch)));
+  const struct ferry_kernel_info *info = ferry_kernel_info(instance->kernel);
+  size_t pointers_at = ferry_round_up(launch.arguments_size, sizeof(void *));
+  char *packed = task->storage =
+      ferry_alloc(1, pointers_at + (info->parameter_count + 1) * sizeof(void *));
+  CUDA_TRY(pack(&task->params.kernel, info, launch.arguments_size, packed));
+  void **pointers = (void **)(packed + pointers_at);
+  for (uint32_t i = 0; i < info->parameter_count; i++)
+    pointers[i] = packed + info->parameters[i].offset;
+  task->params.kernel.kernelParams = pointers;
+  task->params.kernel.extra = NULL;
+  return cudaSuccess;
+}
+
+CUDA_STREAM_CALL(LaunchKernelExC,
+                 (const cudaLaunchConfig_t *config, const void *function, void **arguments),
+                 (config, function, arguments)) {
+  CUDA_REQUIRE(config && (config->attrs || !config->numAttrs));
+  struct cuda_task task = {
+      .params = {.type = cudaGraphNodeTypeKernel,
+                 .kernel = {.func = (void *)function,
+                            .gridDim = config->gridDim,
+                            .blockDim = config->blockDim,
+                            .sharedMemBytes = FERRY_MIN(config->dynamicSmemBytes, UINT_MAX),
+                            .kernelParams = arguments}},
+      .attributes = {.items = config->attrs, .count = config->numAttrs}};
+  for (unsigned i = 0; i < config->numAttrs; i++) {
+    cudaLaunchAttributeID id = config->attrs[i].id;
+    CUDA_REQUIRE((unsigned)id <= cudaLaunchAttributePreferredSharedMemoryCarveout);
+    if (id == cudaLaunchAttributeDeviceUpdatableKernelNode)
+      return cuda_unsupported("changing graphs from kernels");
+  }
+  CUDA_TRY(cuda_context_current(&task.context));
+  CUDA_TRY(cuda_stream_submit(config->stream, &task));
+  /* These events may fire before the kernel ends, but CUDA does not promise that they do. */
+  for (unsigned i = 0; i < config->numAttrs; i++) {
+    const cudaLaunchAttribute *attribute = &config->attrs[i];
+    if (attribute->id == cudaLaunchAttributeProgrammaticEvent)
+      CUDA_TRY(
+          cuda_event_record_in_stream(attribute->val.programmaticEvent.event, config->stream, 0));
+    if (attribute->id == cudaLaunchAttributeLaunchCompletionEvent)
+      CUDA_TRY(cuda_event_record_in_stream(attribute->val.launchCompletionEvent.event,
+                                           config->stream, 0));
+  }
+  return cudaSuccess;
+}
+
+#define LAUNCH                                                                                     \
+  const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,              \
+      cudaStream_t stream
+
+CUDA_STREAM_CALL(LaunchKernel, (LAUNCH), (function, grid, block, arguments, shared_bytes, stream)) {
   if (popped_caller)
     cuda_name_call("launch", popped_caller);
   popped_caller = NULL;
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  const struct ferry_kernel_info *info = ferry_kernel_info(instance->kernel);
-  CUDA_REQUIRE(arguments || !info->parameter_count);
-  if (shared_bytes > (size_t)instance->dynamic_shared_limit)
-    return cuda_fail(cudaErrorInvalidValue,
-                     "%s may have %d bytes of dynamic shared memory, not %zu; "
-                     "cudaFuncAttributeMaxDynamicSharedMemorySize can raise that",
-                     info->name, (int)instance->dynamic_shared_limit, shared_bytes);
-  size_t size;
-  CUDA_TRY(measure_arguments(info, &size));
-  _Alignas(16) char packed[size + 1];
-  memset(packed, 0, size);
-  for (uint32_t i = 0; i < info->parameter_count; i++)
-    memcpy(packed + info->parameters[i].offset, arguments[i], info->parameters[i].size);
-
-  cudaStream_t stream;
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
-  if (stream->context != context)
-    return cuda_fail(cudaErrorInvalidResourceHandle, "the stream is of device %d, not of %d",
-                     stream->context->ordinal, context->ordinal);
-  struct ferry_launch launch = {.grid = {grid.x, grid.y, grid.z},
-                                .block = {block.x, block.y, block.z},
-                                .shared_bytes = (uint32_t)shared_bytes,
-                                .arguments = packed,
-                                .arguments_size = size,
-                                .origin = &cuda_thread.origin};
-  return cuda_stream_end(stream, ferry_queue_launch(stream->queue, instance->kernel, &launch));
+  cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, NULL, 0};
+  return do_LaunchKernelExC(&config, function, arguments);
 }
 
 /* What a stub calls under clang's -fgpu-default-stream=per-thread. */
-CUDA_SYMBOL(hipLaunchKernel_spt, hipLaunchKernel, true,
-            (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-             cudaStream_t stream),
+CUDA_SYMBOL(hipLaunchKernel_spt, hipLaunchKernel, true, (LAUNCH),
             do_LaunchKernel(function, grid, block, arguments, shared_bytes, stream))
 
-CUDA_CALL(FuncGetAttributes, (struct cudaFuncAttributes * out_attributes, const void *function),
-          (out_attributes, function)) {
-  CUDA_REQUIRE(out_attributes);
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  const struct ferry_kernel_info *info = ferry_kernel_info(instance->kernel);
-  *out_attributes =
-      (struct cudaFuncAttributes){.sharedSizeBytes = info->shared_bytes,
-                                  .localSizeBytes = info->stack_bytes,
-                                  .maxThreadsPerBlock = (int)info->max_threads,
-                                  .numRegs = (int)info->registers,
-                                  .ptxVersion = (int)ferry_arch_sm(&instance->arch),
-                                  .binaryVersion = (int)ferry_arch_sm(&instance->arch),
-                                  .maxDynamicSharedSizeBytes = instance->dynamic_shared_limit,
-                                  .preferredShmemCarveout = instance->carveout};
-  return cudaSuccess;
-}
-
-CUDA_CALL(FuncSetAttribute, (const void *function, enum cudaFuncAttribute attribute, int value),
-          (function, attribute, value)) {
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-    CUDA_REQUIRE(value >= -1 && value <= 100);
-    instance->carveout = value;
-    return cudaSuccess;
-  }
-  size_t fixed = ferry_kernel_info(instance->kernel)->shared_bytes;
-  CUDA_REQUIRE(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize);
-  CUDA_REQUIRE(value >= 0 && fixed + value <= context->info->max_block_shared_bytes);
-  instance->dynamic_shared_limit = value;
-  return cudaSuccess;
-}
-
-/* A preference, which a device is free to ignore. */
-CUDA_CALL(FuncSetCacheConfig, (const void *function, enum cudaFuncCache preference),
-          (function, preference)) {
-  CUDA_REQUIRE((unsigned)preference <= cudaFuncCachePreferEqual);
-  return find_on_current(function, &(struct cuda_context *){0}, &(struct cuda_instance *){0});
-}
-
-CUDA_CALL(OccupancyMaxActiveBlocksPerMultiprocessor,
-          (int *out_blocks, const void *function, int threads, size_t shared_bytes),
-          (out_blocks, function, threads, shared_bytes)) {
-  CUDA_REQUIRE(out_blocks && threads > 0);
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  *out_blocks = shared_bytes > (size_t)instance->dynamic_shared_limit
-                    ? 0
-                    : (int)ferry_kernel_occupancy(instance->kernel, threads, shared_bytes);
-  return cudaSuccess;
-}
-
-CUDA_CALL(OccupancyAvailableDynamicSMemPerBlock,
-          (size_t *out_bytes, const void *function, int blocks, int threads),
-          (out_bytes, function, blocks, threads)) {
-  CUDA_REQUIRE(out_bytes && blocks > 0 && threads > 0);
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  CUDA_REQUIRE((int)ferry_kernel_occupancy(instance->kernel, threads, 0) >= blocks);
-  size_t fits = 0, too_many = (size_t)instance->dynamic_shared_limit + 1;
-  while (fits + 1 < too_many) {
-    size_t middle = (fits + too_many) / 2;
-    *((int)ferry_kernel_occupancy(instance->kernel, threads, middle) >= blocks ? &fits
-                                                                               : &too_many) =
-        middle;
-  }
-  *out_bytes = fits;
-  return cudaSuccess;
-}
-
-/* Shared memory may depend on the block's size, so each size is tried, from the largest down. */
-CUDA_CALL(OccupancyBestBlock,
-          (int *out_grid, int *out_block, const void *function, size_t (*shared_bytes)(void *, int),
-           void *data, int limit),
-          (out_grid, out_block, function, shared_bytes, data, limit)) {
-  CUDA_REQUIRE(out_grid && out_block && shared_bytes && limit >= 0);
-  struct cuda_context *context;
-  struct cuda_instance *instance;
-  CUDA_TRY(find_on_current(function, &context, &instance));
-  const struct ferry_kernel_info *info = ferry_kernel_info(instance->kernel);
-  int warp = (int)info->warp_size, most_resident = 0;
-  *out_grid = *out_block = 0;
-  for (int threads = FERRY_MIN(limit ?: INT_MAX, (int)info->max_threads); threads > 0;
-       threads = (threads - 1) / warp * warp) {
-    int blocks;
-    CUDA_TRY(do_OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, threads,
-                                                          shared_bytes(data, threads)));
-    if (blocks * threads > most_resident) {
-      most_resident = blocks * threads;
-      *out_block = threads;
-      *out_grid = blocks * (int)context->info->compute_units;
-    }
-  }
-  return cudaSuccess;
+CUDA_STREAM_CALL(LaunchCooperativeKernel, (LAUNCH),
+                 (function, grid, block, arguments, shared_bytes, stream)) {
+  cudaLaunchAttribute cooperative = {.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
+  cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, &cooperative, 1};
+  return do_LaunchKernelExC(&config, function, arguments);
 }

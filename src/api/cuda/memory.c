@@ -1,68 +1,94 @@
 /* Device, pinned and managed memory. */
-#include "api/cuda/stream.h"
+#include "api/cuda/memory.h"
+#include "api/cuda/capture.h"
+#include "api/cuda/graph_memory.h"
 
 #include <string.h>
 
 enum { PITCH_ALIGNMENT = 256 };
 
-static void remember(struct cuda_context *context, void *address, unsigned flags) {
-  pthread_mutex_lock(&context->lock);
-  ferry_table_put(&context->memory, &address, sizeof address, (void *)((uintptr_t)flags + 1));
-  pthread_mutex_unlock(&context->lock);
+void cuda_allocation_add(struct cuda_allocation contents) {
+  struct cuda_allocation *record = ferry_alloc(1, sizeof *record);
+  *record = contents;
+  pthread_mutex_lock(&record->context->lock);
+  /* Another front door may have freed an earlier allocation here. */
+  struct cuda_allocation *stale =
+      ferry_table_get(&record->context->memory, &record->address, sizeof(void *));
+  ferry_table_put(&record->context->memory, &record->address, sizeof(void *), record);
+  pthread_mutex_unlock(&record->context->lock);
+  if (stale)
+    free(stale->pages);
+  free(stale);
 }
 
-static void forget(const struct ferry_allocation *allocation) {
-  struct cuda_context *context = cuda_context_of(allocation->device);
+struct cuda_allocation *cuda_allocation_find(struct cuda_context *context,
+                                             const struct ferry_allocation *found) {
+  return ferry_table_get(&context->memory, &found->base, sizeof found->base);
+}
+
+bool cuda_allocation_take(void *address, struct cuda_allocation *out_contents) {
+  struct ferry_allocation found;
+  if (!ferry_memory_find(address, &found) || found.base != address)
+    return false;
+  struct cuda_context *context = cuda_context_of(found.device);
   if (!context)
-    return;
+    return false;
   pthread_mutex_lock(&context->lock);
-  ferry_table_remove(&context->memory, &allocation->base, sizeof allocation->base);
+  struct cuda_allocation *record = cuda_allocation_find(context, &found);
+  ferry_table_remove(&context->memory, &address, sizeof address);
   pthread_mutex_unlock(&context->lock);
+  if (!record)
+    return false;
+  free(record->pages);
+  *out_contents = *record;
+  out_contents->pages = NULL;
+  free(record);
+  return true;
+}
+
+static void forget(void *address) {
+  struct cuda_allocation record;
+  if (cuda_allocation_take(address, &record) && record.pool)
+    cuda_pool_forget(record.pool, record.size);
 }
 
 void cuda_memory_free_all(struct cuda_context *context) {
   struct ferry_table memory = cuda_context_take(context, &context->memory);
   for (size_t i = 0; i < memory.capacity; i++) {
-    struct ferry_allocation allocation;
-    void *address;
-    if (!memory.slots[i].key)
+    struct cuda_allocation *record = memory.slots[i].key ? memory.slots[i].value : NULL;
+    struct ferry_allocation found;
+    if (!record)
       continue;
-    memcpy(&address, memory.slots[i].key, sizeof address);
-    if (ferry_memory_find(address, &allocation) && allocation.base == address)
-      ferry_status_free(allocation.borrowed ? ferry_memory_unpin(address)
-                                            : ferry_memory_free(address, &cuda_thread.origin));
+    if (record->registered)
+      ferry_status_free(ferry_memory_unpin(record->address));
+    else if (ferry_memory_find(record->address, &found) && found.base == record->address)
+      ferry_status_free(ferry_memory_free(record->address, &cuda_thread.origin));
+    if (record->pool)
+      cuda_pool_forget(record->pool, record->size);
+    free(record->pages);
+    free(record);
   }
   ferry_table_free(&memory);
 }
 
-static cudaError_t allocate_on(struct cuda_context *context, enum ferry_memory_kind kind,
-                               size_t size, unsigned flags, void **out_address) {
+static cudaError_t allocate(enum ferry_memory_kind kind, size_t size, unsigned flags,
+                            void **out_address) {
   CUDA_REQUIRE(out_address);
   *out_address = NULL;
+  struct cuda_context *context;
+  CUDA_TRY(cuda_context_current(&context));
+  CUDA_TRY(cuda_captures_forbid_unsafe());
   if (!size)
     return cudaSuccess;
   CUDA_TRY(cuda_error_of(
       ferry_memory_allocate(context->device, kind, size, &cuda_thread.origin, out_address)));
-  remember(context, *out_address, flags);
+  cuda_allocation_add((struct cuda_allocation){
+      .context = context, .address = *out_address, .size = size, .flags = flags});
   return cudaSuccess;
-}
-
-static cudaError_t allocate(enum ferry_memory_kind kind, size_t size, unsigned flags,
-                            void **out_address) {
-  struct cuda_context *context;
-  CUDA_TRY(cuda_context_current(&context));
-  return allocate_on(context, kind, size, flags, out_address);
 }
 
 CUDA_FORWARD(Malloc, (void **out_address, size_t size),
              allocate(FERRY_MEMORY_DEVICE, size, 0, out_address))
-
-CUDA_STREAM_CALL(MallocAsync, (void **out_address, size_t size, cudaStream_t handle),
-                 (out_address, size, handle)) {
-  cudaStream_t stream;
-  CUDA_TRY(cuda_stream_find(handle, &stream));
-  return allocate_on(stream->context, FERRY_MEMORY_DEVICE, size, 0, out_address);
-}
 
 CUDA_CALL(Malloc3D, (struct cudaPitchedPtr * out_memory, struct cudaExtent extent),
           (out_memory, extent)) {
@@ -101,14 +127,22 @@ CUDA_FORWARD(MallocHost, (void **out_address, size_t size), do_HostAlloc(out_add
 CUDA_ENTRY(hipHostMalloc, (void **out_address, size_t size, unsigned flags),
            do_HostAlloc(out_address, size, flags))
 
-/* Frees memory once `stream` is done with it or, with null, the whole device. */
-static cudaError_t release(void *address, bool pinned, const cudaStream_t *stream) {
+static cudaError_t free_graphs_memory(void *address) {
+  struct cuda_graph_memory *memory;
+  CUDA_TRY(cuda_graph_memory_find(address, &memory));
+  cudaError_t error = cuda_graph_memory_end(memory, NULL);
+  cuda_graph_memory_release(memory);
+  return error;
+}
+
+cudaError_t cuda_memory_free(void *address, bool pinned, const cudaStream_t *stream) {
   struct ferry_allocation allocation;
   if (!address) { /* programs free null to start the device */
     struct cuda_context *context;
     CUDA_TRY(cuda_context_current(&context));
     return cuda_context_start(context);
   }
+  CUDA_TRY(cuda_captures_forbid_unsafe());
   cudaError_t error = cudaSuccess;
   if (ferry_memory_find(address, &allocation) && allocation.base == address &&
       !allocation.borrowed) {
@@ -118,19 +152,17 @@ static cudaError_t release(void *address, bool pinned, const cudaStream_t *strea
                        pinned ? "not pinned" : "pinned");
     error = stream ? cuda_stream_finish(*stream)
                    : cuda_error_of(ferry_device_finish(allocation.device));
-    if (error == cudaErrorInvalidResourceHandle)
-      return error;
-    forget(&allocation);
+    if (cuda_graph_memory_starts_at(address))
+      return free_graphs_memory(address) ?: error;
+    forget(address);
   }
   cudaError_t freeing = cuda_error_of(ferry_memory_free(address, &cuda_thread.origin));
   return error ?: freeing;
 }
 
-CUDA_FORWARD(Free, (void *address), release(address, false, NULL))
-CUDA_STREAM_FORWARD(FreeAsync, (void *address, cudaStream_t stream),
-                    release(address, false, &stream))
-CUDA_FORWARD(FreeHost, (void *address), release(address, true, NULL))
-CUDA_ENTRY(hipHostFree, (void *address), release(address, true, NULL))
+CUDA_FORWARD(Free, (void *address), cuda_memory_free(address, false, NULL))
+CUDA_FORWARD(FreeHost, (void *address), cuda_memory_free(address, true, NULL))
+CUDA_ENTRY(hipHostFree, (void *address), cuda_memory_free(address, true, NULL))
 
 CUDA_CALL(HostRegister, (void *address, size_t size, unsigned flags), (address, size, flags)) {
   CUDA_REQUIRE(address && size && flags < 2 * cudaHostRegisterReadOnly);
@@ -141,7 +173,8 @@ CUDA_CALL(HostRegister, (void *address, size_t size, unsigned flags), (address, 
     return cuda_fail(other.borrowed ? cudaErrorHostMemoryAlreadyRegistered : cudaErrorInvalidValue,
                      "the range overlaps the one at %p", other.base);
   CUDA_TRY(cuda_error_of(ferry_memory_pin(context->device, address, size)));
-  remember(context, address, flags);
+  cuda_allocation_add((struct cuda_allocation){
+      .context = context, .address = address, .size = size, .flags = flags, .registered = true});
   return cudaSuccess;
 }
 
@@ -154,7 +187,7 @@ CUDA_CALL(HostUnregister, (void *address), (address)) {
   if (!find_pinned(address, &allocation) || !allocation.borrowed || allocation.base != address)
     return cuda_fail(cudaErrorHostMemoryNotRegistered, "no registered range starts at %p", address);
   cudaError_t error = cuda_error_of(ferry_device_finish(allocation.device));
-  forget(&allocation);
+  forget(address);
   return cuda_error_of(ferry_memory_unpin(address)) ?: error;
 }
 
@@ -178,9 +211,9 @@ CUDA_CALL(HostGetFlags, (unsigned *out_flags, void *address), (out_flags, addres
   struct cuda_context *context = cuda_context_of(allocation.device);
   CUDA_REQUIRE(context);
   pthread_mutex_lock(&context->lock);
-  uintptr_t known = (uintptr_t)ferry_table_get(&context->memory, &allocation.base, sizeof(void *));
+  const struct cuda_allocation *record = cuda_allocation_find(context, &allocation);
+  *out_flags = (record ? record->flags : 0) | cudaHostAllocMapped;
   pthread_mutex_unlock(&context->lock);
-  *out_flags = (known ? known - 1 : 0) | cudaHostAllocMapped;
   return cudaSuccess;
 }
 
@@ -210,42 +243,12 @@ CUDA_CALL(PointerGetAttributes, (struct cudaPointerAttributes * out, const void 
   out->devicePointer = device_view(&allocation, address);
   if (cuda_thread.hip)
     out->isManaged = allocation.kind == FERRY_MEMORY_MANAGED;
-  out->type = allocation.kind == FERRY_MEMORY_MANAGED  ? cudaMemoryTypeManaged
-              : allocation.kind == FERRY_MEMORY_PINNED ? cudaMemoryTypeHost
-                                                       : cudaMemoryTypeDevice;
+  out->type = cudaMemoryTypeDevice;
+  if (allocation.kind == FERRY_MEMORY_MANAGED)
+    out->type = cudaMemoryTypeManaged;
+  if (allocation.kind == FERRY_MEMORY_PINNED)
+    out->type = cudaMemoryTypeHost;
   if (out->type == cudaMemoryTypeDevice)
     out->hostPointer = NULL;
   return cudaSuccess;
-}
-
-/* Advice on managed memory changes no result. It is checked, and then left to demand paging. */
-static cudaError_t check_advice(const void *address, size_t size, int device, cudaStream_t handle) {
-  struct cuda_context *context;
-  struct ferry_allocation allocation;
-  CUDA_TRY(device == cudaCpuDeviceId ? cuda_context_current(&context)
-                                     : cuda_context_at(device, &context));
-  if (ferry_memory_identify(address, &allocation))
-    CUDA_REQUIRE(allocation.kind != FERRY_MEMORY_DEVICE &&
-                 size <= allocation.size - ((const char *)address - (char *)allocation.base));
-  else
-    CUDA_REQUIRE(address && context->info->caps & FERRY_CAP_HOST_MEMORY);
-  return cuda_stream_find(handle, &handle);
-}
-
-CUDA_STREAM_FORWARD(MemPrefetchAsync,
-                    (const void *address, size_t size, int device, cudaStream_t stream),
-                    check_advice(address, size, device, stream))
-
-CUDA_CALL(MemAdvise, (const void *address, size_t size, enum cudaMemoryAdvise advice, int device),
-          (address, size, advice, device)) {
-  CUDA_REQUIRE(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
-  return check_advice(address, size, advice <= cudaMemAdviseUnsetReadMostly ? 0 : device, NULL);
-}
-
-CUDA_STREAM_CALL(StreamAttachMemAsync,
-                 (cudaStream_t stream, void *address, size_t size, unsigned flags),
-                 (stream, address, size, flags)) {
-  CUDA_REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
-               flags == cudaMemAttachSingle);
-  return check_advice(address, size, cudaCpuDeviceId, stream);
 }

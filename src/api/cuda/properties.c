@@ -1,4 +1,4 @@
-/* What a device is like. */
+#include "api/cuda/properties.h"
 #include "api/cuda/context.h"
 
 #include <stdio.h>
@@ -20,12 +20,15 @@ static void set_capability(const struct ferry_arch *arch, struct cudaDeviceProp 
   out->minor = (int)sm % 10;
 }
 
-CUDA_CALL(GetDeviceProperties, (struct cudaDeviceProp * out, int device), (out, device)) {
+_Static_assert(sizeof(struct cudaDeviceProp) == 1032, "the layout is that of CUDA 12");
+
+cudaError_t cuda_properties(struct cudaDeviceProp *out, int device) {
   struct cuda_context *context;
   CUDA_REQUIRE(out);
   CUDA_TRY(cuda_context_at(device, &context));
   const struct ferry_device_info *info = context->info;
   bool managed = info->caps & FERRY_CAP_MANAGED;
+  bool has_cache_policies = ferry_arch_sm(&info->arch) >= 80;
   *out = (struct cudaDeviceProp){
       .totalGlobalMem = info->memory_bytes,
       .totalConstMem = 64 << 10,
@@ -34,8 +37,30 @@ CUDA_CALL(GetDeviceProperties, (struct cudaDeviceProp * out, int device), (out, 
       .sharedMemPerBlockOptin = info->max_block_shared_bytes,
       .sharedMemPerMultiprocessor = info->unit_shared_bytes,
       .maxSharedMemoryPerMultiProcessor = info->unit_shared_bytes,
-      .textureAlignment = 256, /* programs align their own buffers by these */
-      .texturePitchAlignment = 32,
+      .reservedSharedMemPerBlock = ferry_device_reserved_shared_bytes(info),
+      .textureAlignment = CUDA_TEXTURE_ALIGNMENT,
+      .texturePitchAlignment = CUDA_TEXTURE_PITCH_ALIGNMENT,
+      .surfaceAlignment = CUDA_TEXTURE_ALIGNMENT,
+      .maxTexture1D = CUDA_MAX_WIDTH,
+      .maxTexture1DMipmap = CUDA_MAX_LAYER_SIDE,
+      .maxTexture1DLinear = CUDA_MAX_LINEAR_WIDTH,
+      .maxTexture2D = {CUDA_MAX_WIDTH, CUDA_MAX_HEIGHT},
+      .maxTexture2DMipmap = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYER_SIDE},
+      .maxTexture2DLinear = {CUDA_MAX_WIDTH, CUDA_MAX_LINEAR_HEIGHT, CUDA_MAX_LINEAR_PITCH},
+      .maxTexture2DGather = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYER_SIDE},
+      .maxTexture3D = {CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE},
+      .maxTexture3DAlt = {CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE},
+      .maxTextureCubemap = CUDA_MAX_LAYER_SIDE,
+      .maxTexture1DLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS},
+      .maxTexture2DLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS},
+      .maxTextureCubemapLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS / 6 * 6},
+      .maxSurface1D = CUDA_MAX_LAYER_SIDE,
+      .maxSurface2D = {CUDA_MAX_WIDTH, CUDA_MAX_HEIGHT},
+      .maxSurface3D = {CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE, CUDA_MAX_3D_SIDE},
+      .maxSurface1DLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS},
+      .maxSurface2DLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS},
+      .maxSurfaceCubemap = CUDA_MAX_LAYER_SIDE,
+      .maxSurfaceCubemapLayered = {CUDA_MAX_LAYER_SIDE, CUDA_MAX_LAYERS / 6 * 6},
       .warpSize = cuda_thread.hip ? (int)info->warp_size : 32,
       .multiProcessorCount = (int)info->compute_units,
       .regsPerBlock = (int)info->unit_registers,
@@ -47,6 +72,10 @@ CUDA_CALL(GetDeviceProperties, (struct cudaDeviceProp * out, int device), (out, 
       .memoryClockRate = (int)info->memory_clock_khz,
       .memoryBusWidth = (int)info->memory_bus_bits,
       .l2CacheSize = (int)info->cache_bytes,
+      .persistingL2CacheMaxSize = has_cache_policies ? (int)info->cache_bytes / 2 : 0,
+      .accessPolicyMaxWindowSize = has_cache_policies ? 128 << 20 : 0,
+      .streamPrioritiesSupported = 1,
+      .singleToDoublePrecisionPerfRatio = 2,
       .globalL1CacheSupported = 1,
       .localL1CacheSupported = 1,
       .pciDomainID = (int)info->pci_domain,
@@ -61,7 +90,12 @@ CUDA_CALL(GetDeviceProperties, (struct cudaDeviceProp * out, int device), (out, 
       .hostNativeAtomicSupported = (info->caps & FERRY_CAP_CPU) != 0,
       .managedMemory = managed,
       .concurrentManagedAccess = managed,
-      .pageableMemoryAccess = (info->caps & FERRY_CAP_HOST_MEMORY) != 0,
+      .pageableMemoryAccess = ferry_device_shares_host_memory(context->device),
+      .canUseHostPointerForRegisteredMem = (info->caps & FERRY_CAP_HOST_MEMORY) != 0,
+      .hostRegisterReadOnlySupported = 1,
+      .memoryPoolsSupported = 1,
+      .cooperativeLaunch = (info->caps & FERRY_CAP_COOPERATIVE) != 0,
+      .clusterLaunch = (info->caps & FERRY_CAP_CLUSTERS) != 0,
   };
   for (int axis = 0; axis < 3; axis++) {
     out->maxThreadsDim[axis] = (int)info->max_block[axis];
@@ -74,11 +108,14 @@ CUDA_CALL(GetDeviceProperties, (struct cudaDeviceProp * out, int device), (out, 
   return cudaSuccess;
 }
 
+CUDA_VERSION_OF(GetDeviceProperties, _v2, (struct cudaDeviceProp * out, int device),
+                cuda_properties(out, device))
+
 CUDA_CALL(DeviceGetAttribute, (int *out_value, enum cudaDeviceAttr attribute, int device),
           (out_value, attribute, device)) {
   struct cudaDeviceProp properties;
   CUDA_REQUIRE(out_value);
-  CUDA_TRY(do_GetDeviceProperties(&properties, device));
+  CUDA_TRY(cuda_properties(&properties, device));
   switch (attribute) {
 #define __FERRY_ATTRIBUTE(value, name, hip_name, member)                                           \
   case value:                                                                                      \
@@ -91,22 +128,27 @@ CUDA_CALL(DeviceGetAttribute, (int *out_value, enum cudaDeviceAttr attribute, in
   }
 }
 
-/* The first device with at least the wanted capability and memory, or else the default one. */
-CUDA_CALL(ChooseDevice, (int *out_device, const struct cudaDeviceProp *wanted),
-          (out_device, wanted)) {
+cudaError_t cuda_choose_device(int *out_device, int major, int minor, size_t memory_bytes) {
   int count;
-  CUDA_REQUIRE(out_device && wanted);
+  CUDA_REQUIRE(out_device);
   CUDA_TRY(cuda_context_count(&count));
   *out_device = 0;
   for (int device = count; device--;) {
     struct cudaDeviceProp has;
-    CUDA_TRY(do_GetDeviceProperties(&has, device));
-    if (has.major * 10 + has.minor >= wanted->major * 10 + wanted->minor &&
-        has.totalGlobalMem >= wanted->totalGlobalMem)
+    CUDA_TRY(cuda_properties(&has, device));
+    if (has.major * 10 + has.minor >= major * 10 + minor && has.totalGlobalMem >= memory_bytes)
       *out_device = device;
   }
   return cudaSuccess;
 }
+
+static cudaError_t choose_device(int *out_device, const struct cudaDeviceProp *wanted) {
+  CUDA_REQUIRE(wanted);
+  return cuda_choose_device(out_device, wanted->major, wanted->minor, wanted->totalGlobalMem);
+}
+
+CUDA_VERSION_OF(ChooseDevice, _v2, (int *out_device, const struct cudaDeviceProp *wanted),
+                choose_device(out_device, wanted))
 
 CUDA_CALL(DeviceGetPCIBusId, (char *out_text, int size, int device), (out_text, size, device)) {
   struct cuda_context *context;
@@ -123,7 +165,10 @@ CUDA_CALL(DeviceGetByPCIBusId, (int *out_device, const char *text), (out_device,
   unsigned long domain = 0, bus = 0, slot = 0;
   int parts = 0, count;
   for (char *end; parts < 3; text = end + 1) {
-    domain = bus, bus = slot, slot = strtoul(text, &end, 16), parts++;
+    domain = bus;
+    bus = slot;
+    slot = strtoul(text, &end, 16);
+    parts++;
     CUDA_REQUIRE(end != text);
     if (*end != ':')
       break;

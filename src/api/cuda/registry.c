@@ -1,5 +1,7 @@
 #include "api/cuda/registry.h"
 #include "abi/cuda.h"
+#include "api/cuda/handles.h"
+#include "api/cuda/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -124,8 +126,9 @@ static void unload(struct module *module, int ordinal) {
   module->programs[ordinal] = NULL;
 }
 
-static void set_kernel_defaults(const struct cuda_context *context,
-                                struct cuda_instance *instance) {
+void cuda_kernel_set_defaults(const struct cuda_context *context,
+                              const struct ferry_program *program, struct cuda_instance *instance) {
+  instance->arch = *ferry_program_arch(program);
   /* NVIDIA's GPUs give a kernel more than the usual amount only when the program asks. */
   size_t limit = instance->arch.vendor == FERRY_NVIDIA ? context->info->block_shared_bytes
                                                        : context->info->max_block_shared_bytes;
@@ -149,9 +152,8 @@ static ferry_status resolve(const struct cuda_context *context, const void *addr
       continue;
     FERRY_TRY(load(module, context));
     FERRY_TRY(look_up(module->programs[context->ordinal], symbol, instance));
-    instance->arch = *ferry_program_arch(module->programs[context->ordinal]);
     if (instance->kernel)
-      set_kernel_defaults(context, instance);
+      cuda_kernel_set_defaults(context, module->programs[context->ordinal], instance);
   }
   if (instance->kernel || instance->address)
     *out_instance = instance;
@@ -166,6 +168,8 @@ cudaError_t cuda_kernel_find(struct cuda_context *context, const void *host_addr
   CUDA_TRY(cuda_error_of(status));
   if (*out_kernel)
     return cudaSuccess;
+  if (cuda_handle_is(host_address, CUDA_KERNEL))
+    return cuda_library_kernel(context, (cudaKernel_t)host_address, out_kernel);
   static atomic_flag warned = ATOMIC_FLAG_INIT;
   if (host_address && !atomic_flag_test_and_set(&warned))
     ferry_warn("%p is not a kernel, or its device code was never linked; link with ferry c++ or "

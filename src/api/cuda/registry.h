@@ -9,12 +9,23 @@
 struct cuda_instance {
   struct ferry_kernel *kernel;
   struct ferry_arch arch;
-  _Atomic int dynamic_shared_limit, carveout;
+  _Atomic int dynamic_shared_limit, carveout, required_cluster[3];
+  atomic_bool allows_large_clusters;
 
   void *address;
   size_t size;
 };
 
+/* Gives a kernel that has just been found in `program` the attributes that it starts with. */
+void cuda_kernel_set_defaults(const struct cuda_context *context,
+                              const struct ferry_program *program, struct cuda_instance *instance);
+
+static inline unsigned cuda_kernel_largest_cluster(const struct cuda_instance *kernel) {
+  enum { PORTABLE_BLOCKS = 8 };
+  return kernel->allows_large_clusters ? FERRY_MAX_CLUSTER_BLOCKS : PORTABLE_BLOCKS;
+}
+
+/* Also takes the cudaKernel_t of a library that the program has loaded. */
 cudaError_t cuda_kernel_find(struct cuda_context *context, const void *host_address,
                              struct cuda_instance **out_kernel);
 cudaError_t cuda_variable_find(struct cuda_context *context, const void *host_address,

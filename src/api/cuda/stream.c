@@ -1,4 +1,5 @@
 #include "api/cuda/stream.h"
+#include "api/cuda/capture.h"
 #include "api/cuda/handles.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ static ferry_status create(struct cuda_context *context, unsigned flags, cudaStr
   FERRY_TRY(ferry_queue_create(context->device, 0, &queue));
   cudaStream_t stream = ferry_alloc(1, sizeof *stream);
   *stream = (struct CUstream_st){.context = context,
+                                 .is_legacy = out_stream == &context->legacy,
                                  .queue = queue,
                                  .flags = flags,
                                  .id = ++last_id,
@@ -23,19 +25,11 @@ static ferry_status create(struct cuda_context *context, unsigned flags, cudaStr
   return NULL;
 }
 
-static ferry_status follow(cudaStream_t stream, cudaStream_t other) {
-  struct ferry_event *event;
-  FERRY_TRY(ferry_queue_record(other->queue, &event));
-  ferry_status status = ferry_queue_await(stream->queue, event);
-  ferry_event_release(event);
-  return status;
-}
-
 static ferry_status follow_blocking_streams(struct cuda_context *context) {
   while (context->ahead.count) {
     cudaStream_t other = context->ahead.items[--context->ahead.count];
     other->ahead = false;
-    FERRY_TRY(follow(context->legacy, other));
+    FERRY_TRY(ferry_queue_follow(context->legacy->queue, other->queue));
   }
   return NULL;
 }
@@ -45,7 +39,7 @@ static ferry_status follow_legacy(cudaStream_t stream) {
   if (!legacy || stream->legacy_followed == legacy->added)
     return NULL;
   stream->legacy_followed = legacy->added;
-  return follow(stream, legacy);
+  return ferry_queue_follow(stream->queue, legacy->queue);
 }
 
 /* The stream's work goes on, and the default stream still follows it. */
@@ -82,7 +76,9 @@ static ferry_status reap(struct cuda_context *context, bool also_busy) {
   pthread_mutex_unlock(&context->lock);
   ferry_status status = NULL;
   for (size_t i = 0; i < taken.count; i++) {
+    cuda_capture_leave(taken.items[i]);
     status = ferry_status_first(status, ferry_queue_destroy(taken.items[i]->queue));
+    free(taken.items[i]->attributes.items);
     free(taken.items[i]);
   }
   free(taken.items);
@@ -93,7 +89,7 @@ void cuda_streams_destroy_all(struct cuda_context *context) {
   pthread_mutex_lock(&context->lock);
   while (context->streams.count)
     retire(context->streams.items[0]);
-  context->legacy = NULL;
+  context->legacy = context->for_graphs = NULL;
   ferry_table_free(&context->thread_streams);
   ferry_status_free(reap(context, true));
 }
@@ -158,31 +154,61 @@ cudaError_t cuda_stream_find(cudaStream_t handle, cudaStream_t *out_stream) {
   return cuda_error_of(status);
 }
 
-cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream) {
-  CUDA_TRY(cuda_stream_find(handle, out_stream));
-  cudaStream_t stream = *out_stream;
+cudaError_t cuda_stream_for_graphs(struct cuda_context *context, cudaStream_t *out_stream) {
+  ferry_status status = NULL;
+  pthread_mutex_lock(&context->lock);
+  if (!context->for_graphs)
+    status = create(context, cudaStreamNonBlocking, &context->for_graphs);
+  *out_stream = context->for_graphs;
+  pthread_mutex_unlock(&context->lock);
+  return cuda_error_of(status);
+}
+
+static cudaError_t begin(cudaStream_t stream) {
+  CUDA_TRY(cuda_capture_forbid_in(stream));
   if (stream->flags & cudaStreamNonBlocking)
     return cudaSuccess;
   struct cuda_context *context = stream->context;
   pthread_mutex_lock(&context->lock);
   ferry_status status =
-      stream == context->legacy ? follow_blocking_streams(context) : follow_legacy(stream);
+      stream->is_legacy ? follow_blocking_streams(context) : follow_legacy(stream);
   pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
+}
+
+cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream) {
+  CUDA_TRY(cuda_stream_find(handle, out_stream));
+  return begin(*out_stream);
 }
 
 cudaError_t cuda_stream_end(cudaStream_t stream, ferry_status status) {
   struct cuda_context *context = stream->context;
   stream->added++;
-  if (stream->flags & cudaStreamNonBlocking || stream->ahead)
+  if (stream->flags & cudaStreamNonBlocking || stream->is_legacy || stream->ahead)
     return cuda_error_of(status);
   pthread_mutex_lock(&context->lock);
-  if (stream != context->legacy && !stream->ahead) {
+  if (!stream->ahead) {
     FERRY_PUSH(&context->ahead, stream);
     stream->ahead = true;
   }
   pthread_mutex_unlock(&context->lock);
   return cuda_error_of(status);
+}
+
+cudaError_t cuda_stream_submit(cudaStream_t handle, struct cuda_task *task) {
+  cudaStream_t stream;
+  CUDA_TRY(cuda_stream_find(handle, &stream));
+  if (task->context && task->context != stream->context)
+    return cuda_fail(cudaErrorInvalidResourceHandle, "the stream is of device %d, not of %d",
+                     stream->context->ordinal, task->context->ordinal);
+  task->context = stream->context;
+  task->origin = cuda_thread.origin;
+  if (stream->capture)
+    return cuda_capture_add(stream, task);
+  CUDA_TRY(begin(stream));
+  cudaError_t error = cuda_task_run(task, stream->queue);
+  cuda_stream_end(stream, NULL);
+  return error;
 }
 
 static cudaError_t finish(cudaStream_t stream) {
@@ -200,7 +226,8 @@ cudaError_t cuda_stream_finish(cudaStream_t handle) {
 static cudaError_t find_for_wait(cudaStream_t handle, cudaStream_t *out_stream) {
   if (cuda_stream_is_legacy(handle))
     return cuda_stream_begin(handle, out_stream);
-  return cuda_stream_find(handle, out_stream);
+  CUDA_TRY(cuda_stream_find(handle, out_stream));
+  return cuda_capture_forbid_in(*out_stream);
 }
 
 CUDA_STREAM_CALL(StreamSynchronize, (cudaStream_t handle), (handle)) {
@@ -271,45 +298,49 @@ CUDA_CALL(StreamDestroy, (cudaStream_t stream), (stream)) {
   return cuda_error_of(reap(context, false));
 }
 
-struct callback {
-  struct ferry_device *device;
-  cudaStream_t handle;
-  cudaStreamCallback_t with_status; /* or else */
-  cudaHostFn_t unless_stopped;
-  void *data;
-};
-
-static void run_callback(void *argument) {
-  struct callback callback = *(struct callback *)argument;
-  free(argument);
-  /* This thread may be inside a call that waits for the stream. */
-  struct cuda_thread waiting = cuda_thread;
-  cuda_thread.on_behalf = false;
-  cuda_name_call("a stream's callback", NULL);
-  cudaError_t fault = cuda_error_of(ferry_device_fault(callback.device));
-  if (callback.with_status)
-    callback.with_status(callback.handle, fault, callback.data);
-  else if (!fault)
-    callback.unless_stopped(callback.data);
-  cuda_thread = waiting;
+static bool is_stream_attribute(cudaStreamAttrID id) {
+  return id == cudaStreamAttributeAccessPolicyWindow ||
+         id == cudaStreamAttributeSynchronizationPolicy || id == cudaStreamAttributePriority ||
+         id == cudaStreamAttributeMemSyncDomain || id == cudaStreamAttributeMemSyncDomainMap;
 }
 
-static cudaError_t add_callback(struct callback callback, unsigned flags) {
-  CUDA_REQUIRE((callback.with_status || callback.unless_stopped) && flags == 0);
+/* A stream's attributes are all hints, which are kept for the program to read back. */
+CUDA_STREAM_CALL(StreamSetAttribute,
+                 (cudaStream_t handle, cudaStreamAttrID id, const cudaStreamAttrValue *value),
+                 (handle, id, value)) {
+  CUDA_REQUIRE(value && is_stream_attribute(id));
   cudaStream_t stream;
-  CUDA_TRY(cuda_stream_begin(callback.handle, &stream));
-  callback.device = stream->context->device;
-  struct callback *copy = ferry_alloc(1, sizeof *copy);
-  *copy = callback;
-  ferry_status status = ferry_queue_call(stream->queue, run_callback, copy);
-  if (status)
-    free(copy);
-  return cuda_stream_end(stream, status);
+  CUDA_TRY(cuda_stream_find(handle, &stream));
+  pthread_mutex_lock(&stream->context->lock);
+  if (id == cudaStreamAttributePriority)
+    stream->priority = clamp_priority(value->priority);
+  else
+    cuda_attributes_set(&stream->attributes, id, value);
+  pthread_mutex_unlock(&stream->context->lock);
+  return cudaSuccess;
 }
 
-CUDA_STREAM_FORWARD(StreamAddCallback,
-                    (cudaStream_t handle, cudaStreamCallback_t function, void *data,
-                     unsigned flags),
-                    add_callback((struct callback){NULL, handle, function, NULL, data}, flags))
-CUDA_STREAM_FORWARD(LaunchHostFunc, (cudaStream_t handle, cudaHostFn_t function, void *data),
-                    add_callback((struct callback){NULL, handle, NULL, function, data}, 0))
+CUDA_STREAM_CALL(StreamGetAttribute,
+                 (cudaStream_t handle, cudaStreamAttrID id, cudaStreamAttrValue *out_value),
+                 (handle, id, out_value)) {
+  CUDA_REQUIRE(out_value && is_stream_attribute(id));
+  cudaStream_t stream;
+  CUDA_TRY(cuda_stream_find(handle, &stream));
+  pthread_mutex_lock(&stream->context->lock);
+  *out_value = cuda_attributes_get(&stream->attributes, id);
+  if (id == cudaStreamAttributePriority)
+    out_value->priority = stream->priority;
+  pthread_mutex_unlock(&stream->context->lock);
+  return cudaSuccess;
+}
+
+CUDA_STREAM_CALL(StreamCopyAttributes, (cudaStream_t to, cudaStream_t from), (to, from)) {
+  for (cudaStreamAttrID id = 0; id <= cudaStreamAttributeMemSyncDomain; id++) {
+    cudaStreamAttrValue value;
+    if (!is_stream_attribute(id))
+      continue;
+    CUDA_TRY(do_StreamGetAttribute(from, id, &value));
+    CUDA_TRY(do_StreamSetAttribute(to, id, &value));
+  }
+  return cudaSuccess;
+}
