@@ -35,9 +35,11 @@ static ferry_status allocate(struct ferry_omp_construct *construct, struct ferry
   /* A struct's item has no name or map type of its own. */
   const struct ferry_omp_item *named =
       item->has_members && !(item->type & (MAP_TO | MAP_FROM)) ? item + 1 : item;
-  ferry_status status = ferry_memory_allocate(
-      construct->device->device, FERRY_MEMORY_DEVICE, item->size + padding,
-      ferry_omp_origin(construct, action_of(named), named->name, &origin), &allocation);
+  ferry_omp_origin(construct, action_of(named), named->name, &origin);
+  if (!padding && !(item->type & MAP_FIRSTPRIVATE))
+    origin.origin.host = (const void *)item->begin;
+  ferry_status status = ferry_memory_allocate(construct->device->device, FERRY_MEMORY_DEVICE,
+                                              item->size + padding, &origin.origin, &allocation);
   item->mapping = ferry_alloc(1, sizeof *item->mapping);
   item->mapping->host = (struct ferry_range){.start = item->begin, .size = item->size};
   item->mapping->host_base = object_base(item);
