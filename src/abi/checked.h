@@ -1,15 +1,7 @@
-/* What the checker and the code that is instrumented for it expect of each other. As with
- * lowered.h, that code lives only in the cache, so this may change. */
+/* What the checker and the code that is instrumented for it expect of each other. */
 #pragma once
 
-#include "abi/lowered.h"
-
-/* A place in the source. `file` is null without debug information. */
-struct ferry_source_frame {
-  const char *function, *file;
-  uint32_t line, column;
-  const struct ferry_source_frame *inlined_at;
-};
+#include "abi/observed.h"
 
 /* A variable. */
 struct ferry_checked_object {
@@ -38,20 +30,35 @@ struct ferry_site {
    */
   uint64_t meeting, follows;
   uint32_t size, alignment, flags;
-  /* The rest starts as zero, and is the checker's. */
-  uint32_t serial, caller, place;
-  void *region;
+  _Atomic uint32_t serial; /* starts as zero, and is the checker's */
 };
 enum ferry_site_flag {
   FERRY_SITE_READS = 1 << 0,
   FERRY_SITE_WRITES = 1 << 1,
-  FERRY_SITE_COMPARES = 1 << 2, /* writes only if it finds what it expects */
-  FERRY_SITE_RELEASES = 1 << 3,
+  FERRY_SITE_LIBRARY = 1 << 2,
+  FERRY_SITE_SCALAR = 1 << 3, /* reads a whole value, so it cannot be copying padding */
   /* A read that the compiler may have added, or that only gives a compare-and-swap its first
    * guess. It races with nothing. */
   FERRY_SITE_TENTATIVE = 1 << 4,
-  FERRY_SITE_SCALAR = 1 << 5, /* reads a whole value, so it cannot be copying padding */
-  FERRY_SITE_LIBRARY = 1 << 6,
+  FERRY_SITE_ASYNC = 1 << 5, /* the store of a cp.async, which lands only at a later wait */
+
+  /* For atomic accesses and for fences. */
+  FERRY_SITE_RELEASES = 1 << 6,
+  FERRY_SITE_ACQUIRES = 1 << 7,
+  FERRY_SITE_BLOCK_SCOPE = 1 << 8,
+
+  /* For atomic and volatile accesses. */
+  FERRY_SITE_COMPARES = 1 << 9,  /* writes only if it finds what it expects */
+  FERRY_SITE_COMMUTES = 1 << 10, /* an update, such as a sum, whose result is not used */
+  FERRY_SITE_WAITS = 1 << 11,    /* a read that may decide whether the thread goes on waiting */
+  FERRY_SITE_VOLATILE = 1 << 12,
+  FERRY_SITE_DATA = 1 << 13,    /* a volatile read whose value is only stored, so it is no flag */
+  FERRY_SITE_UPDATES = 1 << 14, /* the volatile store of `x += y` */
+
+  /* Operations on the word of an mbarrier. */
+  FERRY_SITE_MBARRIER = 1 << 15,
+  FERRY_SITE_MBARRIER_INIT = 1 << 16,
+  FERRY_SITE_MBARRIER_INVALIDATE = 1 << 17,
 };
 
 struct ferry_checked_kernel {
@@ -65,10 +72,14 @@ struct ferry_checked_kernel {
  * byte, and above that is the place that the value came from. */
 typedef uint64_t ferry_taint;
 #define FERRY_TAINT_BYTES UINT64_C(0xffffffff)
-#define FERRY_TAINT_ABSENT                                                                         \
-  (UINT64_C(1) << 62)                         /* came from a lane that took no part in a shuffle   \
-                                               */
-#define FERRY_TAINT_VALUE (UINT64_C(1) << 63) /* is more than a copy, so storing it is a use */
+/* A whole local variable. Storing it where it outlives the kernel is a use. */
+#define FERRY_TAINT_LOCAL (UINT64_C(1) << 61)
+/* It came from a lane that took no part in a shuffle. */
+#define FERRY_TAINT_ABSENT (UINT64_C(1) << 62)
+/* It is more than a copy, so storing it anywhere is a use. */
+#define FERRY_TAINT_VALUE (UINT64_C(1) << 63)
+/* Taints pass between functions in a channel: the result's, then those of the first arguments. */
+enum { FERRY_CHANNEL_SLOTS = 16 };
 enum { FERRY_TAINT_PLACE_SHIFT = 32, FERRY_TAINTED_SIZE_LIMIT = 32 };
 
 enum {
@@ -83,6 +94,7 @@ struct ferry_checked_load {
 
 /* Those that return an address give the one at which to make the access. */
 struct ferry_check_hooks {
+  int64_t channel; /* where the host thread's channel is, counted from the thread pointer */
   void (*start)(const struct ferry_thread_state *state, const struct ferry_checked_kernel *kernel,
                 const void *arguments);
   void (*finish)(void);
@@ -96,7 +108,10 @@ struct ferry_check_hooks {
   /* Around an atomic or volatile access. */
   struct ferry_checked_load (*atomic)(struct ferry_site *site, void *address);
   void (*atomic_done)(void);
-  void (*fence)(uint32_t block_only);
+  void (*fence)(uint32_t site_flags);
+  /* Closes a group of asynchronous copies; and waits for all groups but the last `kept`. */
+  void (*commit)(void);
+  void (*await)(uint32_t kept);
   /* These two also do the work. */
   void (*copy)(struct ferry_site *writing, void *to, struct ferry_site *reading, void *from,
                uint64_t size);
@@ -106,6 +121,8 @@ struct ferry_check_hooks {
                  uint64_t size, char *base, uint64_t object_size);
 
   void (*use)(struct ferry_site *site, ferry_taint taint);
+  /* Gives the taint for a read of a local variable that nothing has set. */
+  ferry_taint (*unset)(struct ferry_site *site, const struct ferry_checked_object *object);
   /* Before and after a shuffle. */
   void (*offer)(ferry_taint taint);
   ferry_taint (*receive)(void);

@@ -9,8 +9,5 @@ foreach(backend cuda hsa)
   endif()
 endforeach()
 add_subdirectory(virtual)
-if(NOT TARGET ferry-observers)
-  add_subdirectory(../observers observers)
-endif()
 ferry_component(ferry-backends USES ${uses} ferry-observers ferry-backend-virtual ferry-support
                 DEFINES ${defines})

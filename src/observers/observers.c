@@ -7,9 +7,10 @@
 static const struct ferry_observer *chosen;
 
 static void choose(void) {
+  bool debugs = ferry_env_flag("FERRY_VIRTUAL_DEBUG");
   if (ferry_env_flag("FERRY_CHECK"))
-    chosen = &ferry_check_observer;
-  else if (ferry_env_flag("FERRY_VIRTUAL_DEBUG"))
+    chosen = debugs ? &ferry_debugged_check_observer : &ferry_check_observer;
+  else if (debugs)
     chosen = &ferry_debug_observer;
 }
 

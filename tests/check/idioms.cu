@@ -86,6 +86,7 @@ __global__ void last_block_sums(int *parts, unsigned *tickets, int *total) {
   if (threadIdx.x == 0)
     is_last = atomicInc(tickets, gridDim.x) == gridDim.x - 1;
   __syncthreads();
+  __threadfence();
   for (int i = threadIdx.x; is_last && i < ALL; i += THREADS)
     atomicAdd(total, parts[i]);
 }
@@ -98,6 +99,7 @@ __global__ void hands_down(volatile int *ready, int *sums) {
   if (blockIdx.x + 1 < gridDim.x) {
     while (!ready[blockIdx.x + 1])
       ;
+    __threadfence();
     sum += sums[blockIdx.x + 1];
   }
   sums[blockIdx.x] = sum;
@@ -126,6 +128,60 @@ __global__ void waits_for_flag(volatile int *flag) {
 }
 
 __global__ void sets_flag(volatile int *flag) { *flag = 1; }
+
+/* Any thread may set a volatile flag, and any may look at it without waiting. */
+__global__ void shares_a_flag(volatile int *found, int *out) {
+  if (!*found && threadIdx.x % 7 == 0)
+    *found = INDEX + 1;
+  out[INDEX] = *found;
+}
+
+/* The turn is a flag, although each thread works it out from what it has read. */
+__global__ void takes_turns(volatile int *turn) {
+  while (*turn != blockIdx.x)
+    ;
+  *turn = *turn + 1;
+}
+
+/* A volatile read finds no stale value in a cache, so it needs no acquire. */
+__global__ void reads_volatile_data(volatile int *words) {
+  if (blockIdx.x == 0) {
+    words[1] = 7;
+    __threadfence();
+    words[0] = 1;
+  } else {
+    while (!words[0])
+      ;
+    words[1 + blockIdx.x] = words[1];
+  }
+}
+
+__global__ void sums_in_lock_step(int *out) {
+  __shared__ volatile int sums[64];
+  int t = threadIdx.x;
+  sums[t] = sums[t + 32] = 1;
+  for (int step = 32; step > 0; step /= 2)
+    sums[t] += sums[t + step];
+  out[INDEX] = sums[t];
+}
+
+__device__ __noinline__ void set_if(int *value, bool wanted) {
+  if (wanted)
+    *value = 1;
+}
+
+__global__ void sets_locals_late(int *out, int count) {
+  int by_callee, on_one_lane, some[8];
+  Padded copied;
+  set_if(&by_callee, count > 0);
+  if (threadIdx.x % 32 == 0)
+    on_one_lane = count;
+  for (int i = 0; i < count; i++)
+    some[i] = i;
+  copied.value = 1;
+  out[INDEX] = by_callee + __shfl_sync(~0u, on_one_lane, 0, 32) + some[threadIdx.x % count] +
+               value_of(copied);
+}
 
 /* Kernels of two host threads run at once. */
 static void runs_beside(void (*kernel)(volatile int *), int *flag) {
@@ -165,6 +221,12 @@ int main() {
   assert(first_of(out) == BLOCKS);
   one_thread_owns_a_scalar<<<BLOCKS, THREADS>>>(out, 3);
   polls_for_a_while<<<1, 2>>>(Buffer<int>(1));
+  shares_a_flag<<<BLOCKS, THREADS>>>(Buffer<int>(1), out);
+  takes_turns<<<BLOCKS, 1>>>(Buffer<int>(1));
+  reads_volatile_data<<<BLOCKS, 1>>>(Buffer<int>(1 + BLOCKS));
+  sums_in_lock_step<<<BLOCKS, 32>>>(out);
+  assert(first_of(out) == 64);
+  sets_locals_late<<<BLOCKS, 64>>>(out, 3);
   Buffer<int> flag(1);
   cudaDeviceSynchronize();
   std::thread waiter(runs_beside, waits_for_flag, flag.data);

@@ -1,6 +1,7 @@
 #include "backends/virtual/observe.h"
 
 #include "backends/virtual/device.h"
+#include "backends/virtual/module.h"
 
 const struct ferry_observer *ferry_virtual_observer;
 
@@ -28,6 +29,11 @@ bool ferry_virtual_host_fault(void *address, void *instruction) {
   return observer && observer->host_fault && observer->host_fault(address, instruction);
 }
 
+static ferry_status prepare(const struct ferry_observed_launch *observed) {
+  const struct launch *launch = (const struct launch *)observed;
+  return ferry_virtual_prepare(launch->device, launch->kernel, observed->request);
+}
+
 static ferry_status run(const struct ferry_observed_launch *observed, enum ferry_spread spread) {
   const struct launch *launch = (const struct launch *)observed;
   /* A kernel's call to the host may launch another kernel on this thread. */
@@ -42,7 +48,14 @@ static ferry_status run(const struct ferry_observed_launch *observed, enum ferry
 ferry_status ferry_observed_launch(void *device, void *stream, void *kernel,
                                    const struct ferry_launch *request) {
   (void)stream;
-  struct launch launch = {{.request = request, .run = run}, device, kernel};
+  struct launch launch = {
+      {.request = request,
+       .kernel = ((const struct ferry_virtual_kernel *)kernel)->name,
+       .host_only_waits = ((const struct ferry_virtual_device *)device)->host.only_waits,
+       .prepare = prepare,
+       .run = run},
+      device,
+      kernel};
   return ferry_virtual_observer->launch(&launch.observed);
 }
 

@@ -12,31 +12,21 @@
 
 #define OBSERVES(hook) (ferry_virtual_observer && ferry_virtual_observer->hook)
 
-/* The limits are those of the modelled vendor's recent data-centre GPUs. */
+/* The runtime adds the limits of the architecture. */
 static struct ferry_device_info describe(unsigned index) {
   const struct ferry_virtual_settings *settings = &ferry_virtual_settings;
-  bool amd = settings->arch.vendor == FERRY_AMD;
   struct ferry_device_info info = {
       .name = "ferry virtual GPU",
       .vendor = "ferry",
       .driver = "built in",
       .arch = settings->arch,
       .caps = FERRY_CAP_BITCODE | FERRY_CAP_HOST_MEMORY | FERRY_CAP_MANAGED | FERRY_CAP_POOL |
-              FERRY_CAP_CPU,
+              FERRY_CAP_CPU | FERRY_CAP_COOPERATIVE,
       .uuid = "ferry-virtual",
       .pci_bus = index,
       .warp_size = ferry_arch_warp_size(&settings->arch),
       .compute_units = settings->cores,
       .clock_khz = 1000 * 1000, /* the cycle counter counts nanoseconds */
-      .max_block_threads = 1024,
-      .max_block = {1024, 1024, amd ? 1024 : 64},
-      .max_grid = {INT32_MAX, 65535, 65535},
-      .unit_threads = FERRY_UNIT_THREADS,
-      .unit_blocks = FERRY_UNIT_BLOCKS,
-      .unit_registers = 65536,
-      .block_shared_bytes = (amd ? 64 : 48) << 10,
-      .max_block_shared_bytes = (amd ? 64 : 227) << 10,
-      .unit_shared_bytes = (amd ? 64 : 228) << 10,
       .memory_bytes = ferry_virtual_memory_size(),
   };
   info.uuid[sizeof info.uuid - 1] = index;
@@ -68,14 +58,6 @@ static ferry_status open_device(unsigned index, const struct ferry_backend_host 
   ferry_faults_catch();
   *out_device = device;
   return NULL;
-}
-
-static void close_device(void *device) {
-  if (OBSERVES(closing)) {
-    struct ferry_observed_device observed = ferry_observed_device(device);
-    ferry_virtual_observer->closing(&observed);
-  }
-  free(device);
 }
 
 static ferry_status allocate(void *device, enum ferry_memory_kind kind, size_t size,
@@ -129,6 +111,17 @@ static ferry_status fill(void *device, void *stream, const struct ferry_fill *re
   return ferry_virtual_observer->fill(&observed, request);
 }
 
+static ferry_status work(void *device, void *stream, const struct ferry_work *request) {
+  (void)device;
+  return OBSERVES(work) ? ferry_virtual_observer->work(request) : ferry_work_run(request, stream);
+}
+
+static void host_waited(void *device, const struct ferry_order *order) {
+  (void)device;
+  if (OBSERVES(host))
+    ferry_virtual_observer->host->waited(order);
+}
+
 static ferry_status launch(void *device, void *stream, void *kernel,
                            const struct ferry_launch *request) {
   if (ferry_virtual_observer)
@@ -141,19 +134,22 @@ const struct ferry_backend ferry_virtual_backend = {
     .last_resort = true,
     .discover = discover,
     .open = open_device,
-    .close = close_device,
+    .close = free,
     .allocate = allocate,
     .release = release,
     .refused_release = refused_release,
     .pin = pin,
     .unpin = unpin,
     .free_bytes = ferry_virtual_free_bytes,
+    .set_stack_size = ferry_virtual_set_stack_size,
     .load = ferry_virtual_load_module,
     .unload = ferry_virtual_unload_module,
     .find_kernel = ferry_virtual_find_kernel,
     .find_global = ferry_virtual_find_global,
     .copy = copy,
     .fill = fill,
+    .work = work,
+    .host_waited = host_waited,
     .launch = launch,
     .prepare = ferry_virtual_prepare,
 };

@@ -1,12 +1,11 @@
 /* A place is a site together with the calls that led to it: a whole call stack in one small number.
- * Places outlive the module that they are in. */
+ * Places outlive the code that they are in. */
 #pragma once
 
 #include "abi/checked.h"
+#include "observers/source.h"
 #include "runtime/types.h"
 #include "support/alloc.h"
-
-#include <stdbool.h>
 
 enum { PLACE_BITS = 18, NO_PLACE = 0 };
 
@@ -17,43 +16,38 @@ struct place {
   const struct ferry_source_frame *frame;
   uint32_t reported; /* a bit for each rule */
   bool raced_first;  /* a write came later that nothing made this read wait for */
-  /* The address of the last read here that found undefined bytes. */
+  /* What the last read here found undefined: an address, or a local variable. */
   uintptr_t undefined_at;
+  const struct ferry_checked_object *unset;
 };
 
-/* Valid until the next place is made. */
+void ferry_places_begin(void);
 struct place *ferry_place(uint32_t place);
+/* Also gives the site its serial number, which is not 0. */
 uint32_t ferry_place_make(struct ferry_site *site, uint32_t caller);
-
-static inline uint32_t ferry_place_of(struct ferry_site *site, uint32_t caller) {
-  return site->place && site->caller == caller ? site->place : ferry_place_make(site, caller);
-}
 
 /* Whether a thread at `place` has gone round the barrier or warp operation at `meeting`. */
 bool ferry_place_bypasses(uint32_t place, uint32_t meeting);
 
+/* Return addresses on the host, innermost first. */
+enum { CALLER_LIMIT = 32 };
+struct callers {
+  size_t count;
+  void *items[CALLER_LIMIT];
+};
+/* A lasting copy of the calling thread's. */
+const struct callers *ferry_callers_here(void);
+
 /* Where something was done: by the host if there is an origin, else by a kernel. */
 struct trail {
   const struct ferry_origin *origin;
+  const struct callers *callers; /* may be null */
   uint32_t place;
 };
 
-/* A trail that holds a lasting copy of `origin`, which may be null. */
-struct trail ferry_trail_of(const struct ferry_origin *origin);
-
-/* The innermost frame comes first. `user` is the index of the first that is in the user's code. */
-struct stack {
-  struct ferry_source_frame *items;
-  size_t count, capacity, user;
-};
-void ferry_stack_add_trail(struct stack *stack, struct trail trail);
-/* Adds a frame for "FILE:LINE[:COLUMN]", or for any other text as the name of a function. */
-void ferry_stack_add_location(struct stack *stack, const char *location);
-
-#define FERRY_OPENMP_PREFIX "__omp_offloading_"
-/* A symbol as a user would say it. */
-const char *ferry_plain_name(const char *symbol);
-
-/* Lasting copies. Both pass null through. */
-const char *ferry_keep_text(const char *text);
-const struct ferry_source_frame *ferry_keep_frame(const struct ferry_source_frame *frame);
+static inline struct trail ferry_at(uint32_t place) { return (struct trail){.place = place}; }
+/* A trail that holds a lasting copy of `origin`. Either argument may be null. */
+struct trail ferry_trail_of(const struct ferry_origin *origin, const struct callers *callers);
+static inline struct trail ferry_trail_here(const struct ferry_origin *origin) {
+  return ferry_trail_of(origin, ferry_callers_here());
+}

@@ -1,6 +1,7 @@
 #include "observers/check/regions.h"
 
-#include "observers/check/races.h"
+#include "observers/check/history.h"
+#include "observers/check/lock.h"
 
 #include <sys/mman.h>
 
@@ -32,21 +33,24 @@ ferry_status ferry_arena_reserve(void) {
 bool ferry_arena_holds(uintptr_t address) { return address - arena < arena_size; }
 
 struct region *ferry_region_create(enum region_kind kind, uintptr_t start, size_t size) {
+  ferry_records_lock();
   struct region *region = spare ? spare : ferry_alloc(1, sizeof *region);
   spare = region->next;
   *region = (struct region){.range = {.start = start, .size = size},
                             .live_size = size,
                             .kind = kind,
-                            .serial = region_count++,
-                            .awaits_reset = region->awaits_reset};
+                            .serial = region_count++};
+  ferry_records_unlock();
   return region;
 }
 
 struct region *ferry_region_of_object(const struct ferry_checked_object *object, uintptr_t start,
                                       size_t size) {
-  enum region_kind kind = object->flags & FERRY_OBJECT_LOCAL    ? REGION_LOCAL
-                          : object->flags & FERRY_OBJECT_SHARED ? REGION_SHARED
-                                                                : REGION_GLOBAL;
+  enum region_kind kind = REGION_GLOBAL;
+  if (object->flags & FERRY_OBJECT_LOCAL)
+    kind = REGION_LOCAL;
+  else if (object->flags & FERRY_OBJECT_SHARED)
+    kind = REGION_SHARED;
   struct region *region = ferry_region_create(kind, start, size);
   region->watched = !(object->flags & (FERRY_OBJECT_LIBRARY | FERRY_OBJECT_CONSTANT));
   region->name = ferry_keep_text(object->name);
@@ -55,7 +59,7 @@ struct region *ferry_region_of_object(const struct ferry_checked_object *object,
 }
 
 static void close_region(struct region *region) {
-  ferry_races_forget(region);
+  ferry_history_forget(region);
   free(region->defined);
   region->defined = NULL;
   region->live_size = 0;
@@ -63,8 +67,10 @@ static void close_region(struct region *region) {
 
 void ferry_region_recycle(struct region *region) {
   close_region(region);
+  ferry_records_lock();
   region->next = spare;
   spare = region;
+  ferry_records_unlock();
 }
 
 void ferry_region_remove(struct region *region) {
@@ -88,7 +94,10 @@ void ferry_region_free(struct region *region, struct trail trail) {
   if (!ferry_arena_holds(region->range.start))
     return;
   region->next = NULL;
-  *(oldest_freed ? &newest_freed->next : &oldest_freed) = region;
+  if (oldest_freed)
+    newest_freed->next = region;
+  else
+    oldest_freed = region;
   newest_freed = region;
   if (++freed_count > REMEMBERED_FREES)
     forget_oldest_freed();
@@ -141,7 +150,9 @@ struct region *ferry_region_after(const struct region *previous) {
 
 size_t ferry_region_distance(const struct region *region, uintptr_t address) {
   uintptr_t start = region->range.start, end = start + region->range.size;
-  return address < start ? start - address : address >= end ? address - end : 0;
+  if (address < start)
+    return start - address;
+  return address >= end ? address - end : 0;
 }
 
 struct region *ferry_region_near(uintptr_t address) {
@@ -163,47 +174,4 @@ struct region *ferry_region_near(uintptr_t address) {
     }
   }
   return best;
-}
-
-static size_t map_size(const struct region *region) {
-  return region->range.size / 8 + 2 * sizeof(uint64_t);
-}
-
-void ferry_region_undefine(struct region *region) {
-  free(region->defined);
-  region->defined = ferry_alloc(map_size(region), 1);
-}
-
-void ferry_region_define(struct region *region, size_t offset, size_t size) {
-  if (!region->defined)
-    return;
-  if (size == region->range.size) {
-    free(region->defined);
-    region->defined = NULL;
-    return;
-  }
-  size_t head = FERRY_MIN(size, -offset % 8), whole = (size - head) / 8;
-  ferry_region_mark(region, offset, head, 0);
-  memset(region->defined + (offset + head) / 8, 0xff, whole);
-  ferry_region_mark(region, offset + head + 8 * whole, (size - head) % 8, 0);
-}
-
-void ferry_region_copy_defined(struct region *to, size_t to_offset, const struct region *from,
-                               size_t from_offset, size_t size) {
-  if (!from || !from->defined) {
-    ferry_region_define(to, to_offset, size);
-    return;
-  }
-  bool backwards = to == from && to_offset > from_offset;
-  /* The host writes some kinds of memory unseen, so those have to count as defined. */
-  bool may_track = to->watched && to->kind != REGION_PINNED && to->kind != REGION_MANAGED;
-  for (size_t done = 0, step; done < size; done += step) {
-    step = FERRY_MIN(size - done, FERRY_TAINTED_SIZE_LIMIT);
-    size_t at = backwards ? size - done - step : done;
-    uint32_t undefined = ferry_region_undefined(from, from_offset + at, step);
-    if (undefined && !to->defined && may_track)
-      to->defined = memset(ferry_alloc(map_size(to), 1), 0xff, map_size(to));
-    if (to->defined)
-      ferry_region_mark(to, to_offset + at, step, undefined);
-  }
 }

@@ -23,19 +23,26 @@ enum region_kind {
   REGION_ARGUMENTS,
 };
 
-/* Records are recycled but never freed, because sites keep pointers to them. */
+/* What is remembered of memory is kept by the chunk. */
+enum { CHUNK_SIZE = 1024 };
+
+/* Records are recycled but never freed, so an old pointer to one is safe to test. */
 struct region {
   struct ferry_range range;
   size_t live_size; /* 0 once it is freed */
   uintptr_t shift;
-  void *memory;          /* as its allocator gave it */
-  uint8_t *defined;      /* a bit for each byte; null if all are defined */
-  struct shadow *shadow; /* of races.c */
+  void *memory;                  /* as its allocator gave it */
+  uint8_t *defined;              /* a bit for each byte; null if all are defined */
+  struct chunk_history *history; /* of history.h; null until an operation has used the region */
+  struct mirror *mirror;         /* of host/mirrors.h, or null */
   enum region_kind kind;
   uint32_t serial;
   bool watched;   /* is the user's, so races and leaks count */
   bool unordered; /* its atomics order nothing that a program may rely on */
-  bool freed, awaits_reset;
+  bool poisoned;  /* see ferry_region_poison */
+  bool guardable; /* the host sees it through a mapping of its own (host/guards.h) */
+  bool freed;
+  const void *host; /* the memory that it is OpenMP's copy of, or null */
   const char *name;
   const struct ferry_source_frame *declared;
   struct trail allocation, release;
@@ -74,29 +81,19 @@ static inline bool ferry_region_is_shared(const struct region *region) {
   return region->kind == REGION_SHARED || region->kind == REGION_DYNAMIC_SHARED;
 }
 
-/* --- Which bytes are defined. A mask covers at most FERRY_TAINTED_SIZE_LIMIT bytes. */
-
-void ferry_region_undefine(struct region *region);
-void ferry_region_define(struct region *region, size_t offset, size_t size);
-/* `from` may be null, for memory that is all defined. The two ranges may overlap. */
-void ferry_region_copy_defined(struct region *to, size_t to_offset, const struct region *from,
-                               size_t from_offset, size_t size);
-
-static inline uint64_t ferry_low_bits(size_t count) { return (UINT64_C(1) << count) - 1; }
-
-static inline uint32_t ferry_region_undefined(const struct region *region, size_t offset,
-                                              size_t size) {
-  uint64_t bits = ~UINT64_C(0);
-  if (region->defined)
-    memcpy(&bits, region->defined + offset / 8, sizeof bits);
-  return ~bits >> offset % 8 & ferry_low_bits(size);
+static inline bool ferry_region_is_host_visible(const struct region *region) {
+  return region->kind == REGION_PINNED || region->kind == REGION_MANAGED;
 }
 
-/* The region has a `defined` map. */
-static inline void ferry_region_mark(struct region *region, size_t offset, size_t size,
-                                     uint64_t undefined) {
-  uint64_t bits, all = ferry_low_bits(size);
-  memcpy(&bits, region->defined + offset / 8, sizeof bits);
-  bits = (bits | all << offset % 8) & ~((undefined & all) << offset % 8);
-  memcpy(region->defined + offset / 8, &bits, sizeof bits);
+/* Where the region's bytes really are. */
+static inline char *ferry_region_bytes(const struct region *region) {
+  return (char *)(region->range.start + region->shift);
+}
+
+static inline size_t ferry_region_chunks(const struct region *region) {
+  return region->range.size / CHUNK_SIZE + 1;
+}
+
+static inline size_t ferry_chunk_size(const struct region *region, size_t index) {
+  return FERRY_MIN(CHUNK_SIZE, region->range.size - index * CHUNK_SIZE);
 }

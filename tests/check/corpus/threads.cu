@@ -127,9 +127,12 @@ KERNEL(last_block_unfenced, 8, 32) {
   data[1 + blockIdx.x] = blockIdx.x;
   if (!bug)
     __threadfence();
-  if (atomicAdd(data, 1) == gridDim.x - 1)
-    for (int i = 1; i <= 8; i++)
-      data[100] += data[i]; // last_block_unfenced: data-race
+  if (atomicAdd(data, 1) != gridDim.x - 1)
+    return;
+  __threadfence();
+  for (int i = 1; i <= 8; i++)
+    data[100] += data[i]; // last_block_unfenced: data-race
+  *data = 0;
 }
 
 KERNEL(fence_too_narrow, 2, 1) {
@@ -143,6 +146,7 @@ KERNEL(fence_too_narrow, 2, 1) {
   } else {
     while (atomicAdd(data, 0) == 0)
       ;
+    __threadfence();
     data[2] = data[1]; // fence_too_narrow: data-race
   }
 }

@@ -1,0 +1,19 @@
+/* The call stacks that reports show, of kernels and of the host. */
+#pragma once
+
+#include "observers/check/places.h"
+
+/* The innermost frame comes first. `user` is the index of the first that is in the user's code. */
+struct stack {
+  struct ferry_source_frame *items;
+  size_t count, capacity, user;
+};
+void ferry_stack_add_trail(struct stack *stack, struct trail trail);
+
+/* Whether host code belongs to the system or to ferry. */
+bool ferry_is_in_runtime_library(const void *code);
+/* The path of the program or library that holds `code`, to free, and the address in it; or null. */
+char *ferry_file_of_code(const void *code, uintptr_t *out_address);
+/* Appends the lines that one of LLVM's tools prints, if it works. */
+void ferry_ask_llvm_tool(const char *tool, const struct ferry_strings *arguments,
+                         struct ferry_strings *out_lines);
