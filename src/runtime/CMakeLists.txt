@@ -1,2 +1,2 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-ferry_library(ferry-runtime SOURCES ${sources} USES ferry-backends ferry-request ferry-image ferry-support)
+ferry_library(ferry-runtime SOURCES ${sources} USES ferry-backends ferry-observers ferry-request ferry-image ferry-support)

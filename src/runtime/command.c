@@ -288,7 +288,7 @@ static ferry_status run(struct ferry_queue *queue, struct rt_command *command) {
     ferry_status status = rt_stream_finish(queue, true, &(bool){false});
     /* A host function may tell any other thread that the work before it is done. */
     if (!command->tidies)
-      rt_order_waited(queue->device, command->order);
+      rt_order_waited(command->order);
     free(command->order);
     command->function(command->argument);
     return status;

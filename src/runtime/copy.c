@@ -1,5 +1,6 @@
 /* Copies and fills: finding out where their memory is, and who can move it. Each is a box of rows,
  * and a plain one has a single row. */
+#include "runtime/observe.h"
 #include "runtime/queue.h"
 
 #include <string.h>
@@ -86,6 +87,12 @@ static ferry_status locate_copy(const struct ferry_copy *copy, const struct ferr
   FERRY_TRY(locate(copy->from, span_of(box, box->from, copy->size), &out->from));
   out->copy = *copy;
   out->box = joined(*box, &out->copy.size);
+  const struct ferry_host_observer *observer = ferry_process_observer();
+  if (observer && row_count(&out->box) == 1) {
+    out->copy.to_device = out->to.device;
+    out->copy.from_device = out->from.device;
+    observer->queuing_copy(&out->copy);
+  }
   return NULL;
 }
 

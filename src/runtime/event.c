@@ -74,14 +74,14 @@ ferry_status ferry_event_wait(struct ferry_event *event) {
   bool done;
   ferry_status status = wait(event, true, &done, &(uint64_t){0});
   if (done)
-    rt_order_waited(event->queue->device, event->order);
+    rt_order_waited(event->order);
   return status;
 }
 
 ferry_status ferry_event_poll(struct ferry_event *event, bool *out_done, uint64_t *out_time_ns) {
   ferry_status status = wait(event, false, out_done, out_time_ns ?: &(uint64_t){0});
   if (*out_done)
-    rt_order_waited(event->queue->device, event->order);
+    rt_order_waited(event->order);
   return status;
 }
 

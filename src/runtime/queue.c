@@ -6,6 +6,7 @@
  * each command the thread dozes, looking for work on a timer, and adding a command wakes nobody. */
 #include "runtime/queue.h"
 
+#include "runtime/observe.h"
 #include "runtime/rpc/server.h"
 #include "runtime/trace/trace.h"
 #include "support/clock.h"
@@ -201,6 +202,10 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
     queue->last = &(*queue->last)->next;
     if (queue->thread_asleep && !queue->running)
       pthread_cond_signal(&queue->has_work);
+    uint64_t position = queue->added;
+    if (command->order && command->kind != RT_CALL && !commands_in_progress &&
+        queue->done >= queue->given_up_on && !rt_observe_queued(queue, position))
+      queue->given_up_on = position;
   }
   pthread_mutex_unlock(&queue->lock);
   return status;
@@ -264,7 +269,7 @@ static ferry_status finish(struct ferry_queue *queue, bool block, bool *out_done
   queue->failure = NULL;
   pthread_mutex_unlock(&queue->lock);
   if (*out_done)
-    rt_order_waited(queue->device, order);
+    rt_order_waited(order);
   return status ?: ferry_device_fault(queue->device);
 }
 

@@ -75,6 +75,7 @@ struct ferry_queue {
   /* Only on a checked device, and under the lock of order.c. */
   uint32_t number;
   rt_clock clock;
+  uint64_t given_up_on; /* the last command that rt_observe_queued did not see done */
 };
 
 /* queue.c */
@@ -122,7 +123,7 @@ void rt_order_add(struct ferry_queue *queue, struct rt_command *command);
 /* The order of all that the queue has been given so far. */
 struct ferry_order *rt_order_of_queue(struct ferry_queue *queue);
 /* The host has waited for `order`, which may be null. */
-void rt_order_waited(struct ferry_device *device, const struct ferry_order *order);
+void rt_order_waited(const struct ferry_order *order);
 
 /* copy.c */
 /* Hand a copy or a fill to the queue's back end. */

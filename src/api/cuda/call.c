@@ -1,5 +1,7 @@
 #include "api/cuda/call.h"
 
+#include "runtime/observe.h"
+
 #include <string.h>
 
 _Thread_local struct cuda_thread cuda_thread;
@@ -25,6 +27,12 @@ static cudaError_t keep(cudaError_t error) {
 
 cudaError_t cuda_leave(cudaError_t error) {
   ferry_process_leave();
+  bool failed = error && error != cudaErrorNotReady && !cuda_thread.on_behalf;
+  if (failed && ferry_process_observer()) {
+    const char *name = cuda_thread.hip ? hipGetErrorName(error) : cudaGetErrorName(error);
+    bool chevrons = strcmp(cuda_thread.origin.action, "launch") == 0;
+    ferry_process_observer()->call_failed(&cuda_thread.origin, name, !chevrons);
+  }
   return keep(error);
 }
 

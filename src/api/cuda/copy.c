@@ -7,6 +7,7 @@
 #include "api/cuda/handles.h"
 #include "api/cuda/registry.h"
 #include "api/cuda/stream.h"
+#include "runtime/observe.h"
 
 /* Up to this much of a pageable source is set aside, so that the host need not wait. */
 enum { MAX_STAGED_BYTES = 1 << 20 };
@@ -35,14 +36,33 @@ cudaError_t cuda_check_on_device(const struct cuda_context *context, enum cuda_p
   return cuda_fail(cudaErrorInvalidValue, "the %s is not device memory, or has been freed", what);
 }
 
+/* Pinned and managed memory can be either side of any kind of copy. */
+static bool counts_as_device(enum cuda_place place, bool stated) {
+  return place == CUDA_DEVICE || (place != CUDA_PAGEABLE && stated);
+}
+
+static void observe_kind(bool to_device, bool from_device, const struct copy *copy) {
+  static const char *const names[2][2] = {{"host to host", "host to device"},
+                                          {"device to host", "device to device"}};
+  const char *stated = names[from_device][to_device];
+  const char *actual =
+      names[counts_as_device(copy->from, from_device)][counts_as_device(copy->to, to_device)];
+  if (actual != stated && ferry_process_observer())
+    ferry_process_observer()->wrong_direction(&copy->row, stated, actual);
+}
+
 /* The runtime knows where memory is, so `kind` only has to be possible. */
 static cudaError_t check_kind(const struct cuda_context *context, enum cudaMemcpyKind kind,
                               const struct copy *copy) {
   if ((unsigned)kind > cudaMemcpyDefault)
     return cuda_fail(cudaErrorInvalidMemcpyDirection, "%d is not a kind of copy", (int)kind);
-  if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice)
+  bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  if (kind != cudaMemcpyDefault)
+    observe_kind(to_device, from_device, copy);
+  if (to_device)
     CUDA_TRY(cuda_check_on_device(context, copy->to, "destination"));
-  if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice)
+  if (from_device)
     CUDA_TRY(cuda_check_on_device(context, copy->from, "source"));
   return cudaSuccess;
 }

@@ -1,5 +1,6 @@
 /* Error codes, their names, and each thread's last error. */
 #include "api/cuda/context.h"
+#include "runtime/observe.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -104,6 +105,8 @@ cudaError_t cuda_error_of_failure(ferry_status status) {
 }
 
 static cudaError_t last_error(bool clear) {
+  if (ferry_process_observer())
+    ferry_process_observer()->error_read();
   cudaError_t error = cuda_thread.last_error ?: cuda_context_known_fault();
   if (clear)
     cuda_thread.last_error = cudaSuccess;
