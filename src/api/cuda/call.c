@@ -15,7 +15,7 @@ void cuda_name_call(const char *name, const void *caller) {
 
 bool cuda_enter(const char *name, const void *caller, bool per_thread) {
   cuda_name_call(name, caller);
-  cuda_thread.per_thread = per_thread;
+  cuda_thread.per_thread = per_thread || cuda_thread.behalf_per_thread;
   return ferry_process_enter();
 }
 

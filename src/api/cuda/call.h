@@ -11,9 +11,11 @@ struct cuda_thread {
   bool hip;                   /* whether it came by a hip name */
   bool per_thread;            /* whether its null stream is cudaStreamPerThread */
   bool on_behalf;             /* see __ferry_cuda_call_as */
+  bool behalf_per_thread;     /* see __ferry_cuda_call_per_thread */
   cudaError_t last_error;
   enum cudaStreamCaptureMode capture_mode;
   struct cuda_context *context; /* null until the thread chooses a device */
+  struct cuda_context *used;    /* by its last call that needed one */
 };
 extern _Thread_local struct cuda_thread cuda_thread;
 

@@ -42,7 +42,7 @@ cudaError_t cuda_context_at(int ordinal, struct cuda_context **out_context) {
 
 cudaError_t cuda_context_current(struct cuda_context **out_context) {
   CUDA_TRY(cuda_context_count(&(int){0}));
-  *out_context = cuda_thread.context ?: preferred;
+  *out_context = cuda_thread.used = cuda_thread.context ?: preferred;
   return cudaSuccess;
 }
 

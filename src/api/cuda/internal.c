@@ -22,8 +22,17 @@ cudaError_t __ferry_cuda_stream_device(cudaStream_t handle,
 }
 
 void __ferry_cuda_call_as(const char *name, const void *caller) {
-  cuda_thread.on_behalf = false;
+  cuda_thread.on_behalf = cuda_thread.behalf_per_thread = false;
   if (name)
     cuda_name_call(name, caller);
   cuda_thread.on_behalf = name;
 }
+
+void __ferry_cuda_call_per_thread(void) { cuda_thread.behalf_per_thread = true; }
+
+int __ferry_cuda_thread_device(void) {
+  const struct cuda_context *context = cuda_thread.context ?: cuda_thread.used;
+  return context ? context->ordinal : -1;
+}
+
+void __ferry_cuda_leave_device(void) { cuda_thread.context = cuda_thread.used = NULL; }

@@ -27,3 +27,9 @@ cudaError_t __ferry_cuda_kernel_info(const void *kernel, const struct ferry_kern
  * the call `name` at `caller`: traces and reports say so, and they leave the last error alone.
  * `name` is a string literal. */
 void __ferry_cuda_call_as(const char *name, const void *caller);
+/* Until then, their null stream is cudaStreamPerThread. */
+void __ferry_cuda_call_per_thread(void);
+
+/* The device that this thread has chosen or used, or -1. The second call makes it -1 again. */
+int __ferry_cuda_thread_device(void);
+void __ferry_cuda_leave_device(void);
