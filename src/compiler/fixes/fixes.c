@@ -1,5 +1,6 @@
 #include "compiler/fixes/fixes.h"
 
+#include "compiler/fixes/plain_waits.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/values.h"
 #include "image/arch.h"
@@ -31,6 +32,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
     {"verify-file", .module = verify_functions},
     {"fix-restrict", .module = ferry_fix_restrict},
+    {"fix-plain-waits", .module = ferry_fix_plain_waits},
     {0},
 };
 
