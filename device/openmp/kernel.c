@@ -11,8 +11,17 @@ void *GPU_SHARED __ferry_omp_work;
 GPU_SHARED uint32_t __ferry_omp_last_thread;
 GPU_SHARED uint32_t __ferry_omp_stack_used;
 
+/* The first thread to stop prints its message, and the others wait for that before they trap. */
 void __ferry_omp_stop(const char *message) {
-  fputs(message, stderr);
+  enum { SILENT, PRINTING, PRINTED };
+  static uint32_t progress = SILENT;
+  do {
+    uint32_t silent = SILENT;
+    if (gpu_compare_exchange(&progress, &silent, PRINTING)) {
+      fputs(message, stderr);
+      gpu_store(&progress, PRINTED);
+    }
+  } while (gpu_retry(gpu_load(&progress) == PRINTED));
   __builtin_trap();
 }
 

@@ -17,6 +17,8 @@ void *__ferry_omp_allocate(size_t size) {
   return address;
 }
 
+void __ferry_omp_free(void *address) { free(address); }
+
 /* A GPU thread's stack is private, so clang puts locals that others may see here. Most belong to
  * the initial thread, which has a small stack in shared memory. */
 void *__kmpc_alloc_shared(size_t size) {

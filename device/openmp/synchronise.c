@@ -1,4 +1,4 @@
-/* Barriers, single, masked, critical and locks. */
+/* Barriers, single and masked. */
 #include "openmp/state.h"
 
 /* The hardware barrier takes the whole block, so a smaller team counts arrivals. Every lane does
@@ -42,62 +42,3 @@ int32_t __kmpc_single(location at, int32_t thread) { return own_place().id == 0;
 void __kmpc_end_masked(location at, int32_t thread) {}
 void __kmpc_end_master(location at, int32_t thread) {}
 void __kmpc_end_single(location at, int32_t thread) {}
-
-/* An omp_lock_t, an omp_nest_lock_t, or the start of a critical section's name. */
-struct lock {
-  uint32_t holder; /* 0 when free */
-  uint32_t depth;
-};
-
-/* Threads that are resident together are close in the grid, so 31 bits tell them apart. */
-static uint32_t own_name(void) { return (uint32_t)gpu_thread_in_grid() << 1 | 1; }
-
-void omp_init_lock(struct lock *lock) { *lock = (struct lock){0}; }
-void omp_init_lock_with_hint(struct lock *lock, int hint) { omp_init_lock(lock); }
-void omp_destroy_lock(struct lock *lock) {}
-
-int omp_test_lock(struct lock *lock) {
-  uint32_t nobody = 0;
-  if (!gpu_compare_exchange(&lock->holder, &nobody, own_name()))
-    return false;
-  gpu_fence_device(__ATOMIC_ACQUIRE);
-  return true;
-}
-
-void omp_set_lock(struct lock *lock) {
-  while (!omp_test_lock(lock))
-    gpu_pause();
-}
-
-void omp_unset_lock(struct lock *lock) {
-  gpu_fence_device(__ATOMIC_RELEASE);
-  gpu_store(&lock->holder, 0);
-}
-
-void omp_init_nest_lock(struct lock *lock) { omp_init_lock(lock); }
-void omp_init_nest_lock_with_hint(struct lock *lock, int hint) { omp_init_lock(lock); }
-void omp_destroy_nest_lock(struct lock *lock) {}
-
-int omp_test_nest_lock(struct lock *lock) {
-  if (gpu_load(&lock->holder) != own_name() && !omp_test_lock(lock))
-    return 0;
-  return (int)++lock->depth;
-}
-
-void omp_set_nest_lock(struct lock *lock) {
-  while (!omp_test_nest_lock(lock))
-    gpu_pause();
-}
-
-void omp_unset_nest_lock(struct lock *lock) {
-  if (--lock->depth == 0)
-    omp_unset_lock(lock);
-}
-
-/* Clang lets the lanes of a warp in one at a time. */
-void __kmpc_critical(location at, int32_t thread, struct lock *name) { omp_set_lock(name); }
-void __kmpc_end_critical(location at, int32_t thread, struct lock *name) { omp_unset_lock(name); }
-
-void __kmpc_critical_with_hint(location at, int32_t thread, struct lock *name, int32_t hint) {
-  omp_set_lock(name);
-}

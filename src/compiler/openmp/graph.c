@@ -1,4 +1,4 @@
-#include "compiler/lto/openmp_graph.h"
+#include "compiler/openmp/graph.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* copyprivate hands one thread's variables to the others, but a GPU thread cannot read another's
  * stack. The runtime copies them to the heap first, and for that it is told their sizes here. */
 #include "compiler/ir/values.h"
-#include "compiler/lto/openmp.h"
+#include "compiler/openmp/openmp.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>

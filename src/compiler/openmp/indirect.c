@@ -3,7 +3,7 @@
  * The look-up that is added here returns any other address unchanged, so it is safe wherever it is
  * not needed. */
 #include "compiler/ir/values.h"
-#include "compiler/lto/openmp.h"
+#include "compiler/openmp/openmp.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static void translate_callees(struct ferry_device_link *link) {
 }
 
 /* Clang gives each registered function and table a global that holds its address. */
-void ferry_openmp_translate_host_addresses(struct ferry_device_link *link) {
+ferry_status ferry_openmp_translate_host_addresses(struct ferry_device_link *link) {
   bool has_tables = false, has_functions = false;
   FERRY_EACH_VARIABLE (global, link->module) {
     const char *name = ferry_name_of(global);
@@ -67,4 +67,5 @@ void ferry_openmp_translate_host_addresses(struct ferry_device_link *link) {
     translate_virtual_tables(link);
   if (has_functions)
     translate_callees(link);
+  return NULL;
 }

@@ -8,8 +8,8 @@
  *
  * Serial: it is anonymous and has no parallel region, so one thread a team is enough. */
 #include "abi/openmp.h"
-#include "compiler/lto/openmp.h"
-#include "compiler/lto/openmp_graph.h"
+#include "compiler/openmp/graph.h"
+#include "compiler/openmp/openmp.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -253,7 +253,9 @@ static int setting_of(LLVMModuleRef module, LLVMValueRef function, unsigned fiel
   return LLVMIsAConstantInt(value) ? (int)LLVMConstIntGetSExtValue(value) : 0;
 }
 
-void ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
+ferry_status ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
+  if (!ferry_openmp_is_used(link->module))
+    return NULL;
   struct ferry_openmp_graph graph = {0};
   count_lanes_in_critical_sections(link->module);
   FERRY_EACH_FUNCTION (kernel, link->module) {
@@ -275,4 +277,5 @@ void ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
       make_room_for_main_warp(link, kernel);
   }
   ferry_openmp_graph_free(&graph);
+  return NULL;
 }

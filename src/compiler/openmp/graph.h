@@ -1,19 +1,11 @@
 /* The functions that an OpenMP kernel can reach, and in which parts of it. */
 #pragma once
 
-#include "compiler/ir/values.h"
+#include "compiler/fixes/openmp.h"
 #include "support/table.h"
 
 #include <llvm-c/Core.h>
 #include <stdbool.h>
-
-#define FERRY_OPENMP_PARALLEL "__kmpc_parallel_60"
-/* Its operands. */
-enum {
-  FERRY_PARALLEL_CONDITION = 2,
-  FERRY_PARALLEL_THREADS = 3,
-  FERRY_PARALLEL_BODY = 5,
-};
 
 enum ferry_openmp_level { FERRY_OUTSIDE_PARALLEL = 1 << 0, FERRY_INSIDE_PARALLEL = 1 << 1 };
 

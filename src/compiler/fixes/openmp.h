@@ -1,0 +1,37 @@
+/* The mends for OpenMP's device code, and what they share. */
+#pragma once
+
+#include "compiler/ir/values.h"
+#include "support/status.h"
+
+#define FERRY_OPENMP_PARALLEL "__kmpc_parallel_60"
+enum ferry_parallel_operand {
+  FERRY_PARALLEL_CONDITION = 2,
+  FERRY_PARALLEL_THREADS = 3,
+  FERRY_PARALLEL_BODY = 5,
+  FERRY_PARALLEL_WRAPPER = 6, /* null in a kernel that clang made SPMD */
+  FERRY_PARALLEL_CAPTURES = 7,
+};
+
+#define FERRY_OPENMP_TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
+#define FERRY_OPENMP_PARALLEL_REDUCE "__kmpc_nvptx_parallel_reduce_nowait_v2"
+/* The operands that hold their lists of private copies. Callbacks follow. */
+enum { FERRY_TEAMS_REDUCE_LIST = 4, FERRY_PARALLEL_REDUCE_LIST = 2 };
+
+/* The device runtime's lock for a reduction whose threads combine their copies in turn. */
+#define FERRY_OPENMP_BEGIN_COMBINING "__ferry_omp_begin_combining"
+#define FERRY_OPENMP_END_COMBINING "__ferry_omp_end_combining"
+
+/* Each of these has a file of its own. */
+ferry_status ferry_fix_openmp_locks(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_reduction_lengths(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_shared_variables(LLVMModuleRef module);
+
+/* openmp_stack.c: these work on unoptimised IR. */
+/* The allocas that the pointers in a list on the stack may point into. The caller frees `items`. */
+ferry_value_list ferry_openmp_listed_variables(LLVMValueRef list);
+/* Gives a local variable memory that the team's other threads can reach, until its function ends.
+ */
+void ferry_openmp_move_off_stack(LLVMBuilderRef builder, LLVMValueRef variable);
+/* The call that starts a kernel, if `function` has it. */
+LLVMValueRef ferry_openmp_kernel_start(LLVMValueRef function);
