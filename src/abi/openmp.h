@@ -41,6 +41,12 @@ struct ferry_omp_launch_environment {
   void *records;
 };
 
+/* In `target update`, each list item becomes a run of items. The first has the address of
+ * its first element, and for a size this mark plus the number of items that follow. Each of those
+ * is a dimension, with its stride in bytes for an address and its count for a size. The last stands
+ * for one element, and has the list item's name. */
+#define FERRY_OMP_SECTION_MARK INT64_MIN
+
 /* The host and device addresses of a `declare target indirect` function, or a virtual table's slot.
  */
 struct ferry_omp_indirect {

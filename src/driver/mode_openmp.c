@@ -1,5 +1,6 @@
 /* Host code with OpenMP target regions. */
 #include "driver/build.h"
+#include "support/file.h"
 #include "support/layout.h"
 
 #include <stdlib.h>
@@ -10,23 +11,25 @@ static bool takes(const struct ferry_build *build, const struct ferry_source *so
          (strcmp(source->language, "c") == 0 || strcmp(source->language, "c++") == 0);
 }
 
-static void add_architectures(const struct ferry_build *build, struct ferry_strings *command) {
-  unsigned ptx = 0;
-  for (size_t i = 0; i < build->archs.count; i++) {
-    const struct ferry_arch *arch = &build->archs.items[i];
-    ferry_strings_addf(command, "--offload-arch=%s", ferry_arch_name(arch).text);
-    if (arch->vendor == FERRY_NVIDIA)
-      ptx = FERRY_MAX(ptx, ferry_arch_ptx_version(arch));
-  }
-  if (ptx)
-    ferry_strings_addf(command, "--cuda-feature=+ptx%u", ptx);
+/* Clang names its intermediate files after the source, and passes them to its packager in a list
+ * that commas separate. */
+static void allow_commas(const struct ferry_source *source, struct ferry_strings *command) {
+  const char *temporary = ferry_env("TMPDIR");
+  if (!strchr(ferry_path_name(source->path), ',') && !(temporary && strchr(temporary, ',')))
+    return;
+  FERRY_AUTO_FREE char *packager = ferry_layout_llvm_tool("llvm-offload-binary");
+  FERRY_AUTO_FREE char *stand_in = ferry_layout_path("lib/ferry/commas");
+  setenv("FERRY_PACKAGER", packager, true);
+  FERRY_STRINGS_ADD(command, "-B", stand_in);
 }
 
 static ferry_status compile(struct ferry_build *build, const struct ferry_source *source,
                             const char *output) {
   struct ferry_strings command = {0};
   ferry_build_clang(build, &command);
-  add_architectures(build, &command);
+  for (size_t i = 0; i < build->archs.count; i++)
+    ferry_strings_addf(&command, "--offload-arch=%s", ferry_arch_name(&build->archs.items[i]).text);
+  ferry_strings_add(&command, FERRY_NEWEST_PTX);
   FERRY_STRINGS_ADD(&command, "-nogpulib", "-foffload-lto", "--cuda-path=/nonexistent");
   /* Device code reads the host's own headers, since the device libraries define what those declare.
    * Clang's wrappers would only replace the math functions, with fewer of them. */
@@ -40,6 +43,7 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
   ferry_strings_add(&command, "-Wno-pass-failed");
   if (build->stage < FERRY_STAGE_OBJECT && build->stage != FERRY_STAGE_SYNTAX)
     ferry_strings_add(&command, "--offload-host-only");
+  allow_commas(source, &command);
   ferry_strings_extend(&command, &build->compile_flags);
   ferry_build_add_dependency_flags(build, source, &command);
   ferry_build_add_job(build, source, output, &command);

@@ -22,6 +22,11 @@ builds_for sm_80 -fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=sm_
 builds_for gfx908 -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx908
 builds_for '(sm_|gfx)' --offload-arch=native
 
+mkdir t,u
+cp region.c a,b.c
+TMPDIR=$PWD/t,u ferry cc -fopenmp a,b.c -o c,d
+./c,d
+
 cat >CMakeLists.txt <<'EOF'
 cmake_minimum_required(VERSION 3.20)
 project(region C)

@@ -54,11 +54,6 @@ struct ferry_omp_kernel_arguments {
   uint32_t dynamic_shared_bytes;
 };
 
-/* With MAP_STRIDED, the begin points to these. The last is the element. */
-struct ferry_omp_dimension {
-  uint64_t offset, count, stride_bytes;
-};
-
 /* The flags of an offload entry, and what a `requires` entry may ask for. */
 enum { ENTRY_INDIRECT = 0x8, ENTRY_REQUIRES = 0x10, ENTRY_VIRTUAL_TABLE = 0x20 };
 enum { REQUIRES_UNIFIED_SHARED_MEMORY = 0x8 };

@@ -52,49 +52,60 @@ void ferry_omp_construct_add_part(struct ferry_omp_construct *construct, void *b
                                               .clause = -1});
 }
 
-static void add_clause(struct ferry_omp_construct *construct,
-                       const struct ferry_omp_clauses *clauses, int32_t i) {
-  struct ferry_omp_item item = {.base = (uintptr_t)clauses->bases[i],
-                                .begin = (uintptr_t)clauses->begins[i],
-                                .size = clauses->sizes[i],
-                                .type = clauses->types[i],
-                                .name = clauses->names ? clauses->names[i] : NULL,
-                                .clause = i};
+ferry_status ferry_omp_construct_add(struct ferry_omp_construct *construct,
+                                     struct ferry_omp_item item, ferry_omp_mapper *mapper) {
+  size_t first_new = construct->items.count;
   /* use_device_ptr and use_device_addr on their own take no reference. */
   item.only_address = item.type == MAP_RETURN_ADDRESS && !item.size;
-  ferry_omp_mapper *mapper = clauses->mappers ? clauses->mappers[i] : NULL;
   if (mapper && (int64_t)item.size > 0 &&
-      !(item.type & (MAP_LITERAL | MAP_FIRSTPRIVATE | MAP_ATTACH | MAP_STRIDED))) {
+      !(item.type & (MAP_LITERAL | MAP_FIRSTPRIVATE | MAP_ATTACH))) {
     /* A mapper passes only `to` and `from` on to its parts. */
     construct->mapper_modifiers =
         item.type & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD);
-    mapper(construct, clauses->bases[i], clauses->begins[i], clauses->sizes[i], item.type,
+    mapper(construct, (void *)item.base, (void *)item.begin, (int64_t)item.size, item.type,
            item.name);
     item.only_address = true;
   }
   add_item(construct, item);
+
+  for (size_t i = first_new; i < construct->items.count; i++) {
+    const struct ferry_omp_item *added = &construct->items.items[i];
+    if ((int64_t)added->size < 0)
+      return ferry_fail(FERRY_INVALID, "the array section '%s' has a negative length (%td bytes)",
+                        ferry_omp_variable_text(added->name).text, (ptrdiff_t)added->size);
+  }
+  return NULL;
+}
+
+struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clauses,
+                                            int32_t index) {
+  return (struct ferry_omp_item){.base = (uintptr_t)clauses->bases[index],
+                                 .begin = (uintptr_t)clauses->begins[index],
+                                 .size = clauses->sizes[index],
+                                 .type = clauses->types[index],
+                                 .name = clauses->names ? clauses->names[index] : NULL,
+                                 .clause = index};
 }
 
 ferry_status ferry_omp_construct_begin(struct ferry_omp_device *device, ferry_omp_location at,
                                        const void *caller, const struct ferry_omp_clauses *clauses,
                                        struct ferry_omp_construct **out_construct) {
-  FERRY_TRY(ferry_omp_prepare_device(device));
-  FERRY_TRY(take_construct(device, out_construct));
+  if (!ferry_process_enter())
+    return ferry_process_abandoned();
+  ferry_status status = ferry_omp_prepare_device(device);
+  if (!status)
+    status = take_construct(device, out_construct);
+  if (status) {
+    ferry_process_leave();
+    return status;
+  }
   struct ferry_omp_construct *construct = *out_construct;
   construct->at = at;
   construct->caller = caller;
   construct->items.count = 0;
   for (int32_t i = 0; clauses && i < clauses->count; i++)
-    add_clause(construct, clauses, i);
-
-  for (size_t i = 0; i < construct->items.count; i++) {
-    const struct ferry_omp_item *item = &construct->items.items[i];
-    if ((int64_t)item->size < 0) {
-      struct ferry_omp_text name = ferry_omp_variable_text(item->name);
-      return ferry_fail(FERRY_INVALID, "the array section '%s' has a negative length (%td bytes)",
-                        name.text, (ptrdiff_t)item->size);
-    }
-  }
+    FERRY_TRY(ferry_omp_construct_add(construct, ferry_omp_clause_item(clauses, i),
+                                      clauses->mappers ? clauses->mappers[i] : NULL));
   return NULL;
 }
 
@@ -104,6 +115,7 @@ void ferry_omp_construct_end(struct ferry_omp_construct *construct) {
   construct->next_spare = device->spare_constructs;
   device->spare_constructs = construct;
   pthread_mutex_unlock(&device->spare_lock);
+  ferry_process_leave();
 }
 
 static ferry_status release_spares(struct ferry_omp_device *device) {

@@ -61,6 +61,10 @@ ferry_status ferry_omp_construct_begin(struct ferry_omp_device *device, ferry_om
 void ferry_omp_construct_end(struct ferry_omp_construct *construct);
 /* Gives back what the finished constructs hold of the devices. */
 ferry_status ferry_omp_constructs_release(void);
+struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clauses, int32_t index);
+/* Adds the item, and the parts that its mapper names. `mapper` may be null. */
+ferry_status ferry_omp_construct_add(struct ferry_omp_construct *construct,
+                                     struct ferry_omp_item item, ferry_omp_mapper *mapper);
 /* For a mapper, whose handle is the construct. */
 void ferry_omp_construct_add_part(struct ferry_omp_construct *construct, void *base, void *begin,
                                   int64_t size, uint64_t type, const char *name);
@@ -78,6 +82,8 @@ const struct ferry_origin *ferry_omp_origin(const struct ferry_omp_construct *co
 ferry_status ferry_omp_enter(struct ferry_omp_construct *construct);
 /* After a target region's own entry, `present` is not checked again. */
 ferry_status ferry_omp_exit(struct ferry_omp_construct *construct, bool after_entry);
-ferry_status ferry_omp_update(struct ferry_omp_construct *construct);
+/* This one adds the items itself. */
+ferry_status ferry_omp_update(struct ferry_omp_construct *construct,
+                              const struct ferry_omp_clauses *clauses);
 ferry_status ferry_omp_launch(struct ferry_omp_construct *construct, const void *region,
                               const struct ferry_omp_kernel_arguments *arguments);

@@ -25,11 +25,24 @@ struct request {
   } outer[MAX_DIMENSIONS];
 };
 
+/* Goes through the outer dimensions from number `depth` down to 0, which is the innermost. */
 static ferry_status queue_rows(const struct request *request, struct ferry_queue *queue, int depth,
                                char *to, const char *from) {
-  if (depth < request->outer_count) {
+  /* The dimension next to the rows is one copy. */
+  if (queue && from && depth == 0) {
+    size_t rows = request->outer[0].count;
+    size_t to_pitch = request->outer[0].to_stride, from_pitch = request->outer[0].from_stride;
+    struct ferry_box box = {.rows = rows,
+                            .slices = 1,
+                            .to = {to_pitch, to_pitch * rows},
+                            .from = {from_pitch, from_pitch * rows}};
+    struct ferry_copy copy = {
+        .to = to, .from = from, .size = request->row_bytes, .origin = &request->origin};
+    return rows ? ferry_queue_copy_box(queue, &copy, &box) : NULL;
+  }
+  if (depth >= 0) {
     for (size_t i = 0; i < request->outer[depth].count; i++)
-      FERRY_TRY(queue_rows(request, queue, depth + 1, to + i * request->outer[depth].to_stride,
+      FERRY_TRY(queue_rows(request, queue, depth - 1, to + i * request->outer[depth].to_stride,
                            from ? from + i * request->outer[depth].from_stride : NULL));
     return NULL;
   }
@@ -52,10 +65,11 @@ static ferry_status perform(const struct request *request) {
   if (!request->row_bytes)
     return NULL;
   if (!request->device)
-    return queue_rows(request, NULL, 0, request->to, request->from);
+    return queue_rows(request, NULL, request->outer_count - 1, request->to, request->from);
   struct ferry_omp_construct *construct;
   FERRY_TRY(ferry_omp_construct_begin(request->device, NULL, NULL, NULL, &construct));
-  ferry_status status = queue_rows(request, construct->queue, 0, request->to, request->from);
+  ferry_status status =
+      queue_rows(request, construct->queue, request->outer_count - 1, request->to, request->from);
   status = ferry_status_first(status, ferry_queue_finish(construct->queue));
   ferry_omp_construct_end(construct);
   return status;

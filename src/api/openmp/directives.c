@@ -14,9 +14,12 @@ void __tgt_register_lib(const struct ferry_offload_descriptor *descriptor) {
 }
 
 void __tgt_unregister_lib(const struct ferry_offload_descriptor *descriptor) {
+  if (!ferry_process_enter())
+    return;
   ferry_status status = ferry_omp_library_remove(descriptor);
   /* That may have been the devices' last user. If not, the next construct makes what it needs. */
   ferry_status_report(ferry_status_first(status, ferry_omp_constructs_release()));
+  ferry_process_leave();
 }
 
 void __tgt_push_mapper_component(struct ferry_omp_construct *construct, void *base, void *begin,
@@ -74,13 +77,13 @@ static ferry_status enter_data(struct ferry_omp_construct *construct, void **bas
 }
 
 /* The nowait forms have four more parameters, for dependences that clang has already dealt with. */
-#define DEFINE_DATA_DIRECTIVE(name, step)                                                          \
+#define DEFINE_DATA_DIRECTIVE(name, items, step)                                                   \
   void __tgt_target_data_##name##_mapper(ferry_omp_location at, int64_t device, int32_t count,     \
                                          void **bases, void **begins, const int64_t *sizes,        \
                                          const uint64_t *types, const char *const *names,          \
                                          ferry_omp_mapper *const *mappers) {                       \
     struct ferry_omp_clauses clauses = {count, bases, begins, sizes, types, names, mappers};       \
-    struct ferry_omp_construct *construct = begin(at, CALLER, device, &clauses);                   \
+    struct ferry_omp_construct *construct = begin(at, CALLER, device, items);                      \
     if (!construct)                                                                                \
       return;                                                                                      \
     ferry_omp_require(step, at);                                                                   \
@@ -89,9 +92,9 @@ static ferry_status enter_data(struct ferry_omp_construct *construct, void **bas
   __typeof__(__tgt_target_data_##name##_mapper) __tgt_target_data_##name##_nowait_mapper           \
       __attribute__((alias("__tgt_target_data_" #name "_mapper")))
 
-DEFINE_DATA_DIRECTIVE(begin, enter_data(construct, bases));
-DEFINE_DATA_DIRECTIVE(end, ferry_omp_exit(construct, false));
-DEFINE_DATA_DIRECTIVE(update, ferry_omp_update(construct));
+DEFINE_DATA_DIRECTIVE(begin, &clauses, enter_data(construct, bases));
+DEFINE_DATA_DIRECTIVE(end, &clauses, ferry_omp_exit(construct, false));
+DEFINE_DATA_DIRECTIVE(update, NULL, ferry_omp_update(construct, &clauses));
 
 void __tgt_set_info_flag(uint32_t topics) {
   ferry_omp_device_count(); /* which reads LIBOMPTARGET_INFO */

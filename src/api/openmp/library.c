@@ -171,6 +171,7 @@ static struct library *next_with_variables(uint64_t after_generation) {
 }
 
 ferry_status ferry_omp_prepare_device(struct ferry_omp_device *device) {
+  FERRY_TRY(ferry_process_abandoned());
   uint64_t goal = generation, done = device->library_generation;
   if (done == goal)
     return NULL;

@@ -4,6 +4,7 @@
 
 #include "api/openmp/library.h"
 #include "support/alloc.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,33 @@ int omp_get_device_from_uid(const char *uid) {
     if (!strcmp(uid, omp_get_uid_from_device(i)))
       return i;
   return INVALID_DEVICE;
+}
+
+static bool has_trait(const struct ferry_omp_device *device, const char *trait) {
+  if (!strcmp(trait, "kind:any"))
+    return true;
+  if (!device)
+    return !strcmp(trait, "kind:host") || !strcmp(trait, "kind:cpu");
+  const struct ferry_arch *arch = &device->info->arch;
+  const char *value;
+  if ((value = ferry_after_prefix(trait, "isa:")))
+    return !strcmp(value, arch->processor);
+  if ((value = ferry_after_prefix(trait, "arch:")))
+    return !strcmp(value, ferry_vendor_target(arch->vendor)) ||
+           (arch->vendor == FERRY_NVIDIA && !strcmp(value, "nvptx"));
+  if ((value = ferry_after_prefix(trait, "vendor:")))
+    return !strcmp(value, arch->vendor == FERRY_NVIDIA ? "nvidia" : "amd");
+  return !strcmp(trait, "kind:gpu") || !strcmp(trait, "kind:nohost");
+}
+
+/* For a metadirective's target_device selectors, such as "kind:gpu". A device that does not exist
+ * matches none. */
+int __tgt_ferry_device_has(int64_t number, const char *trait) {
+  struct ferry_omp_device *device;
+  ferry_status missing = ferry_omp_directive_device(number, &device);
+  bool matches = !missing && has_trait(device, trait);
+  ferry_status_free(missing);
+  return matches;
 }
 
 /* --- Memory. */

@@ -15,8 +15,7 @@ static bool touches_busy_mapping(const struct ferry_omp_construct *construct) {
     bool has_pointer = item->type & (MAP_ATTACH | MAP_POINTER_AND_OBJECT);
     if (has_pointer && is_busy(table, item->base, sizeof(void *)))
       return true;
-    if (item->type & MAP_STRIDED ? is_busy(table, item->base, 0)
-                                 : is_busy(table, item->begin, item->size))
+    if (is_busy(table, item->begin, item->size))
       return true;
   }
   return false;
@@ -96,17 +95,39 @@ static ferry_status stage(struct ferry_omp_transfer *transfer) {
   return NULL;
 }
 
+/* How many transfers from `first` on are equal runs at equal distances, as a strided section's are.
+ * Those make one copy. */
+static size_t count_rows(const struct ferry_omp_transfer *first, size_t most) {
+  size_t rows = 1;
+  for (; rows < most && !first->staging; rows++) {
+    const struct ferry_omp_transfer *next = &first[rows];
+    bool is_alike = next->mapping == first->mapping && next->size == first->size &&
+                    next->to_device == first->to_device && next->name == first->name;
+    if (!is_alike || next->staging || first[1].host < first->host + first->size ||
+        next->host != first->host + rows * (first[1].host - first->host))
+      break;
+  }
+  return rows;
+}
+
 static ferry_status copy(struct ferry_omp_construct *construct,
-                         const struct ferry_omp_transfer *transfer) {
+                         const struct ferry_omp_transfer *transfer, size_t rows) {
+  for (const struct ferry_omp_transfer *row = transfer; row < transfer + rows; row++)
+    FERRY_OMP_LOG(LOG_TRANSFER, construct->device->number, construct->at, "copying %s %s %p",
+                  ferry_omp_describe(row->name, row->host, row->size).text,
+                  row->to_device ? "to" : "from", ferry_omp_translate(row->mapping, row->host));
   void *host = transfer->staging ? transfer->staging : (void *)transfer->host;
   void *device = ferry_omp_translate(transfer->mapping, transfer->host);
-  FERRY_OMP_LOG(LOG_TRANSFER, construct->device->number, construct->at, "copying %s %s %p",
-                ferry_omp_describe(transfer->name, transfer->host, transfer->size).text,
-                transfer->to_device ? "to" : "from", device);
   struct ferry_omp_origin origin;
-  ferry_status status = ferry_queue_copy(
-      construct->queue, transfer->to_device ? device : host, transfer->to_device ? host : device,
-      transfer->size, ferry_omp_origin(construct, transfer->action, transfer->name, &origin));
+  struct ferry_copy request = {
+      .to = transfer->to_device ? device : host,
+      .from = transfer->to_device ? host : device,
+      .size = transfer->size,
+      .origin = ferry_omp_origin(construct, transfer->action, transfer->name, &origin)};
+  size_t pitch = rows > 1 ? transfer[1].host - transfer->host : transfer->size;
+  struct ferry_pitches pitches = {.row = pitch, .slice = pitch * rows};
+  struct ferry_box box = {.rows = rows, .slices = 1, .to = pitches, .from = pitches};
+  ferry_status status = ferry_queue_copy_box(construct->queue, &request, &box);
   if (!status)
     return NULL;
   return ferry_status_note(status, "copying %s",
@@ -119,8 +140,10 @@ static ferry_status copy_unlocked(struct ferry_omp_construct *construct) {
 
   ferry_status status = NULL;
   pthread_mutex_unlock(&construct->device->table.lock);
-  for (size_t i = 0; i < construct->transfers.count && !status; i++)
-    status = copy(construct, &construct->transfers.items[i]);
+  for (size_t i = 0, rows; i < construct->transfers.count && !status; i += rows) {
+    rows = count_rows(&construct->transfers.items[i], construct->transfers.count - i);
+    status = copy(construct, &construct->transfers.items[i], rows);
+  }
   status = ferry_status_first(status, ferry_queue_finish(construct->queue));
   pthread_mutex_lock(&construct->device->table.lock);
 

@@ -1,21 +1,17 @@
 /* target update. Whatever part of an item is not mapped is left alone. */
 #include "api/openmp/library.h"
+#include "api/openmp/section.h"
 #include "api/openmp/step.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { MAX_DIMENSIONS = 16 };
-
 static ferry_status update_range(struct ferry_omp_construct *construct,
-                                 const struct ferry_omp_item *item, uintptr_t begin, size_t size) {
+                                 const struct ferry_omp_item *item) {
+  uintptr_t begin = item->begin;
+  size_t size = item->size;
   const struct ferry_omp_table *table = &construct->device->table;
   struct ferry_omp_mapping *mapping = ferry_omp_table_find(table, begin, size);
   if ((item->type & MAP_PRESENT) && !ferry_omp_shares_memory() &&
       (!mapping || (size && !ferry_omp_mapping_contains(mapping, begin, size))))
-    return ferry_omp_fail_absent(
-        construct, &(struct ferry_omp_item){.name = item->name, .begin = begin, .size = size});
+    return ferry_omp_fail_absent(construct, item);
   if (!(item->type & (MAP_TO | MAP_FROM)))
     return NULL;
 
@@ -34,128 +30,78 @@ static ferry_status update_range(struct ferry_omp_construct *construct,
   return NULL;
 }
 
-/* What the source says of the dimensions in "a[1:2:3][4:5]", the last first. */
-struct written {
-  size_t count;
-  bool has_subscript;
-  uint64_t steps[MAX_DIMENSIONS]; /* 0 if not written as a number */
-};
-
-static struct written read_dimensions(const char *text) {
-  struct written written = {0};
-  int depth = 0, colons = 0;
-  const char *last_colon = NULL;
-  for (const char *at = text + strlen(text); at-- > text && written.count < MAX_DIMENSIONS;) {
-    if (!depth && *at != ']')
-      break;
-    depth += (*at == ']' || *at == ')') - (*at == '[' || *at == '(');
-    if (*at == ':' && depth == 1 && !colons++)
-      last_colon = at;
-    if (depth)
-      continue;
-    char *end = NULL;
-    uint64_t step = colons < 2 ? 1 : strtoull(last_colon + 1, &end, 0);
-    written.steps[written.count++] = !end || *end == ']' ? step : 0;
-    written.has_subscript |= !colons;
-    colons = 0;
-  }
-  return written;
-}
-
-static ferry_status fail_strided(const struct ferry_omp_item *item, const char *advice) {
-  return ferry_fail(FERRY_UNSUPPORTED,
-                    "clang 22 does not say where the strided section '%s' starts; %s",
-                    ferry_omp_variable_text(item->name).text, advice);
-}
-
-/* A struct's item spans its listed members, so it starts where its only member does. */
-static ferry_status find_member_start(const struct ferry_omp_construct *construct,
-                                      const struct ferry_omp_item *item, uintptr_t *out_start) {
-  const struct ferry_omp_item *end = construct->items.items + construct->items.count;
-  uint64_t parent = item->type & MAP_MEMBER_OF;
-  if ((item[-1].type & MAP_MEMBER_OF) ||
-      (item + 1 < end && (item[1].type & MAP_MEMBER_OF) == parent))
-    return fail_strided(item, "update it in a directive without other members of its struct");
-  *out_start = item[-1].begin;
-  return NULL;
-}
-
-/* Clang gives each dimension's first index, and its stride as the step times the size of a row. The
- * size of a row alone is known only for the innermost, so the others' come from the source text. */
-static ferry_status find_start(const struct ferry_omp_construct *construct,
-                               const struct ferry_omp_item *item, uintptr_t *out_start) {
-  struct ferry_omp_text name = ferry_omp_variable_text(item->name);
-  struct written written = read_dimensions(name.text);
-  static atomic_flag warned = ATOMIC_FLAG_INIT;
-  if (!name.text[0] && !atomic_flag_test_and_set(&warned))
-    ferry_warn("a strided update copies the wrong elements if it has a plain subscript, as in "
-               "a[1][0:4:2]; build with ferry cc or with -g to have that checked");
-  if (written.has_subscript)
-    return fail_strided(item, "write each subscript [i] as the section [i:1]");
-  if (item->type & MAP_MEMBER_OF)
-    return find_member_start(construct, item, out_start);
-  const struct ferry_omp_dimension *dimensions = (const struct ferry_omp_dimension *)item->begin;
-  size_t innermost = item->size - 2;
-  *out_start = item->base + dimensions[innermost].offset * dimensions[innermost + 1].stride_bytes;
-  for (size_t i = 0; i < innermost; i++) {
-    if (!dimensions[i].offset)
-      continue;
-    uint64_t step = written.steps[innermost - i];
-    if (!step)
-      return fail_strided(item, name.text[0] ? "write the steps of outer dimensions as numbers"
-                                             : "build with ferry cc or with -g");
-    *out_start += dimensions[i].offset * (dimensions[i].stride_bytes / step);
-  }
-  return NULL;
-}
-
-static ferry_status update_strided(struct ferry_omp_construct *construct,
-                                   const struct ferry_omp_item *item, size_t depth,
-                                   uintptr_t start) {
-  const struct ferry_omp_dimension *dimension =
-      (const struct ferry_omp_dimension *)item->begin + depth;
-  if (depth == item->size - 1)
-    return update_range(construct, item, start, dimension->stride_bytes);
-  if (depth == item->size - 2 && dimension->stride_bytes == dimension[1].stride_bytes)
-    return update_range(construct, item, start, dimension->count * dimension->stride_bytes);
-  for (uint64_t i = 0; i < dimension->count; i++)
-    FERRY_TRY(update_strided(construct, item, depth + 1, start + i * dimension->stride_bytes));
-  return NULL;
-}
-
-/* Sets the item's size to its number of dimensions. Clang passes that only if the last section's
- * length is a constant, and otherwise that section's bytes. */
-static ferry_status count_dimensions(struct ferry_omp_item *item) {
-  const struct ferry_omp_dimension *dimensions = (const struct ferry_omp_dimension *)item->begin;
-  for (size_t i = 1; i <= MAX_DIMENSIONS; i++) {
-    struct ferry_omp_dimension last = dimensions[i];
-    if (last.offset == 0 && last.count == 1 &&
-        (item->size == i + 1 || item->size == dimensions[i - 1].count * last.stride_bytes)) {
-      item->size = i + 1;
-      return NULL;
-    }
-  }
-  return ferry_fail(FERRY_UNSUPPORTED, "the strided section '%s' has more than %d dimensions",
-                    ferry_omp_variable_text(item->name).text, MAX_DIMENSIONS);
-}
-
 static ferry_status plan_update(struct ferry_omp_construct *construct) {
-  for (size_t i = 0; i < construct->items.count; i++) {
-    struct ferry_omp_item *item = &construct->items.items[i];
-    if (!ferry_omp_item_maps(item))
-      continue;
-    if (item->type & MAP_STRIDED) {
-      uintptr_t start = 0;
-      FERRY_TRY(count_dimensions(item));
-      FERRY_TRY(find_start(construct, item, &start));
-      FERRY_TRY(update_strided(construct, item, 0, start));
-    } else {
-      FERRY_TRY(update_range(construct, item, item->begin, item->size));
-    }
-  }
+  for (size_t i = 0; i < construct->items.count; i++)
+    if (ferry_omp_item_maps(&construct->items.items[i]))
+      FERRY_TRY(update_range(construct, &construct->items.items[i]));
   return NULL;
 }
 
-ferry_status ferry_omp_update(struct ferry_omp_construct *construct) {
+/* Adds an item for each contiguous run of the section's dimensions from `depth` on. */
+static ferry_status add_runs(struct ferry_omp_construct *construct,
+                             const struct ferry_omp_section *section, size_t depth,
+                             uintptr_t start) {
+  if (depth == section->rank) {
+    struct ferry_omp_item run = section->first;
+    run.base = run.begin = start;
+    return ferry_omp_construct_add(construct, run, section->mapper);
+  }
+  const struct ferry_omp_dimension *dimension = &section->dimensions[depth];
+  for (int64_t i = 0; i < dimension->count; i++)
+    FERRY_TRY(add_runs(construct, section, depth + 1, start + i * dimension->stride_bytes));
+  return NULL;
+}
+
+static ferry_status add_section(struct ferry_omp_construct *construct,
+                                struct ferry_omp_section *section) {
+  for (size_t i = 0; i < section->rank; i++) {
+    const struct ferry_omp_dimension *dimension = &section->dimensions[i];
+    if (dimension->count < 0 || dimension->stride_bytes < 0)
+      return ferry_fail(FERRY_INVALID, "the array section '%s' has a negative %s",
+                        ferry_omp_variable_text(section->first.name).text,
+                        dimension->count < 0 ? "length" : "step");
+  }
+  /* Inner dimensions that leave no gaps join the run. */
+  for (; section->rank; section->rank--) {
+    const struct ferry_omp_dimension *inner = &section->dimensions[section->rank - 1];
+    if (inner->count != 1 && (size_t)inner->stride_bytes != section->first.size)
+      break;
+    section->first.size *= inner->count;
+  }
+  return add_runs(construct, section, 0, section->first.begin);
+}
+
+/* Reads the run of items that starts at `*index`, and moves past it. */
+static ferry_status read_section(const struct ferry_omp_clauses *clauses, int32_t *index,
+                                 struct ferry_omp_section *section) {
+  int32_t first = *index;
+  uint64_t following = section->first.size - (uint64_t)FERRY_OMP_SECTION_MARK;
+  if (!following || following >= (uint64_t)(clauses->count - first))
+    return ferry_omp_read_stock_section(clauses, (*index)++, section);
+
+  section->rank = following - 1;
+  if (section->rank > FERRY_OMP_MAX_RANK)
+    return ferry_omp_fail_rank(section);
+  for (size_t i = 0; i < section->rank; i++) {
+    section->dimensions[i].count = clauses->sizes[first + 1 + i];
+    section->dimensions[i].stride_bytes = (intptr_t)clauses->begins[first + 1 + i];
+  }
+  section->first.size = (size_t)clauses->begins[first + following];
+  section->first.name = clauses->names ? clauses->names[first + following] : NULL;
+  *index += 1 + (int32_t)following;
+  return NULL;
+}
+
+ferry_status ferry_omp_update(struct ferry_omp_construct *construct,
+                              const struct ferry_omp_clauses *clauses) {
+  for (int32_t i = 0; i < clauses->count;) {
+    struct ferry_omp_section section;
+    section.first = ferry_omp_clause_item(clauses, i);
+    section.mapper = clauses->mappers ? clauses->mappers[i] : NULL;
+    /* An update moves data and attaches no pointer. */
+    section.first.type &= ~(MAP_POINTER_AND_OBJECT | MAP_STRIDED);
+    FERRY_TRY(read_section(clauses, &i, &section));
+    FERRY_TRY(add_section(construct, &section));
+  }
   return ferry_omp_run_step(construct, plan_update);
 }

@@ -1,0 +1,253 @@
+// Rewrites the OpenMP pragmas that clang 22 compiles wrongly, into others that mean the same. This
+// happens on their tokens, because clang decides what a region captures while it parses. The host's
+// pass and the device's rewrite a target region alike, so they agree on its variables.
+#pragma once
+
+#include "plugin/openmp/metadirective.h"
+#include "plugin/openmp/omitted_lengths.h"
+
+#include <clang/Lex/Pragma.h>
+
+namespace ferry {
+
+class PragmaRewriter {
+public:
+  TokenWriter out;
+
+  PragmaRewriter(Preprocessor &preprocessor, SourceLocation where, bool in_target)
+      : out(preprocessor, where), preprocessor(preprocessor), where(where), in_target(in_target) {}
+
+  // Whether `write` must be given the pragma's statement.
+  static bool needs_statement(const Pragma &pragma, bool in_target) {
+    return pragma.has_statement() &&
+           (pragma.kind == llvm::omp::OMPD_metadirective || conditional_nowait(pragma) ||
+            (in_target && pragma.kind == llvm::omp::OMPD_task));
+  }
+
+  void write(const Pragma &pragma, TokenRange statement) {
+    if (const Phrase *clause = unparsable_clause(pragma)) {
+      refuse(clause->whole[0], "clang 22 does not implement the '" + clause->name + "' clause");
+      out << statement;
+    } else if (pragma.kind == llvm::omp::OMPD_metadirective) {
+      write_metadirective(pragma, statement);
+    } else if (const Phrase *nowait = conditional_nowait(pragma)) {
+      write_nowait(pragma, *nowait, statement);
+    } else if (pragma.kind == llvm::omp::OMPD_target_update && out.language().OpenMP >= 50) {
+      TokenWriter line = writer();
+      line << pragma.name;
+      for (const Phrase &clause : pragma.clauses)
+        write_with_lengths(line, clause);
+      out.add_pragma(line.tokens);
+      out << statement;
+    } else if (scans_with_buffer(pragma)) {
+      write_scan(pragma);
+      out << statement;
+    } else {
+      out.add_pragma(pragma.whole);
+      if (in_target && pragma.kind == llvm::omp::OMPD_task)
+        let_task_capture_globals(statement);
+      out << statement;
+    }
+  }
+
+private:
+  Preprocessor &preprocessor;
+  SourceLocation where;
+  bool in_target;
+
+  TokenWriter writer() const { return {preprocessor, where}; }
+
+  void refuse(const Token &token, const Twine &message) const {
+    DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+    diagnostics.Report(token.getLocation(),
+                       diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
+        << message.str();
+  }
+
+  // Clang knows these names but does not read past them, so it reports them for ever.
+  static const Phrase *unparsable_clause(const Pragma &pragma) {
+    for (StringRef name : {"induction", "safesync"})
+      if (const Phrase *clause = pragma.find(name))
+        return clause;
+    return nullptr;
+  }
+
+  // The test is kept from being folded. Target regions on one line are told apart by their order,
+  // and only the host's pass would drop a branch that is never taken.
+  void write_branches(TokenRange test, TokenRange then, TokenRange otherwise,
+                      TokenRange statement) {
+    out << "if ( __extension__ ( { volatile int __ferry_holds = (" << test
+        << ") ? 1 : 0 ; __ferry_holds ; } ) ) {";
+    write(Pragma(then), statement);
+    out << "} else {";
+    write(Pragma(otherwise), statement);
+    out << "}";
+  }
+
+  // Clang ignores the argument of nowait, which OpenMP 6.0 added.
+  static const Phrase *conditional_nowait(const Pragma &pragma) {
+    const Phrase *clause = pragma.find("nowait");
+    return clause && !clause->argument.empty() ? clause : nullptr;
+  }
+
+  void write_nowait(const Pragma &pragma, const Phrase &clause, TokenRange statement) {
+    Tokens waiting = pragma.without(clause);
+    write_branches(clause.argument, (writer() << waiting << "nowait").tokens, waiting, statement);
+  }
+
+  // Clang does not capture a global variable that the body of a task names, so the device would
+  // look for it among its own globals. Within any inner construct it does, and on a device a
+  // taskgroup costs nothing. `cancel` must stay directly inside the task.
+  void let_task_capture_globals(TokenRange statement) {
+    if (!has_word(statement, "cancel") && !has_word(statement, "cancellation"))
+      out.add_pragma((writer() << "taskgroup").tokens);
+  }
+
+  // For a scan, clang keeps every iteration's value in a buffer on the stack. Each thread has its
+  // own, unless the directive also starts the threads and they can reach its stack.
+  bool scans_with_buffer(const Pragma &pragma) const {
+    using namespace llvm::omp;
+    bool on_device = in_target || preprocessor.getLangOpts().OpenMPIsTargetDevice;
+    bool is_wrong = pragma.kind == OMPD_for || pragma.kind == OMPD_for_simd;
+    is_wrong |= on_device && (pragma.kind == OMPD_parallel_for || //
+                              pragma.kind == OMPD_parallel_for_simd);
+    return is_wrong && llvm::any_of(pragma.clauses, [](const Phrase &clause) {
+             return clause.name == "reduction" && has_word(clause.argument.take_front(1), "inscan");
+           });
+  }
+
+  // One thread runs the loop as `simd`, whose scan needs no buffer.
+  void write_scan(const Pragma &pragma) {
+    static const StringRef for_team[] = {"private", "firstprivate", "shared", "copyin", "nowait"};
+    static const StringRef for_loop[] = {"reduction", "lastprivate", "linear", "collapse"};
+    TokenWriter team = writer(), loop = writer();
+    team << (isOpenMPParallelDirective(pragma.kind) ? "parallel num_threads ( 1 )" : "single");
+    loop << "simd";
+    for (const Phrase &clause : pragma.clauses) {
+      bool privatises = clause.name == "default" && !has_word(clause.argument, "none");
+      if (privatises || llvm::is_contained(for_team, clause.name))
+        team << clause.whole;
+      else if (llvm::is_contained(for_loop, clause.name))
+        loop << clause.whole;
+      if (clause.name == "lastprivate")
+        refuse_if_firstprivate(pragma, clause);
+    }
+    out.add_pragma(team.tokens);
+    out.add_pragma(loop.tokens);
+  }
+
+  void refuse_if_firstprivate(const Pragma &pragma, const Phrase &lastprivate) const {
+    for (const Phrase &clause : pragma.clauses)
+      for (const Token &name : lastprivate.argument)
+        if (clause.name == "firstprivate" && name.is(tok::identifier) &&
+            has_word(clause.argument, word_of(name)))
+          refuse(name, "in a loop with a scan, a variable cannot be both firstprivate and "
+                       "lastprivate; use two variables");
+  }
+
+  // `teams` must be the only statement of its target region, and `error` may stand outside any
+  // function.
+  static bool can_branch(const Pragma &metadirective) {
+    bool is_executable = false;
+    for (const Phrase &clause : metadirective.clauses) {
+      OpenMPDirectiveKind kind = Pragma::variant_of(clause).kind;
+      if (isOpenMPNestingTeamsDirective(kind))
+        return false;
+      is_executable |= llvm::omp::getDirectiveCategory(kind) == llvm::omp::Category::Executable;
+    }
+    return is_executable;
+  }
+
+  // Branches on the first dynamic clause. Each branch is a metadirective with one fewer.
+  void write_metadirective(const Pragma &pragma, TokenRange statement) {
+    TokenWriter settled = writer();
+    settled << pragma.name;
+    const Phrase *tested = nullptr;
+    WhenClause first;
+    for (const Phrase &clause : pragma.clauses) {
+      if (clause.name != "when") {
+        settled << clause.whole;
+        continue;
+      }
+      WhenClause when = WhenReader(preprocessor, where, can_branch(pragma)).read(clause);
+      if (when.construct)
+        return refuse(*when.construct, "clang 22 never matches a 'construct' selector in a "
+                                       "metadirective; for device code, use device={kind(nohost)}");
+      if (tested && !when.condition.empty()) {
+        if (!first.is_only_dynamic || !when.is_only_dynamic)
+          settled << clause.whole;
+        continue;
+      }
+      settled << "when (" << when.selectors << ":" << Pragma::variant_of(clause).whole << ")";
+      if (!when.condition.empty()) {
+        tested = &clause;
+        first = when;
+      }
+    }
+    if (tested)
+      return write_branches(first.condition, settled.tokens, pragma.without(*tested), statement);
+    if (!pragma.clauses.empty())
+      out.add_pragma(settled.tokens);
+    out << statement;
+  }
+};
+
+// Stands in for the parser's own handler of `#pragma omp`.
+class PragmaReader : public PragmaHandler {
+public:
+  PragmaReader() : PragmaHandler("omp") {}
+
+  void HandlePragma(Preprocessor &preprocessor, PragmaIntroducer introducer, Token &) override {
+    Tokens line;
+    Token token;
+    for (preprocessor.Lex(token); !token.isOneOf(tok::eod, tok::eof); preprocessor.Lex(token))
+      line.push_back(token);
+    Pragma pragma(line);
+
+    // The pragmas of a target region are handled while its statement is read.
+    StatementReader reader(preprocessor);
+    bool was_in_target = in_target;
+    in_target |= starts_target(pragma);
+    if (starts_target(pragma) || PragmaRewriter::needs_statement(pragma, in_target))
+      reader.read();
+    in_target = was_in_target;
+
+    PragmaRewriter rewriter(preprocessor, introducer.Loc, in_target);
+    rewriter.write(pragma, reader.statement);
+    const Tokens &result = (rewriter.out << reader.beyond).tokens;
+    auto stream = std::make_unique<Token[]>(result.size());
+    llvm::copy(result, stream.get());
+    preprocessor.EnterTokenStream(std::move(stream), result.size(), true, false);
+  }
+
+private:
+  bool in_target = false;
+
+  static bool starts_target(const Pragma &pragma) {
+    if (pragma.kind != llvm::omp::OMPD_metadirective)
+      return isOpenMPTargetExecutionDirective(pragma.kind);
+    return llvm::any_of(pragma.clauses, [](const Phrase &clause) {
+      return starts_target(Pragma::variant_of(clause));
+    });
+  }
+};
+
+class OpenMPPragmas : public Mend {
+public:
+  using Mend::Mend;
+  static bool applies(const CompilerInstance &compiler) { return compiler.getLangOpts().OpenMP; }
+
+  // The parser exists by now. Handlers are removed by name, so the parser removes this one in the
+  // end.
+  void InitializeSema(Sema &) override {
+    compiler.getPreprocessor().RemovePragmaHandler(&reader);
+    compiler.getPreprocessor().AddPragmaHandler(&reader);
+  }
+
+private:
+  PragmaReader reader;
+};
+
+const Registration<OpenMPPragmas> openmp_pragmas;
+
+} // namespace ferry

@@ -1,0 +1,77 @@
+// The base of the mends that look at OpenMP directives after clang has checked them.
+#pragma once
+
+#include "plugin/mend.h"
+
+#include <clang/AST/StmtOpenMP.h>
+
+namespace ferry {
+
+class DirectiveMend : public Mend {
+public:
+  using Mend::Mend;
+  static bool applies(const CompilerInstance &compiler) { return compiler.getLangOpts().OpenMP; }
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *declaration : group)
+      search(declaration);
+    return true;
+  }
+
+  void HandleInlineFunctionDefinition(FunctionDecl *function) override { search(function); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override { search(variable); }
+
+protected:
+  // Called once for each directive, but not in a template before it is instantiated.
+  virtual void mend(OMPExecutableDirective &) {}
+  // Likewise for each declaration of local variables.
+  virtual void mend_locals(DeclStmt &) {}
+
+  // The innermost lambda or captured statement around the directive, or null.
+  const Stmt *enclosing = nullptr;
+
+private:
+  llvm::DenseSet<const Stmt *> seen;
+
+  void search(Decl *declaration) {
+    if (declaration->isTemplated() || compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    if (auto *function = dyn_cast<FunctionDecl>(declaration)) {
+      if (function->doesThisDeclarationHaveABody())
+        search(function->getBody(), nullptr);
+    } else if (auto *variable = dyn_cast<VarDecl>(declaration)) {
+      search(variable->getInit(), nullptr);
+    } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(declaration)) {
+      for (Decl *member : cast<DeclContext>(declaration)->decls())
+        search(member);
+    }
+  }
+
+  void search(Stmt *statement, const Stmt *around) {
+    if (!statement)
+      return;
+    auto *directive = dyn_cast<OMPExecutableDirective>(statement);
+    if (directive && seen.insert(directive).second) {
+      enclosing = around;
+      mend(*directive);
+    }
+    if (auto *locals = dyn_cast<DeclStmt>(statement))
+      mend_locals(*locals);
+    if (auto *lambda = dyn_cast<LambdaExpr>(statement)) {
+      if (!lambda->isGenericLambda())
+        search(lambda->getBody(), lambda);
+    } else if (auto *captured = dyn_cast<CapturedStmt>(statement)) {
+      search(captured->getCapturedStmt(), captured);
+    } else {
+      for (Stmt *child : statement->children())
+        search(child, around);
+    }
+  }
+};
+
+// Clang hands out a directive's parts as read-only arrays, though they are its own to change.
+template <class Item> MutableArrayRef<Item> writable(ArrayRef<Item> items) {
+  return {const_cast<Item *>(items.data()), items.size()};
+}
+
+} // namespace ferry
