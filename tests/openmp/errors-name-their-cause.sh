@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
   case 6:;
 #pragma omp target data map(grid)
     {
-#pragma omp target update to(grid[1:2:n][0:2])
+#pragma omp target update to(grid[1:-n][0:2])
     }
   case 7:;
 #pragma omp target enter data map(alloc: argv[0:1L << 44])
@@ -55,7 +55,7 @@ refuses 'error: errors.c:17:1: ' ./errors 3
 exits 134 ./errors 4
 has err 'errors.c:23.*n == 77'
 refuses "'a\[0:-n\]' has a negative length" ./errors 5
-refuses "strided section 'grid\[1:2:n\]\[0:2\]'.*as numbers" ./errors 6
+refuses "section 'grid\[1:-n\]\[0:2\]' has a negative length" ./errors 6
 refuses "errors.c:32:1: mapping 'argv\[0:1L << 44\]'" ./errors 7
 exits 0 ./errors 8
 has err 'omp_target_memcpy: the destination is a null pointer'

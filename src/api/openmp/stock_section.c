@@ -15,7 +15,7 @@ struct record {
 
 /* One pair of brackets in the name. */
 struct brackets {
-  bool is_section, is_literal;
+  bool is_section;
   int64_t step; /* 0 if it is not written as a number */
 };
 
@@ -39,7 +39,6 @@ static struct written read_brackets(const char *name) {
       continue;
     struct brackets *brackets = &written.items[written.count++];
     brackets->is_section = colons > 0;
-    brackets->is_literal = at[1 + strspn(at + 1, "0123456789:+-* ")] == ']';
     brackets->step = 1;
     if (colons == 2 && last_colon[1] != ']') {
       char *end;
@@ -57,18 +56,6 @@ static ferry_status fail_unclear(const struct ferry_omp_section *section) {
                     "this program does not say exactly which elements the section '%s' has; "
                     "compile it again with ferry cc",
                     name.text[0] ? name.text : "with gaps");
-}
-
-/* Clang calls a section contiguous unless constants prove that it has gaps. */
-static bool may_have_gaps(const struct written *written) {
-  bool has_variable_inside = false;
-  for (size_t i = 0; i < written->count; i++) {
-    const struct brackets *brackets = &written->items[i];
-    if (brackets->step != 1 || (brackets->is_section && has_variable_inside))
-      return true;
-    has_variable_inside |= !brackets->is_literal;
-  }
-  return false;
 }
 
 /* The item's size is its number of records, if the last section's length is a constant. Otherwise
@@ -97,8 +84,10 @@ ferry_status ferry_omp_read_stock_section(const struct ferry_omp_clauses *clause
   struct ferry_omp_item *first = &section->first;
   struct written written = read_brackets(ferry_omp_variable_text(first->name).text);
   section->rank = 0;
+  /* Clang calls a section contiguous unless constants prove that it has gaps. The name of such an
+   * item shows a variable step, but it ends before any inner dimension. */
   if (!(clauses->types[index] & MAP_STRIDED))
-    return may_have_gaps(&written) ? fail_unclear(section) : NULL;
+    return written.count && written.items[0].step != 1 ? fail_unclear(section) : NULL;
 
   const struct record *records = (const struct record *)first->begin;
   size_t rank = section->rank = rank_of(records, (int64_t)first->size);
