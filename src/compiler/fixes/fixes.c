@@ -25,6 +25,7 @@ static ferry_status verify_functions(LLVMModuleRef module) {
 #define MANAGED_STORAGE {"fix-managed-storage", .module = ferry_fix_managed_storage}
 
 static const struct ferry_pass device_passes[] = {
+    {"fix-atomic-scopes", .module = ferry_fix_atomic_scopes, .only = FERRY_FOR_NVIDIA},
     MANAGED_STORAGE,
     {"fix-constructor-keys", .module = ferry_fix_constructor_keys, .only = FERRY_FOR_AMD},
     {"fix-by-value-objects", .module = ferry_fix_by_value_objects, .only = FERRY_FOR_NVIDIA},
