@@ -1,5 +1,7 @@
 #include "request/jit.h"
 
+#include "image/elf.h"
+#include "image/unsized.h"
 #include "request/request.h"
 #include "support/alloc.h"
 #include "support/cache.h"
@@ -9,13 +11,17 @@
 #define BITCODE_SUFFIX "bc"
 #define PTX_SUFFIX "ptx"
 
-ferry_status ferry_jit_add(struct ferry_jit *jit, const struct ferry_image *image,
-                           const char *name) {
+void ferry_jit_raise_arch(struct ferry_jit *jit, const struct ferry_arch *arch) {
   /* The device libraries need at least this. */
   if (!jit->arch.vendor)
-    FERRY_TRY(ferry_arch_parse(NULL, FERRY_PORTABLE_ARCH, &jit->arch));
-  if (ferry_arch_sm(&image->arch) > ferry_arch_sm(&jit->arch))
-    jit->arch = image->arch;
+    jit->arch = (struct ferry_arch){.vendor = FERRY_NVIDIA, .processor = FERRY_PORTABLE_ARCH};
+  if (ferry_arch_sm(arch) > ferry_arch_sm(&jit->arch))
+    jit->arch = *arch;
+}
+
+ferry_status ferry_jit_add(struct ferry_jit *jit, const struct ferry_image *image,
+                           const char *name) {
+  ferry_jit_raise_arch(jit, &image->arch);
   struct ferry_buffer storage = {0};
   struct ferry_image plain = {.kind = image->kind, .arch = image->arch};
   ferry_status status = ferry_image_contents(image, &storage, &plain.bytes);
@@ -30,7 +36,8 @@ ferry_status ferry_jit_add(struct ferry_jit *jit, const struct ferry_image *imag
 static struct ferry_hash key_of(const struct ferry_jit *jit) {
   static const char *const libraries[] = {"lib/ferry/nvptx64/libc.bc", "lib/ferry/nvptx64/libm.bc",
                                           "lib/ferry/nvptx64/openmp.bc"};
-  const bool options[] = {jit->unoptimised, jit->keeps_functions, jit->keeps_lines};
+  const bool options[] = {jit->unoptimised, jit->is_for_driver, jit->is_relocatable,
+                          jit->keeps_lines};
   struct ferry_hash key = {0};
   ferry_hash_add_text(&key, "jit");
   ferry_layout_hash_compiler(&key);
@@ -58,22 +65,41 @@ static ferry_status explain_undefined(const struct ferry_reply *reply) {
   return status;
 }
 
-static ferry_status run_link(const struct ferry_jit *jit, const char *ptx_path,
-                             struct ferry_buffer *out_bitcode) {
+/* `foreign` has the symbols that stay undefined. */
+static ferry_status send_request(const struct ferry_jit *jit, const char *ptx_path,
+                                 const struct ferry_strings *foreign,
+                                 struct ferry_buffer *out_bitcode, struct ferry_reply *out_reply) {
   struct ferry_arch_name arch = ferry_arch_name(&jit->arch);
   struct ferry_request request = {.kind = FERRY_REQUEST_LINK,
                                   .arch = arch.text,
                                   .link = {.level = jit->unoptimised ? "0" : "2",
-                                           .closed_world = !jit->keeps_functions,
+                                           .closed_world = !jit->is_relocatable,
                                            .debug = jit->keeps_lines,
                                            .input_names = jit->names,
+                                           .native_definitions = *foreign,
                                            .code = ptx_path}};
+  return ferry_request_run(request, jit->names.items[0], ferry_buffer_bytes(&jit->inputs),
+                           out_bitcode, out_reply);
+}
+
+static ferry_status run_link(const struct ferry_jit *jit, const char *ptx_path,
+                             struct ferry_buffer *out_bitcode) {
+  struct ferry_strings foreign = {0};
+  if (jit->is_for_driver)
+    FERRY_STRINGS_ADD(&foreign, "vprintf", "malloc", "free", "__assertfail");
   struct ferry_reply reply;
-  ferry_status status = ferry_request_run(request, jit->names.items[0],
-                                          ferry_buffer_bytes(&jit->inputs), out_bitcode, &reply);
+  ferry_status status = send_request(jit, ptx_path, &foreign, out_bitcode, &reply);
+  if (!status && reply.outcome == FERRY_OUTCOME_UNDEFINED && jit->is_relocatable) {
+    struct ferry_undefined_use use;
+    for (size_t i = 0; ferry_reply_undefined(&reply, i, &use); i++)
+      ferry_strings_add(&foreign, use.symbol);
+    ferry_reply_free(&reply);
+    status = send_request(jit, ptx_path, &foreign, out_bitcode, &reply);
+  }
   if (!status && reply.outcome == FERRY_OUTCOME_UNDEFINED)
     status = explain_undefined(&reply);
   ferry_reply_free(&reply);
+  ferry_strings_free(&foreign);
   return status;
 }
 
@@ -106,9 +132,41 @@ ferry_status ferry_jit_link(const struct ferry_jit *jit, struct ferry_buffer *ou
   return NULL;
 }
 
+ferry_status ferry_jit_link_bundle(const struct ferry_jit *jit, bool with_ptx,
+                                   struct ferry_buffer *out_bundle) {
+  struct ferry_buffer bitcode = {0}, ptx = {0};
+  ferry_status status = ferry_jit_link(jit, &bitcode, with_ptx ? &ptx : NULL);
+  struct ferry_image image = {
+      .kind = FERRY_IMAGE_PTX, .arch = jit->arch, .bytes = ferry_buffer_bytes(&ptx)};
+  if (!status && with_ptx)
+    ferry_bundle_append(out_bundle, &image);
+  image.kind = FERRY_IMAGE_BITCODE;
+  image.bytes = ferry_buffer_bytes(&bitcode);
+  if (!status) {
+    ferry_bundle_append(out_bundle, &image);
+    ferry_unsized_end_bundle(out_bundle);
+  }
+  ferry_buffer_free(&bitcode);
+  ferry_buffer_free(&ptx);
+  return status;
+}
+
 void ferry_jit_free(struct ferry_jit *jit) {
   ferry_buffer_free(&jit->inputs);
   ferry_strings_free(&jit->names);
+}
+
+ferry_status ferry_jit_bundle_of_object(struct ferry_bytes object, const char *name,
+                                        struct ferry_bytes *out_bundle) {
+  struct ferry_elf elf;
+  FERRY_TRY(ferry_status_note(ferry_elf_parse(object, &elf), "%s", name));
+  size_t index = ferry_elf_find_section(&elf, FERRY_OBJECT_SECTION);
+  if (!index)
+    return ferry_fail(FERRY_NO_IMAGE,
+                      "%s has no device code that ferry can link; rebuild it with ferry-nvcc -dc",
+                      name);
+  *out_bundle = ferry_elf_section(&elf, index).bytes;
+  return NULL;
 }
 
 ferry_status ferry_jit_to_bitcode(struct ferry_image *image, const char *name, bool unoptimised,

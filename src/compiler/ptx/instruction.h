@@ -60,6 +60,11 @@ extern const struct ptx_rule ptx_integer_rules[], ptx_bit_rules[], ptx_float_rul
     ptx_async_rules[], ptx_thread_rules[], ptx_control_rules[], ptx_matrix_rules[],
     ptx_video_rules[];
 
+/* --- module.c */
+
+/* Gives a module the triple and the data layout of nvptx64. */
+ferry_status ptx_set_target(LLVMModuleRef module);
+
 /* --- statements.c */
 
 /* Adds a label or an instruction. FERRY_UNSUPPORTED gives the instruction's name; any other failure

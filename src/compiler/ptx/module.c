@@ -241,7 +241,7 @@ static ferry_status define_functions(struct translation *translation) {
   return NULL;
 }
 
-static ferry_status set_target(LLVMModuleRef module) {
+ferry_status ptx_set_target(LLVMModuleRef module) {
   LLVMTargetMachineRef machine;
   FERRY_TRY(ferry_machine_create(triple, "", "", LLVMCodeGenLevelNone, &machine));
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
@@ -263,7 +263,7 @@ static ferry_status translate(struct translation *translation, struct ferry_byte
                       NEWEST_VERSION % 10);
   if (syntax->address_bits != 64)
     return ferry_fail(FERRY_UNSUPPORTED, "the PTX must say .address_size 64");
-  FERRY_TRY(set_target(module));
+  FERRY_TRY(ptx_set_target(module));
   FERRY_TRY(add_symbols(translation));
   start_debug_information(translation, name);
   ferry_status status = define_functions(translation);

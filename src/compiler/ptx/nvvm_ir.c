@@ -1,0 +1,103 @@
+/* LLVM's reader upgrades most of NVVM IR by itself. What it leaves are the intrinsics that take a
+ * mode as an operand, as the "NVVM IR Specification" defines them. */
+#include "compiler/ptx/nvvm_ir.h"
+
+#include "compiler/ir/module.h"
+#include "compiler/ptx/instruction.h"
+#include "support/text.h"
+
+#include <llvm-c/IRReader.h>
+#include <string.h>
+
+/* The mode is the second operand, and picks one of four. -1 if it is not such a constant. */
+static int mode_of(LLVMValueRef call) {
+  LLVMValueRef mode = LLVMGetOperand(call, 1);
+  return LLVMIsAConstantInt(mode) && LLVMConstIntGetZExtValue(mode) < 4
+             ? (int)LLVMConstIntGetZExtValue(mode)
+             : -1;
+}
+
+static LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef call, int mode) {
+  static const char *const names[] = {"llvm.nvvm.shfl.sync.idx.i32p", "llvm.nvvm.shfl.sync.up.i32p",
+                                      "llvm.nvvm.shfl.sync.down.i32p",
+                                      "llvm.nvvm.shfl.sync.bfly.i32p"};
+  return ferry_build_call(builder, names[mode], LLVMTypeOf(call),
+                          FERRY_VALUES(LLVMGetOperand(call, 0), LLVMGetOperand(call, 2),
+                                       LLVMGetOperand(call, 3), LLVMGetOperand(call, 4)));
+}
+
+/* A ballot is the first member of the result, and any other vote the second. */
+static LLVMValueRef build_vote(LLVMBuilderRef builder, LLVMValueRef call, int mode) {
+  static const char *const names[] = {"llvm.nvvm.vote.all.sync", "llvm.nvvm.vote.any.sync",
+                                      "llvm.nvvm.vote.uni.sync", "llvm.nvvm.vote.ballot.sync"};
+  unsigned member = mode == 3 ? 0 : 1;
+  LLVMValueRef vote =
+      ferry_build_call(builder, names[mode], LLVMStructGetTypeAtIndex(LLVMTypeOf(call), member),
+                       FERRY_VALUES(LLVMGetOperand(call, 0), LLVMGetOperand(call, 2)));
+  return LLVMBuildInsertValue(builder, LLVMConstNull(LLVMTypeOf(call)), vote, member, "");
+}
+
+static ferry_status replace_calls(LLVMModuleRef module, const char *name, unsigned operand_count,
+                                  LLVMValueRef (*build)(LLVMBuilderRef, LLVMValueRef, int)) {
+  ferry_value_list calls = ferry_calls_of(LLVMGetNamedFunction(module, name));
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+  ferry_status status = NULL;
+  for (size_t i = 0; i < calls.count && !status; i++) {
+    LLVMValueRef call = calls.items[i];
+    LLVMTypeRef result = LLVMTypeOf(call);
+    bool gives_pair =
+        LLVMGetTypeKind(result) == LLVMStructTypeKind && LLVMCountStructElementTypes(result) == 2;
+    ferry_builder_place(builder, call);
+    if (gives_pair && LLVMGetNumArgOperands(call) == operand_count && mode_of(call) >= 0)
+      ferry_replace(call, build(builder, call, mode_of(call)));
+    else
+      status =
+          ferry_fail(FERRY_MALFORMED, "%s gives a pair, and takes %u operands with a constant mode",
+                     name, operand_count);
+  }
+  LLVMDisposeBuilder(builder);
+  free(calls.items);
+  return status;
+}
+
+/* Numba and others reach a mode through a variable or through a function that is inlined. */
+static ferry_status replace_modes(LLVMModuleRef module) {
+  static const char shuffle[] = "llvm.nvvm.shfl.sync.i32", vote[] = "llvm.nvvm.vote.sync";
+  if (!LLVMGetNamedFunction(module, shuffle) && !LLVMGetNamedFunction(module, vote))
+    return NULL;
+  FERRY_TRY(ferry_module_run(module, NULL, "cgscc(inline,function(sroa,early-cse,sccp)),ipsccp"));
+  FERRY_TRY(replace_calls(module, shuffle, 5, build_shuffle));
+  return replace_calls(module, vote, 3, build_vote);
+}
+
+static ferry_status adapt(LLVMModuleRef module) {
+  static const char *const matches[] = {"llvm.nvvm.match.all.sync.i32",
+                                        "llvm.nvvm.match.all.sync.i64"};
+  FERRY_TRY(ptx_set_target(module));
+  for (size_t i = 0; i < FERRY_COUNT(matches); i++) {
+    LLVMValueRef match = LLVMGetNamedFunction(module, matches[i]);
+    FERRY_AUTO_FREE char *name = ferry_format("%sp", matches[i]);
+    if (match)
+      LLVMReplaceAllUsesWith(
+          match,
+          LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0));
+  }
+  /* To NVVM every function may meet the other threads; to LLVM only one that says so. */
+  FERRY_EACH_FUNCTION (function, module)
+    if (!LLVMGetIntrinsicID(function))
+      ferry_attribute_add(function, LLVMAttributeFunctionIndex, "convergent");
+  return replace_modes(module);
+}
+
+ferry_status ferry_nvvm_parse(LLVMContextRef context, struct ferry_bytes text, const char *name,
+                              LLVMModuleRef *out_module) {
+  const char *start = (const char *)text.data;
+  LLVMMemoryBufferRef buffer =
+      LLVMCreateMemoryBufferWithMemoryRangeCopy(start, strnlen(start, text.size), name);
+  char *message;
+  if (!LLVMParseIRInContext(context, buffer, out_module, &message))
+    return ferry_status_note(ferry_module_verify(*out_module) ?: adapt(*out_module), "%s", name);
+  ferry_status status = ferry_fail(FERRY_MALFORMED, "%s", message);
+  LLVMDisposeMessage(message);
+  return status;
+}
