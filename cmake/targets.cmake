@@ -86,6 +86,31 @@ function(ferry_library name)
   endforeach()
 endfunction()
 
+# ferry_filter(NAME [LINKS paths under lib/ferry/cuda]), for a ferry_library.
+# Adds libNAME-filter.so to the toolkit, for linkers other than ferry's, which add no run path. A
+# library without a soname is recorded by its full path, so the program starts anyway. At run time
+# all of its symbols come from libNAME, of which a process must have only one. LINKS are other names
+# for it, for dlopen.
+function(ferry_filter name)
+  cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
+  set(folder lib/ferry/cuda/lib64)
+  get_target_property(uses ${name} LINK_LIBRARIES)
+  add_library(${name}-filter SHARED $<TARGET_OBJECTS:${name}>)
+  target_link_libraries(${name}-filter PRIVATE ${uses})
+  target_link_options(${name}-filter PRIVATE LINKER:--filter=$<TARGET_SONAME_FILE_NAME:${name}>
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -s)
+  # $ORIGIN is the folder of the link by which it was opened, which may lie one level deeper.
+  set_target_properties(${name}-filter PROPERTIES NO_SONAME ON LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/${folder}
+    INSTALL_RPATH "$ORIGIN/../../..;$ORIGIN/../../../.." BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS ${name}-filter LIBRARY DESTINATION ${folder})
+  foreach(link IN LISTS ARG_LINKS)
+    cmake_path(GET link PARENT_PATH from)
+    file(RELATIVE_PATH target /${from} /lib64/lib${name}-filter.so)
+    ferry_link(lib/ferry/cuda/${link} ${target})
+  endforeach()
+endfunction()
+
 # Makes `path`, relative to the root, a symbolic link to `target`, relative to the link.
 function(ferry_link path target)
   cmake_path(GET path PARENT_PATH folder)
