@@ -3,6 +3,13 @@
 
 #include "../vector_types.h"
 
+/* States the scope of the next atomic operation, which clang would drop for NVIDIA. */
+#ifdef __NVPTX__
+extern "C" __device__ void __ferry_atomic_scope(int) __attribute__((nothrow));
+#else
+#define __ferry_atomic_scope(scope) (void)0
+#endif
+
 namespace __ferry {
 
 template <int Size> struct word_of;
@@ -31,11 +38,13 @@ template <int Scope, class T, class Next> __FERRY_DEVICE T update(T *at, Next ne
 
 #define __FERRY_ATOMIC(name, scope, T, builtin)                                                    \
   __FERRY_DEVICE T name(T *__at, T __value) {                                                      \
+    __ferry_atomic_scope(scope);                                                                   \
     return __scoped_atomic_##builtin(__at, __value, __ATOMIC_RELAXED, scope);                      \
   }
 
 #define __FERRY_COMPARE_AND_SWAP(suffix, scope, T)                                                 \
   __FERRY_DEVICE T atomicCAS##suffix(T *__at, T __expected, T __value) {                           \
+    __ferry_atomic_scope(scope);                                                                   \
     __scoped_atomic_compare_exchange(__at, &__expected, &__value, false, __ATOMIC_RELAXED,         \
                                      __ATOMIC_RELAXED, scope);                                     \
     return __expected;                                                                             \
@@ -44,6 +53,7 @@ template <int Scope, class T, class Next> __FERRY_DEVICE T update(T *at, Next ne
 #define __FERRY_ARITHMETIC(suffix, scope, T)                                                       \
   __FERRY_ATOMIC(atomicAdd##suffix, scope, T, fetch_add)                                           \
   __FERRY_DEVICE T atomicExch##suffix(T *__at, T __value) {                                        \
+    __ferry_atomic_scope(scope);                                                                   \
     __scoped_atomic_exchange(__at, &__value, &__value, __ATOMIC_RELAXED, scope);                   \
     return __value;                                                                                \
   }
