@@ -3,6 +3,7 @@
 #define __CUDA_RUNTIME_H__
 
 #include "cuda_runtime_api.h"
+#include "library_types.h"
 
 #ifdef __FERRY_CUDA__
 #include "ferry/libc.h"
@@ -20,6 +21,12 @@
 __FERRY_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value) {
   __atomic_store_n((unsigned *)__handle, __value, __ATOMIC_RELAXED);
 }
+
+/* Thrust 1 and CUB 1 name these in code that only dynamic parallelism reaches. */
+extern "C" __device__ void *cudaGetParameterBuffer(size_t, size_t);
+extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned,
+                                                   cudaStream_t);
+extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance(void);
 #endif
 
 #endif
