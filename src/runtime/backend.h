@@ -6,7 +6,7 @@
 #include "image/image.h"
 #include "runtime/types.h"
 
-/* The runtime's side of an open device. */
+/* The runtime's side of an open device. A back end copies it. */
 struct ferry_backend_host {
   /* For a back end whose device code runs on host threads: call this on an ordinary stack when that
    * code is waiting, to have its calls to the host served now. Returns whether any was. */
@@ -14,6 +14,9 @@ struct ferry_backend_host {
   /* For a launch that makes no progress: whether the host is waiting for a device, and nothing else
    * that the runtime knows of is at work, so that nothing of its own will help the launch. */
   bool (*only_waits)(void);
+  /* Whether an allocation, pinned memory or a program's variable lies this close to the address. */
+  bool (*has_memory_near)(const void *address, size_t distance);
+  bool shares_memory; /* see ferry_device_shares_host_memory */
 };
 
 struct ferry_backend_devices {

@@ -7,18 +7,21 @@ const struct ferry_device_info *ferry_device_info(const struct ferry_device *dev
 }
 
 bool ferry_device_shares_host_memory(const struct ferry_device *device) {
-  return device->shares_host_memory;
+  return device->shares_host_memory ||
+         (device->has_lent_memory && !rt_has(device, FERRY_CAP_CHECKED));
 }
 
 ferry_status rt_device_acquire(struct ferry_device *device) {
-  static const struct ferry_backend_host host = {.attend = ferry_rpc_attend,
-                                                 .only_waits = rt_queues_only_wait};
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   FERRY_TRY(ferry_process_abandoned());
   pthread_once(&once, rt_process_handle_exit);
   pthread_mutex_lock(&device->lock);
   ferry_status status = ferry_status_copy(device->fault);
   if (!status && !device->open) {
+    struct ferry_backend_host host = {.attend = ferry_rpc_attend,
+                                      .only_waits = rt_queues_only_wait,
+                                      .has_memory_near = rt_memory_is_near,
+                                      .shares_memory = device->shares_host_memory};
     status = device->backend->open(device->index, &host, &device->handle);
     device->open = !status;
   }

@@ -89,6 +89,14 @@ bool ferry_memory_identify(const void *address, struct ferry_allocation *out_all
   return false;
 }
 
+bool rt_memory_is_near(const void *address, size_t distance) {
+  pthread_rwlock_rdlock(&lock);
+  const struct ferry_range *last = ferry_ranges_floor(&blocks, (uintptr_t)address + distance);
+  bool near = last && last->start + last->size + distance >= (uintptr_t)address;
+  pthread_rwlock_unlock(&lock);
+  return near || ferry_memory_identify(address, &(struct ferry_allocation){0});
+}
+
 /* Asks the back end, and again with the pool emptied if memory is short. */
 static ferry_status reserve(struct ferry_device *device, enum ferry_memory_kind kind, size_t size,
                             const struct ferry_origin *origin, void **out_address) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/backend.h"
+#include "runtime/rpc/server.h"
 #include "runtime/runtime.h"
 #include "support/alloc.h"
 #include "support/ranges.h"
@@ -46,7 +47,8 @@ struct ferry_device {
   unsigned index;
   struct ferry_device_info info;
   bool shares_host_memory;
-  struct ferry_device *next; /* see rt_devices */
+  atomic_bool has_lent_memory; /* device code has plain host memory from its malloc */
+  struct ferry_device *next;   /* see rt_devices */
   _Atomic(ferry_status) fault;
   struct rt_heap heap;
 
@@ -82,6 +84,7 @@ struct ferry_program {
   void *constructor_arrays;
   void *rpc_buffer;
   struct ferry_rpc_channel *channel;
+  struct ferry_rpc_allocator lender;
 };
 
 struct ferry_kernel {
@@ -146,6 +149,8 @@ ferry_status rt_choose_images(const struct ferry_device_info *device, struct fer
                               struct ferry_images *out_images);
 
 /* memory.c */
+/* See ferry_backend_host.has_memory_near. */
+bool rt_memory_is_near(const void *address, size_t distance);
 /* Whether any block so far has had about 4 GiB or more. */
 bool rt_memory_had_huge_block(void);
 /* Null if the address is already known, as that of an alias is. */

@@ -24,7 +24,8 @@ ferry_status rt_program_add_environment(struct ferry_program *program) {
 
 /* LLVM's GPU libc gets its memory from the host. */
 static void *lend(void *context, size_t size, size_t alignment) {
-  (void)context;
+  struct ferry_device *device = context;
+  device->has_lent_memory = true;
   void *memory;
   return posix_memalign(&memory, FERRY_MAX(alignment, sizeof(max_align_t)), size) ? NULL : memory;
 }
@@ -57,9 +58,10 @@ ferry_status rt_program_add_rpc(struct ferry_program *program, unsigned warp_siz
     ferry_rpc_close(channel);
     return status;
   }
-  static const struct ferry_rpc_allocator host_memory = {.allocate = lend, .release = take_back};
+  program->lender =
+      (struct ferry_rpc_allocator){.context = device, .allocate = lend, .release = take_back};
   if (rt_has(device, FERRY_CAP_HOST_MEMORY))
-    ferry_rpc_lend(channel, &host_memory);
+    ferry_rpc_lend(channel, &program->lender);
   program->channel = channel;
   pthread_mutex_lock(&device->lock);
   FERRY_PUSH(&device->channels, channel);
