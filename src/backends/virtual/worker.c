@@ -4,6 +4,7 @@
 #include "backends/virtual/worker.h"
 
 #include "backends/virtual/observe.h"
+#include "backends/virtual/zone.h"
 #include "support/alloc.h"
 #include "support/clock.h"
 
@@ -179,6 +180,7 @@ uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
   worker->fault = (struct ferry_fault){0};
   struct ferry_float_mode float_mode;
   ferry_float_mode_reset(&float_mode);
+  int memory_rights = ferry_zone_enter();
   job->workers++;
 
   struct residents residents = {0};
@@ -198,6 +200,7 @@ uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
   }
 
   job->workers--;
+  ferry_zone_leave(memory_rights);
   ferry_float_mode_restore(&float_mode);
   uint64_t started = worker->claim.started;
   ferry_worker_return(worker);
