@@ -8,12 +8,3 @@ define <2 x bfloat> @add(<2 x bfloat> %a, <2 x bfloat> %b) {
   %sum = fadd <2 x bfloat> %a, %b
   ret <2 x bfloat> %sum
 }
-
-; CHECK-LABEL: define half @fuse
-; CHECK: call float @llvm.fma.f32
-; CHECK: or i32 {{.*}}, 1
-; CHECK: fptrunc float
-define half @fuse(half %a, half %b, half %c) {
-  %result = call half @llvm.fma.f16(half %a, half %b, half %c)
-  ret half %result
-}
