@@ -1,4 +1,5 @@
-// Large tiles, asynchronous copies, split barriers, wmma, DPX and atomics with an order.
+// Grid barriers, large tiles, asynchronous copies, split barriers, wmma, DPX and atomics with an
+// order.
 #include "check.h"
 
 #include <cooperative_groups.h>
@@ -8,6 +9,7 @@
 #include <cuda_awbarrier_primitives.h>
 #include <cuda_bf16.h>
 #include <cuda_pipeline.h>
+#include <initializer_list>
 #include <mma.h>
 
 namespace cg = cooperative_groups;
@@ -33,6 +35,33 @@ __global__ void use_large_tiles() {
   auto warp = cg::tiled_partition<32>(quarter);
   CHECK(cg::reduce(warp, -self, cg::less<int>()) == -(self | 31));
   CHECK(cg::invoke_one_broadcast(warp, [=] { return self; }) == (self & -32));
+}
+
+/* Each round passes the values on to the next block. */
+__global__ void rotate_around_grid(int *values, bool cooperative) {
+  cg::grid_group grid = cg::this_grid();
+  CHECK(grid.is_valid() == cooperative);
+  int self = grid.thread_rank(), count = grid.size(), value = self;
+  for (int round = 1; round <= 3 && cooperative; round++) {
+    values[self] = value;
+    grid.sync();
+    value = values[(self + blockDim.x) % count];
+    CHECK(value == (self + round * blockDim.x) % count);
+    grid.barrier_wait(grid.barrier_arrive());
+  }
+}
+
+static void check_grid_barrier(int *values) {
+  int can = 0;
+  OK(cudaDeviceGetAttribute(&can, cudaDevAttrCooperativeLaunch, 0));
+  bool cooperative = true;
+  void *arguments[] = {&values, &cooperative};
+  cudaError_t wanted = can ? cudaSuccess : cudaErrorNotSupported;
+  for (int blocks : {3, 2})
+    CHECK(cudaLaunchCooperativeKernel((void *)rotate_around_grid, blocks, 40, arguments) == wanted);
+  CHECK(cudaGetLastError() == wanted);
+  rotate_around_grid<<<2, 32>>>(values, false);
+  OK(cudaDeviceSynchronize());
 }
 
 __global__ void copy_async(const int *numbers) {
@@ -134,6 +163,7 @@ __global__ void use_ordered_atomics(int *words) {
 int main() {
   int *numbers;
   OK(cudaMallocManaged(&numbers, 128 * sizeof(int)));
+  check_grid_barrier(numbers);
   for (int i = 0; i < 128; i++)
     numbers[i] = i;
   check_dpx();

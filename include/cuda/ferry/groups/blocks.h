@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../cuda_runtime.h"
+#include "../sm_90.h"
 
 #define __FERRY_GROUP __device__ __FERRY_INLINE
 
@@ -117,38 +118,26 @@ protected:
   }
 };
 
-/* Clusters begin with sm_90. The host's pass must read code that uses them, but emits none. */
-#ifndef __FERRY_DEVICE_PASS__
-#define _CG_HAS_CLUSTER_GROUP
-#define __FERRY_CLUSTER(builtin, ...) 0
-#elif defined(__NVPTX__) && __CUDA_ARCH__ >= 900
-#define _CG_HAS_CLUSTER_GROUP
-#define __FERRY_CLUSTER(builtin, ...) __nvvm_##builtin(__VA_ARGS__)
-#endif
-#define __FERRY_CLUSTER_REGISTER(name)                                                             \
-  dim3(__FERRY_CLUSTER(read_ptx_sreg_##name##_x), __FERRY_CLUSTER(read_ptx_sreg_##name##_y),       \
-       __FERRY_CLUSTER(read_ptx_sreg_##name##_z))
+#ifdef __FERRY_SM_90
+#define _CG_HAS_CLUSTER_GROUP /* programs test for this name */
 
-#ifdef _CG_HAS_CLUSTER_GROUP
 class cluster_group : public __group_of_blocks<cluster_group, unsigned> {
 public:
-  __FERRY_DEVICE dim3 block_index() { return __FERRY_CLUSTER_REGISTER(cluster_ctaid); }
-  __FERRY_DEVICE dim3 dim_blocks() { return __FERRY_CLUSTER_REGISTER(cluster_nctaid); }
+  __FERRY_DEVICE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  __FERRY_DEVICE dim3 dim_blocks() { return __clusterDim(); }
   __FERRY_DEVICE unsigned query_shared_rank(const void *address) {
-    return __FERRY_CLUSTER(getctarank, (void *)address);
+    return __cluster_query_shared_rank(address);
   }
   template <class T> __FERRY_DEVICE T *map_shared_rank(T *address, int rank) {
-    return (T *)__FERRY_CLUSTER(mapa, (void *)address, rank);
+    return (T *)__cluster_map_shared_rank(address, rank);
   }
 
   struct arrival_token {};
   __FERRY_DEVICE arrival_token barrier_arrive() {
-    (void)__FERRY_CLUSTER(barrier_cluster_arrive);
+    __cluster_barrier_arrive();
     return {};
   }
-  __FERRY_DEVICE void barrier_wait(arrival_token && = {}) {
-    (void)__FERRY_CLUSTER(barrier_cluster_wait);
-  }
+  __FERRY_DEVICE void barrier_wait(arrival_token && = {}) { __cluster_barrier_wait(); }
 };
 
 __FERRY_DEVICE cluster_group this_cluster() { return cluster_group(); }
@@ -163,8 +152,8 @@ public:
   __FERRY_DEVICE dim3 group_dim() { return gridDim; }
   __FERRY_DEVICE bool is_valid() { return __ferry::grid_arrivals(); }
 #ifdef _CG_HAS_CLUSTER_GROUP
-  __FERRY_DEVICE dim3 cluster_index() { return __FERRY_CLUSTER_REGISTER(clusterid); }
-  __FERRY_DEVICE dim3 dim_clusters() { return __FERRY_CLUSTER_REGISTER(nclusterid); }
+  __FERRY_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  __FERRY_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
   __FERRY_DEVICE unsigned long long num_clusters() { return __volume(dim_clusters()); }
   __FERRY_DEVICE unsigned long long cluster_rank() {
     return __rank(cluster_index(), dim_clusters());
