@@ -33,9 +33,8 @@ static ferry_status refuse_unknown(const struct ferry_option *table, const char 
   return status;
 }
 
-/* Moves `*index` past the option and its value. */
-static ferry_status parse_one(const struct ferry_option *table, int argc, char *const *argv,
-                              int *index) {
+ferry_status ferry_options_parse_one(const struct ferry_option *table, int argc, char *const *argv,
+                                     int *index) {
   const char *word = argv[(*index)++], *value = NULL;
   const struct ferry_option *option = table;
   while (option->name && !matches(option, word, &value))
@@ -64,7 +63,7 @@ ferry_status ferry_options_parse(const struct ferry_option *table, int argc, cha
   int index = 0;
   while (index < argc && strcmp(argv[index], "--") != 0) {
     if (is_option(argv[index]))
-      FERRY_TRY(parse_one(table, argc, argv, &index));
+      FERRY_TRY(ferry_options_parse_one(table, argc, argv, &index));
     else
       ferry_strings_add(out_operands, argv[index++]);
   }
@@ -81,7 +80,7 @@ ferry_status ferry_options_parse_leading(const struct ferry_option *table, int a
       ++*out_index;
       break;
     }
-    FERRY_TRY(parse_one(table, argc, argv, out_index));
+    FERRY_TRY(ferry_options_parse_one(table, argc, argv, out_index));
   }
   return NULL;
 }

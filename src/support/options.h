@@ -24,3 +24,7 @@ ferry_status ferry_options_parse_leading(const struct ferry_option *table, int a
 
 /* The reverse: appends the words that would give the places the values that they have now. */
 void ferry_options_write(const struct ferry_option *table, struct ferry_strings *out_words);
+/* Parses the option at `*index`, and moves past it and its value. This suits a command that passes
+ * some options on. */
+ferry_status ferry_options_parse_one(const struct ferry_option *table, int argc, char *const *argv,
+                                     int *index);
