@@ -24,6 +24,8 @@ static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context) {
     length--;
   /* AMD's code generator says this only of a function that no kernel can reach. */
   bool harmless = strstr(text, "local memory global used by non-kernel function");
+  /* `#pragma unroll` is a hint, which libraries such as CUB put on loops of any length. */
+  harmless |= strstr(text, "loop not unrolled") != NULL;
   if (severity == LLVMDSError)
     ferry_buffer_printf(&link->errors, "%.*s\n", length, text);
   else if (!harmless)
