@@ -36,7 +36,8 @@ ferry_status ferry_library_require_entry_points(struct ferry_device_link *link) 
   return NULL;
 }
 
-static ferry_status is_needed(LLVMModuleRef module, struct ferry_bytes library, bool *out_needed) {
+static ferry_status is_needed(const struct ferry_device_link *link, struct ferry_bytes library,
+                              bool *out_needed) {
   struct ferry_triple triple;
   struct ferry_symbols symbols = {0};
   ferry_status status = ferry_bitcode_scan(library, &triple, &symbols);
@@ -46,9 +47,9 @@ static ferry_status is_needed(LLVMModuleRef module, struct ferry_bytes library, 
     LLVMValueRef use =
         symbol->binding < FERRY_BIND_WEAK
             ? NULL
-            : find_symbol(module, (const char *)symbol->name.data, symbol->name.size);
-    *out_needed =
-        use && (LLVMIsDeclaration(use) || LLVMGetLinkage(use) == LLVMAvailableExternallyLinkage);
+            : find_symbol(link->module, (const char *)symbol->name.data, symbol->name.size);
+    *out_needed = use && !ferry_strings_has(&link->native_definitions, ferry_name_of(use)) &&
+                  (LLVMIsDeclaration(use) || LLVMGetLinkage(use) == LLVMAvailableExternallyLinkage);
   }
   free(symbols.items);
   return status;
@@ -104,7 +105,7 @@ ferry_status ferry_library_link(struct ferry_device_link *link, const char *name
   struct ferry_bytes bytes;
   bool needed;
   FERRY_TRY(ferry_status_note(ferry_file_map(path, &bytes), "ferry's installation is incomplete"));
-  FERRY_TRY(ferry_status_note(is_needed(link->module, bytes, &needed), "%s", path));
+  FERRY_TRY(ferry_status_note(is_needed(link, bytes, &needed), "%s", path));
   if (!needed)
     return NULL;
 

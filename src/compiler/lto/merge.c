@@ -2,7 +2,9 @@
  * one module takes quadratic time. They are merged as a tree instead. */
 #include "compiler/lto/link.h"
 
+#include "compiler/ptx/nvvm_ir.h"
 #include "compiler/ptx/ptx.h"
+#include "image/bitcode.h"
 
 #include <llvm-c/Linker.h>
 
@@ -16,6 +18,8 @@ static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModul
     if (link->level == '0')
       flags |= FERRY_PTX_CHECK_ALIGNMENT;
     FERRY_TRY(ferry_ptx_translate(link->context, image->bytes, name, flags, out_module));
+  } else if (!ferry_is_bitcode(image->bytes)) {
+    FERRY_TRY(ferry_nvvm_parse(link->context, image->bytes, name, out_module));
   } else {
     FERRY_TRY(ferry_module_parse(link->context, image->bytes, name, false, out_module));
   }
