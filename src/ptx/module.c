@@ -178,7 +178,7 @@ void ferry_ptx_free(struct ptx_module *module) {
   free(parser->scopes.items);
   free(parser->references.items);
   ferry_table_free(&parser->names);
-  ferry_table_free(&parser->registers);
+  ferry_table_free(&parser->members);
   free(parser);
   free(module->symbols.items);
   free(module->files.items);

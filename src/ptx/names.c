@@ -1,12 +1,12 @@
 /* Names and their scopes.
  *
- * A run of registers, such as %r<5000>, is one binding. Each of its registers gets a symbol when it
+ * A run of variables, such as %r<5000>, is one binding. Each of its members gets a symbol when it
  * is first used, so a run costs nothing, however long it is. */
 #include "ptx/parser.h"
 
 #include <string.h>
 
-enum { MAX_REGISTER_DIGITS = 19 };
+enum { MAX_MEMBER_DIGITS = 19 };
 
 struct name {
   struct binding *single, *run; /* the innermost of each kind */
@@ -82,15 +82,17 @@ void ptx_declare(struct ptx_parser *parser, struct ptx_symbol *symbol, uint64_t 
   FERRY_PUSH(&parser->bindings, binding);
 }
 
-static struct ptx_symbol *register_of_run(struct ptx_parser *parser, const struct binding *run,
-                                          uint64_t number, const char *name) {
+static struct ptx_symbol *member_of_run(struct ptx_parser *parser, const struct binding *run,
+                                        uint64_t number, const char *name) {
   const uint64_t key[] = {(uintptr_t)run, number};
-  struct ptx_symbol *symbol = ferry_table_get(&parser->registers, key, sizeof key);
+  struct ptx_symbol *symbol = ferry_table_get(&parser->members, key, sizeof key);
   if (!symbol) {
     symbol = ptx_new_symbol(parser, name, PTX_VARIABLE);
     *symbol = *run->symbol;
     symbol->name = name;
-    ferry_table_put(&parser->registers, key, sizeof key, symbol);
+    if (symbol->space != PTX_REG)
+      FERRY_PUSH(&parser->function->variables, symbol);
+    ferry_table_put(&parser->members, key, sizeof key, symbol);
   }
   return symbol;
 }
@@ -101,14 +103,14 @@ struct ptx_symbol *ptx_find(struct ptx_parser *parser, const char *text) {
   const struct binding *best = name->single;
   uint64_t best_number = 0;
   /* %r12 may be number 2 of the run %r1, or number 12 of %r. */
-  for (size_t digits = 1; digits < length && digits <= MAX_REGISTER_DIGITS; digits++) {
+  for (size_t digits = 1; digits < length && digits <= MAX_MEMBER_DIGITS; digits++) {
     const char *suffix = text + length - digits;
     if (*suffix < '0' || *suffix > '9')
       break;
     const struct name *stem = ferry_table_get(&parser->names, text, length - digits);
     uint64_t number = strtoull(suffix, NULL, 10);
     const struct binding *run = stem ? stem->run : NULL;
-    /* A shorter run hides only its own registers. */
+    /* A shorter run hides only its own members. */
     for (unsigned tries = 0; run && number >= run->run; tries++)
       run = tries < PTX_MAX_NESTING ? run->hidden : NULL;
     if (run && (!best || run->depth > best->depth)) {
@@ -118,7 +120,7 @@ struct ptx_symbol *ptx_find(struct ptx_parser *parser, const char *text) {
   }
   if (!best)
     return NULL;
-  return best->run ? register_of_run(parser, best, best_number, name->text) : best->symbol;
+  return best->run ? member_of_run(parser, best, best_number, name->text) : best->symbol;
 }
 
 void ptx_open_scope(struct ptx_parser *parser) {

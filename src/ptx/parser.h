@@ -41,8 +41,8 @@ struct ptx_parser {
   bool is_inline, in_call;
   uint64_t initial_bytes;
 
-  struct ferry_table names;     /* to struct name, of names.c */
-  struct ferry_table registers; /* those of runs such as %r<9> that have been used */
+  struct ferry_table names;   /* to struct name, of names.c */
+  struct ferry_table members; /* those of runs such as %r<9> that have been used */
   FERRY_LIST(struct binding *) bindings;
   FERRY_LIST(struct ptx_scope) scopes;
   FERRY_LIST(struct ptx_operand *) references; /* to labels that may be yet to come */

@@ -280,7 +280,7 @@ static struct ptx_symbol *declare_in_module(struct ptx_parser *parser,
 
 static void take_variable(struct ptx_parser *parser, const struct ptx_symbol *model) {
   struct ptx_symbol *variable = take_variable_name(parser, model);
-  bool is_run = variable->space == PTX_REG && ptx_accept(parser, "<");
+  bool is_run = parser->function && ptx_accept(parser, "<");
   uint64_t run = is_run ? ptx_take_count(parser, INT64_MAX) : 0;
   if (is_run)
     ptx_expect(parser, ">");
@@ -289,9 +289,9 @@ static void take_variable(struct ptx_parser *parser, const struct ptx_symbol *mo
     variable = declare_in_module(parser, variable);
   else if (!is_run || run)
     ptx_declare(parser, variable, run);
-  if (parser->function && variable->space != PTX_REG)
+  if (parser->function && variable->space != PTX_REG && !is_run)
     FERRY_PUSH(&parser->function->variables, variable);
-  if (ptx_accept(parser, "="))
+  if (!is_run && ptx_accept(parser, "="))
     take_initialiser(parser, variable, &shape);
 }
 
