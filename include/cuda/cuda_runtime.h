@@ -14,8 +14,14 @@
 #include "ferry/language.h"
 #include "ferry/math.h"
 #include "ferry/ordered_atomics.h"
+#include "ferry/sm_90.h"
 #include "ferry/textures.h"
 #include "ferry/warp.h"
+
+/* Under plain clang, CCCL takes the toolkit's version from this macro of cuda.h. */
+#if !defined(__NVCC__) && !defined(__FERRY_HIP__)
+#define CUDA_VERSION 12080
+#endif
 
 /* The handle is the address of the word that a conditional node reads. */
 __FERRY_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value) {
