@@ -18,6 +18,7 @@ enum ferry_capability {
   FERRY_CAP_CHECKED = 1 << 6,     /* runs the checker, which wants a GPU's geometry */
   FERRY_CAP_COOPERATIVE = 1 << 7, /* runs launches with FERRY_LAUNCH_COOPERATIVE */
   FERRY_CAP_CLUSTERS = 1 << 8,    /* runs launches whose blocks form clusters */
+  FERRY_CAP_PROFILED = 1 << 9,    /* runs the profile, which wants a GPU's geometry too */
 };
 
 struct ferry_device_info {
