@@ -1,9 +1,10 @@
-/* half, bfloat16 and 8-bit floats, on the device and on the host, against a model that finds each
+/* half, bfloat16 and smaller floats, on the device and on the host, against a model that finds each
  * result by searching the format's values. */
 #include "check.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp4.h>
 #include <cuda_fp8.h>
 #include <limits.h>
 #include <math.h>
@@ -285,6 +286,10 @@ static void check_8_bit_codes() {
   CHECK(__nv_cvt_float_to_e8m0(-3, __NV_NOSAT, cudaRoundZero) == 128);
   CHECK(__nv_cvt_float_to_fp8(-1e9, __NV_NOSAT, __NV_E5M2) == 0xfc);
   float4 four = (float4)__nv_fp8x4_e4m3(make_float4(1, -2, 1e9, 0.3f));
+  CHECK(__nv_cvt_float_to_fp6(-0.4f, __NV_E3M2, cudaRoundZero) == 0x26);
+  CHECK((float)__nv_fp6_e2m3(0.3f) == 0.25f && (float)__nv_fp6_e3m2(1e9) == 28);
+  __nv_fp4x4_e2m1 nibbles(make_float4(0.75f, -2.5f, NAN, 0.25f));
+  CHECK(nibbles.__x == 0x07c2 && ((float4)nibbles).y == -2 && ((float4)nibbles).z == 6);
   CHECK(four.x == 1 && four.y == -2 && four.z == 448 && four.w == 0.3125f);
 }
 
