@@ -103,9 +103,6 @@ struct Input {
   ROW(N(__floats2, 2_rn)(0, in.real).y, f.round(in.real))                                          \
   ROW(N(__double2, )(in.wide), f.round(in.wide))                                                   \
   ROW(N(__int2, _rn)(in.integer), f.round((int)in.integer))                                        \
-  ROW(N(__uint2, _rz)(in.integer), f.round((unsigned)in.integer, TO_ZERO))                         \
-  ROW(N(__short2, _ru)(in.integer), f.round((short)in.integer, UP))                                \
-  ROW(N(__ll2, _rd)(in.integer), f.round(in.integer, DOWN))                                        \
   ROW(T((unsigned long long)in.integer), f.round((unsigned long long)in.integer))                  \
   ROW(a + b, f.round(x + y))                                                                       \
   ROW(__hsub2(ca, ab).y, f.round(x - y))                                                           \
@@ -141,6 +138,9 @@ struct Input {
 
 /* NVIDIA's headers have these for the device alone. */
 #define DEVICE_VALUE_ROWS(ROW, N)                                                                  \
+  ROW(N(__uint2, _rz)(in.integer), f.round((unsigned)in.integer, TO_ZERO))                         \
+  ROW(N(__short2, _ru)(in.integer), f.round((short)in.integer, UP))                                \
+  ROW(N(__ll2, _rd)(in.integer), f.round(in.integer, DOWN))                                        \
   ROW(__hfma(a, b, c), f.fused(x, y, z))                                                           \
   ROW(__hfma2(ab, ca, ba).x, f.fused(x, z, y))                                                     \
   ROW(__hfma_relu(a, b, c),                                                                        \
