@@ -9,6 +9,7 @@
 #include "driver/driver.h"
 #include "driver/toolkit.h"
 #include "image/image.h"
+#include "image/unsized.h"
 #include "support/file.h"
 #include "support/interrupt.h"
 #include "support/layout.h"
@@ -83,45 +84,41 @@ static bool wants_image(const struct ferry_nvcc *nvcc) {
          nvcc->goal == FERRY_NVCC_FATBIN;
 }
 
-/* Finds the PTX or the cubin in a bundle. `storage` may come to hold it. */
-static ferry_status find_image(struct ferry_bytes bundle, enum ferry_image_kind kind,
-                               struct ferry_buffer *storage, struct ferry_bytes *out_image) {
+static ferry_status extract_ptx(struct ferry_bytes bundle, struct ferry_buffer *out_text) {
   struct ferry_images images = {0};
   ferry_status status = ferry_images_parse(bundle, &images);
   size_t count = 0;
   for (size_t i = 0; i < images.count; i++)
-    if (images.items[i].kind == kind)
+    if (images.items[i].kind == FERRY_IMAGE_PTX)
       images.items[count++] = images.items[i];
-  if (!status && count > 1)
-    status =
-        ferry_fail(FERRY_INVALID, "it can hold only one architecture; name one, or use -fatbin");
-  if (!status && !count)
-    status = ferry_fail(
-        FERRY_UNAVAILABLE,
-        "PTX needs an NVIDIA architecture, and a cubin also NVIDIA's ptxas; use -fatbin");
+  if (!status && count != 1)
+    status = ferry_fail(FERRY_INVALID,
+                        "-ptx needs exactly one NVIDIA architecture; name one, or use -fatbin");
+  struct ferry_buffer storage = {0};
+  struct ferry_bytes text;
   if (!status)
-    status = ferry_image_contents(images.items, storage, out_image);
+    status = ferry_image_contents(images.items, &storage, &text);
+  if (!status)
+    ferry_buffer_append(out_text, text.data, text.size);
+  ferry_buffer_free(&storage);
   free(images.items);
   return status;
 }
 
-/* Copies the file `linked` to `output`, or the one image of it that the user asked for. */
+/* Copies the file `linked` to `output`, in the form that the user asked for. A cubin alone would
+ * not run on the virtual GPU, so -cubin gives the whole bundle, as -fatbin does. */
 static ferry_status deliver(const struct ferry_nvcc *nvcc, const char *linked, const char *output) {
-  struct ferry_bytes file;
-  FERRY_TRY(ferry_file_map(linked, &file));
-  struct ferry_bytes wanted = file;
-  struct ferry_buffer storage = {0};
-  ferry_status status = NULL;
-  if (nvcc->goal == FERRY_NVCC_PTX)
-    status = find_image(file, FERRY_IMAGE_PTX, &storage, &wanted);
-  else if (nvcc->goal == FERRY_NVCC_CUBIN)
-    status = find_image(file, FERRY_IMAGE_CUBIN, &storage, &wanted);
-  if (status)
-    status = ferry_status_note(status, "cannot make %s", output);
-  else
-    status = ferry_file_write(output, wanted.data, wanted.size, 0666);
-  ferry_buffer_free(&storage);
-  ferry_file_unmap(file);
+  struct ferry_buffer file = {0}, ptx = {0};
+  ferry_status status = ferry_file_read(linked, &file);
+  if (!status && nvcc->goal == FERRY_NVCC_PTX)
+    status = extract_ptx(ferry_buffer_bytes(&file), &ptx);
+  if (nvcc->goal == FERRY_NVCC_CUBIN || nvcc->goal == FERRY_NVCC_FATBIN)
+    ferry_unsized_end_bundle(&file);
+  const struct ferry_buffer *result = nvcc->goal == FERRY_NVCC_PTX ? &ptx : &file;
+  if (!status)
+    status = ferry_file_write(output, result->data, result->size, 0666);
+  ferry_buffer_free(&file);
+  ferry_buffer_free(&ptx);
   return status;
 }
 

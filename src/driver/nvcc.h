@@ -7,7 +7,7 @@
 enum ferry_nvcc_goal {
   FERRY_NVCC_LINK,
   FERRY_NVCC_COMPILE,     /* -c, -dc */
-  FERRY_NVCC_PREPROCESS,  /* -E, -M, -MM */
+  FERRY_NVCC_PREPROCESS,  /* -E, -M, -MM, -fsyntax-only */
   FERRY_NVCC_DEVICE_LINK, /* -dlink */
   FERRY_NVCC_ARCHIVE,     /* -lib */
   FERRY_NVCC_PTX,

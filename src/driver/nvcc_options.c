@@ -64,6 +64,7 @@ static const struct option options[] = {
     {"cubin", "cubin", false, GOAL, FERRY_NVCC_CUBIN, "-fgpu-rdc"},
     {"fatbin", "fatbin", false, GOAL, FERRY_NVCC_FATBIN, "-fgpu-rdc"},
     {"preprocess", "E", false, GOAL, FERRY_NVCC_PREPROCESS, "-E"},
+    {"fsyntax-only", "fsyntax-only", false, GOAL, FERRY_NVCC_PREPROCESS, "-fsyntax-only"},
     {"generate-dependencies", "M", false, GOAL, FERRY_NVCC_PREPROCESS, "-M"},
     {"generate-nonsystem-dependencies", "MM", false, GOAL, FERRY_NVCC_PREPROCESS, "-MM"},
     {"relocatable-device-code", "rdc", true, RELOCATABLE, 0, NULL},

@@ -49,8 +49,8 @@ void on_fatal_error(void *, const char *reason, bool) { give_up(reason); }
 
 void give_up(llvm::StringRef cause) {
   Activity activity = current_activity();
-  llvm::errs() << activity.place << ": error: clang 22 failed on this code: " << cause.trim()
-               << "\n";
+  llvm::errs() << activity.place
+               << ": error: clang 22 failed on this code: " << cause.split('\n').first << "\n";
   if (!activity.what.empty())
     llvm::errs() << "note: it was at this step: " << activity.what << "\n";
   llvm::errs() << "note: this is a fault of clang that ferry does not mend; write the construct in "

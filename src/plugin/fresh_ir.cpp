@@ -7,6 +7,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/PrettyStackTrace.h>
 
 extern "C" {
 #include "compiler/fixes/fixes.h"
@@ -16,6 +17,7 @@ namespace ferry {
 namespace {
 
 void fix(llvm::Module &module, bool is_private) {
+  llvm::PrettyStackTraceString note("generating LLVM IR");
   if (is_private)
     module.setModuleFlag(llvm::Module::Max, FERRY_PRIVATE_FLAG, 1U);
   if (ferry_status status = ferry_fixes_run(llvm::wrap(&module)))

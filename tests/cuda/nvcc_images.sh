@@ -1,4 +1,4 @@
-# -ptx, -cubin and -fatbin, and the options that shape NVIDIA's code.
+# -ptx and -cubin, and the options that shape NVIDIA's code.
 . "$(dirname "$0")/../lib.sh"
 
 cat >kernels.cu <<'END'
@@ -19,17 +19,14 @@ has kernels.ptx ' scale( |;)'
 has kernels.ptx 'barrier\.cluster\.arrive\.relaxed'
 has kernels.ptx '^\.version 8\.0'
 
-ferry-nvcc -fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 kernels.cu
-exits 0 ferry inspect kernels.fatbin
-has out sm_80
-has out sm_90
-
-refuses 'a cubin also .* ptxas' ferry-nvcc -cubin -arch=sm_80 kernels.cu
+refuses 'exactly one NVIDIA architecture' ferry-nvcc -ptx -arch=gfx90a -x cu /dev/null -o none.ptx
 touch plain.c
 refuses 'plain.c has no device code' ferry-nvcc -ptx plain.c
-same "$(echo kernels.*)" "kernels.cu kernels.d kernels.fatbin kernels.ptx"
+same "$(echo kernels.* *none*)" "kernels.cu kernels.d kernels.ptx *none*"
 
 need_toolkit bin/ptxas
 FERRY_PTXAS=$toolkit/bin/ptxas exits 0 ferry-nvcc -cubin -arch=sm_80 -Xptxas -O1,-v kernels.cu
 has err 'Used [0-9]+ registers'
-same "$(head -c 4 kernels.cubin | tail -c 3)" ELF
+exits 0 ferry inspect kernels.cubin
+has out cubin
+has out bitcode

@@ -66,6 +66,15 @@ template <class T> __device__ T *pair() {
 __global__ void uses_pair(int *out) { *out = pair<Seeded>()->value; }
 #endif
 
+#if PART(8) // One percent sign stands before a register's name.
+#define LANE "%laneid;"
+__device__ unsigned lane() {
+  unsigned number;
+  asm("mov.u32 %0, " LANE : "=r"(number));
+  return number;
+}
+#endif
+
 __global__ void kernel(int *out);
 #if PART(7) && __has_include("launch.h") // It has spaces in its chevrons.
 #include "launch.h"
@@ -74,14 +83,17 @@ void launch(int *out);
 #endif
 
 #ifndef ONLY
+__constant__ int table[2];
+
 __global__ void kernel(int *out) {
+  assert(__isConstant(&table[threadIdx.x]) && !__isConstant(out) && !__isGlobal(table));
   pair<Seeded>()[threadIdx.x].value = threadIdx.x + 1;
   if (threadIdx.x == 0)
     space::first().index = 30;
   __syncthreads();
   Counter<int> counter = {1};
   out[threadIdx.x] = counter.next() + counter.as<int>() + twice(1) + negated(Late().get()) +
-                     cube(2) + space::overall.index + pair<Seeded>()[1 - threadIdx.x].value;
+                     cube(2) + space::overall.index + pair<Seeded>()[1 - lane()].value;
 }
 
 int main() {

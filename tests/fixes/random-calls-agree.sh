@@ -12,12 +12,12 @@ elif [[ ${BUILDS:-} ]]; then
 fi
 
 python3 "$here/generate.py" "${SEED:-1}" "${COUNT:-6}" >calls.cpp
-"$llvm/clang++" -w -std=c++20 -I"$here" calls.cpp -o host
+"$llvm/clang++" -w -Wno-non-pod-varargs -std=c++20 -I"$here" calls.cpp -o host
 ./host >expected
 same "$(wc -l <expected)" "${COUNT:-6}"
 for build in "${builds[@]}"; do
   read -ra flags <<<"$build"
-  ferry c++ -w -std=c++20 -I"$here" "${flags[@]}" calls.cpp -o device || fail "$build does not build"
+  ferry c++ -w -Wno-non-pod-varargs -std=c++20 -I"$here" "${flags[@]}" calls.cpp -o device || fail "$build does not build"
   OMP_TARGET_OFFLOAD=mandatory ./device >actual || fail "$build fails after $(tail -n 1 actual)"
   diff expected actual || fail "$build differs from the host"
 done

@@ -33,6 +33,13 @@ private:
   uint64_t covered_bits(QualType type) const {
     if (const ConstantArrayType *array = context().getAsConstantArrayType(type))
       return array->getZExtSize() * covered_bits(array->getElementType());
+    // A vector of three has the size of four, and a long double may have the host's.
+    if (const auto *vector = type->getAs<VectorType>())
+      return vector->getNumElements() * covered_bits(vector->getElementType());
+    if (type->isSpecificBuiltinType(BuiltinType::LongDouble))
+      return context().getTypeSize(context().DoubleTy);
+    if (type->isBitIntType())
+      return context().getIntWidth(type);
     const RecordDecl *record = type->getAsRecordDecl();
     if (type->isIncompleteArrayType() || (record && !record->getDefinition()))
       return 0;
