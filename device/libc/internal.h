@@ -34,6 +34,8 @@ extern const bool __ferry_variadic_slots;
  * if they are a multiple of its size apart, which is more than any GPU keeps resident. */
 enum { THREAD_PLACES = 1 << 20 };
 static inline uint32_t thread_place(void) { return (uint32_t)gpu_thread_in_grid() % THREAD_PLACES; }
+/* Tells apart the threads that share a place. It is never 0. */
+static inline uint32_t thread_tag(void) { return 1 + gpu_thread_in_grid() / THREAD_PLACES; }
 
 /* Sets errno, and gives -1. */
 static inline int fail(int error) {

@@ -10,7 +10,6 @@ static struct note {
 } notes[THREAD_PLACES];
 
 static struct note *own_note(void) { return &notes[thread_place()]; }
-static uint32_t own_tag(void) { return 1 + gpu_thread_in_grid() / THREAD_PLACES; }
 
 ABI(void __ferry_setjmp(int **buffer, int *result)) {
   *buffer = result;
@@ -19,7 +18,7 @@ ABI(void __ferry_setjmp(int **buffer, int *result)) {
 
 ABI(NOINLINE void __ferry_longjmp(int *const *buffer, int value)) {
   struct note *note = own_note();
-  for (uint32_t nobody = 0; !gpu_compare_exchange(&note->owner, &nobody, own_tag()); nobody = 0)
+  for (uint32_t nobody = 0; !gpu_compare_exchange(&note->owner, &nobody, thread_tag()); nobody = 0)
     gpu_pause();
   note->value = value ? value : 1;
   note->target = *buffer;
@@ -27,7 +26,7 @@ ABI(NOINLINE void __ferry_longjmp(int *const *buffer, int value)) {
 
 /* A plain read will do: only this thread ever writes its own tag. */
 ABI(__attribute__((always_inline)) bool __ferry_is_jumping(void)) {
-  return own_note()->owner == own_tag();
+  return own_note()->owner == thread_tag();
 }
 
 /* Ends the jump, if this is where it goes. */

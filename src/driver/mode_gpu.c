@@ -4,11 +4,10 @@
 #include "image/image.h"
 #include "support/file.h"
 #include "support/layout.h"
+#include "support/process.h"
 
-#include <ctype.h>
-#include <glob.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 static bool takes(const struct ferry_build *build, const struct ferry_source *source) {
   (void)source;
@@ -56,24 +55,37 @@ static void add_target(const struct ferry_arch *arch, struct ferry_strings *comm
   ferry_strings_add(command, "--cuda-path=/nonexistent");
 }
 
-/* The newest libstdc++ headers, and the folder of their configuration for this host. */
-static ferry_status add_cxx_library(struct ferry_strings *command) {
-  glob_t found;
-  if (glob("/usr/include/c++/*/vector", 0, NULL, &found))
+/* Adds the folders in which clang finds the host's libstdc++. */
+static ferry_status find_cxx_library(struct ferry_strings *out_folders) {
+  FERRY_AUTO_FREE char *clang = ferry_layout_llvm_tool("clang++");
+  struct ferry_buffer report = {0};
+  struct ferry_process process = {
+      .argv = (char *[]){clang, "-stdlib=libstdc++", "-E", "-v", "-xc++", "/dev/null", NULL},
+      .output = &report,
+      .errors = &report};
+  ferry_status status = ferry_process_run(&process);
+  const char *list = strstr(ferry_buffer_text(&report), "#include <...>");
+  struct ferry_strings lines = {0};
+  ferry_strings_split(&lines, list ?: "", "\n");
+  for (size_t i = 0; i < lines.count; i++)
+    if (*lines.items[i] == ' ' && strstr(lines.items[i], "/c++"))
+      ferry_strings_add(out_folders, lines.items[i] + 1);
+  ferry_strings_free(&lines);
+  ferry_buffer_free(&report);
+  if (!status && !out_folders->count)
     return ferry_fail(FERRY_NOT_FOUND,
                       "C++ on the GPU needs libstdc++'s headers; install libstdc++-12-dev");
-  const char *newest = "";
-  for (size_t i = 0; i < found.gl_pathc; i++)
-    if (isdigit((unsigned char)found.gl_pathv[i][strlen("/usr/include/c++/")]) &&
-        strverscmp(found.gl_pathv[i], newest) > 0)
-      newest = found.gl_pathv[i];
-  FERRY_AUTO_FREE char *folder = ferry_path_directory(newest);
-  globfree(&found);
-  struct utsname host;
-  uname(&host);
-  FERRY_STRINGS_ADD(command, "-isystem", folder);
-  ferry_strings_addf(command, "-isystem/usr/include/%s-linux-gnu/c++/%s", host.machine,
-                     ferry_path_name(folder));
+  return status;
+}
+
+static ferry_status add_cxx_library(struct ferry_strings *command) {
+  static struct ferry_strings folders;
+  if (!folders.count)
+    FERRY_TRY(find_cxx_library(&folders));
+  for (size_t i = 0; i < folders.count; i++) {
+    FERRY_AUTO_FREE char *plain = realpath(folders.items[i], NULL);
+    FERRY_STRINGS_ADD(command, "-isystem", plain ?: folders.items[i]);
+  }
   return NULL;
 }
 
@@ -85,9 +97,7 @@ static ferry_status add_headers(const struct ferry_source *source, struct ferry_
   FERRY_AUTO_FREE char *libc = ferry_layout_path("lib/ferry/include/libc");
   FERRY_AUTO_FREE char *cxx = ferry_layout_path("lib/ferry/include/c++");
   if (is_cxx(source)) {
-    /* A throw compiles, and aborts with a message; handlers are dropped. */
-    FERRY_STRINGS_ADD(command, "-nostdinc++", "-D_GNU_SOURCE", "-isystem", cxx, "-Xclang",
-                      "-fignore-exceptions");
+    FERRY_STRINGS_ADD(command, "-nostdinc++", "-D_GNU_SOURCE", "-isystem", cxx);
     if (!ferry_strings_has(command, "-fno-exceptions"))
       FERRY_STRINGS_ADD(command, "-fcxx-exceptions", "-fexceptions");
     FERRY_TRY(add_cxx_library(command));

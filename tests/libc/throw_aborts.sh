@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# A program with no handler of its own ends at the throw, and so does one whose handlers take none.
 . "$(dirname "$0")/../lib.sh"
 
 cat >throw.cpp <<'END'
@@ -10,7 +11,10 @@ struct Tag { long padding; virtual ~Tag() {} };
 struct Failure : Tag, std::runtime_error { using runtime_error::runtime_error; };
 }
 
-int main(int, char **argv) try {
+int main(int, char **argv) {
+#ifdef HANDLER
+  try {
+#endif
   std::vector<char> bytes(3);
   switch (*argv[1]) {
   case 'c': throw app::Failure("it broke");
@@ -18,16 +22,16 @@ int main(int, char **argv) try {
   case 'a': return bytes.at(5);
   default: bytes.resize(1ul << 50); return argv[1][0] + bytes[argv[1][1]];
   }
-} catch (...) {
-  return 1;
+#ifdef HANDLER
+  } catch (double) { return 1; }
+#endif
 }
 END
-for arch in sm_90 gfx90a; do
-  ferry c++ --gpu=$arch throw.cpp -o throw
+for build in "--gpu=sm_90 -DHANDLER" --gpu=gfx90a; do
+  ferry c++ $build throw.cpp -o throw
   exits 134 ./throw class
   has err "^terminate called after throwing an instance of 'app::Failure'$"
   has err "^  what\(\):  it broke$"
-  has err "exceptions cannot be caught on a GPU"
   exits 134 ./throw int
   has err "instance of 'int'"
   exits 134 ./throw at

@@ -5,7 +5,7 @@
 
 static void *needed(void *object) {
   if (!object)
-    __ferry_uncaught("std::bad_alloc", NULL);
+    throw_bad_alloc();
   return object;
 }
 

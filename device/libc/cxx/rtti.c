@@ -1,7 +1,6 @@
-/* dynamic_cast, over the class descriptions of the Itanium C++ ABI (2.9.5). */
+/* dynamic_cast and the matching of handlers, over the class descriptions of the Itanium C++ ABI
+ * (2.9.5). */
 #include "libc/cxx/abi.h"
-
-#include <string.h>
 
 /* A description points two entries into one of these, which tells its kind. Nothing calls through
  * them. They are not const, because on AMD that is another address space than compilers expect. */
@@ -55,11 +54,6 @@ FUNDAMENTAL(Du);
 FUNDAMENTAL(Ds);
 FUNDAMENTAL(Di);
 
-struct one_base_info {
-  struct type_info type;
-  const struct type_info *base;
-};
-
 enum { IS_VIRTUAL = 1, IS_PUBLIC = 2, OFFSET_SHIFT = 8 };
 struct many_bases_info {
   struct type_info type;
@@ -77,7 +71,7 @@ struct part {
 };
 
 /* Visits an object and all its bases, without recursion. */
-enum { MAX_WAITING = 24 };
+enum { MAX_WAITING = 24, NULL_PAGE = 4096 };
 struct walk {
   struct part waiting[MAX_WAITING];
   unsigned count;
@@ -102,7 +96,8 @@ NOINLINE static bool next_part(struct walk *walk, struct part *out_part) {
 #pragma clang loop unroll(disable)
     for (unsigned index = 0; index < info->count; index++) {
       long flags = info->bases[index].offset_and_flags, offset = flags >> OFFSET_SHIFT;
-      if (flags & IS_VIRTUAL)
+      /* A null pointer that was thrown has no table to read. */
+      if (flags & IS_VIRTUAL && (uintptr_t)part.address >= NULL_PAGE)
         offset = *(const long *)(*(const char **)part.address + offset);
       walk->waiting[walk->count++] = (struct part){part.address + offset, info->bases[index].type,
                                                    part.is_public && flags & IS_PUBLIC};
@@ -120,15 +115,6 @@ NOINLINE static bool has_public_part(void *object, const struct type_info *type,
     if (part.is_public && part.type == wanted.type && part.address == wanted.address)
       return true;
   return false;
-}
-
-void *__ferry_find_base(void *object, const struct type_info *type, const char *base_name) {
-  struct walk walk;
-  begin_walk(&walk, object, type);
-  for (struct part part; next_part(&walk, &part);)
-    if (part.is_public && !strcmp(part.type->name, base_name))
-      return part.address;
-  return NULL;
 }
 
 /* The objects of the target type that a search has met. */
@@ -168,4 +154,55 @@ ABI(NOINLINE void *__dynamic_cast(void *address, const struct type_info *from,
   bool can_cross =
       across.is_public && !across.are_several && has_public_part(whole, prefix->type, source);
   return can_cross ? across.address : NULL;
+}
+
+/* Whether `base` is an unambiguous public base of `type`, or is `type`. Moves `address` to it. */
+static bool find_base(const struct type_info *base, const struct type_info *type, void **address) {
+  struct candidates found = {0};
+  struct walk walk;
+  begin_walk(&walk, *address, type);
+  for (struct part part; next_part(&walk, &part);)
+    if (part.type == base)
+      add_candidate(&found, part);
+  if (!found.is_public || found.are_several)
+    return false;
+  if (*address)
+    *address = found.address;
+  return true;
+}
+
+static bool is_pointer(const struct type_info *type) { return type->vtable == pointer_kind + 2; }
+
+/* C++17 [except.handle] 3.3, for pointers to objects. */
+static bool converts(const struct pointer_info *wanted, const struct pointer_info *thrown,
+                     void **pointer) {
+  enum { QUALIFIERS = 7, CONST = 1 };
+  for (bool is_outermost = true;; is_outermost = false) {
+    if (thrown->qualifiers & ~wanted->qualifiers & QUALIFIERS)
+      return false;
+    if (wanted->target == thrown->target)
+      return true;
+    if (is_outermost && wanted->target == &type_v)
+      return thrown->target->vtable != function_kind + 2;
+    if (!is_pointer(wanted->target) || !is_pointer(thrown->target))
+      return is_outermost && find_base(wanted->target, thrown->target, pointer);
+    /* An inner pointer may gain a qualifier only if those around it are const. */
+    if (!(wanted->qualifiers & CONST))
+      return false;
+    wanted = (const struct pointer_info *)wanted->target;
+    thrown = (const struct pointer_info *)thrown->target;
+  }
+}
+
+NOINLINE bool __ferry_handler_takes(const struct type_info *wanted, void *object,
+                                    const struct type_info *type, void **out_value) {
+  *out_value = is_pointer(type) ? *(void **)object : object;
+  if (!is_pointer(wanted))
+    return find_base(wanted, type, out_value);
+  if (type == &type_Dn) {
+    *out_value = NULL;
+    return true;
+  }
+  return is_pointer(type) && converts((const struct pointer_info *)wanted,
+                                      (const struct pointer_info *)type, out_value);
 }

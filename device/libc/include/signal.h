@@ -36,4 +36,42 @@ typedef void (*__sighandler_t)(int);
 __BEGIN_DECLS
 __sighandler_t signal(int, __sighandler_t);
 int raise(int);
+
+#ifdef __FERRY_POSIX
+#define SA_NOCLDSTOP 1
+#define SA_SIGINFO 4
+#define SA_ONSTACK 0x8000000
+#define SA_RESTART 0x10000000
+#define SA_NODEFER 0x40000000
+#define SA_RESETHAND 0x80000000
+#define SI_TKILL (-6)
+
+typedef struct {
+  unsigned long __bits[16];
+} sigset_t;
+
+typedef struct {
+  int si_signo, si_errno, si_code;
+  void *si_addr;
+  long __reserved[13];
+} siginfo_t;
+
+struct sigaction {
+  __extension__ union {
+    __sighandler_t sa_handler;
+    void (*sa_sigaction)(int, siginfo_t *, void *);
+  };
+  sigset_t sa_mask;
+  int sa_flags;
+  void (*sa_restorer)(void);
+};
+
+int sigaction(int, const struct sigaction *__restrict, struct sigaction *__restrict);
+int sigemptyset(sigset_t *);
+int sigfillset(sigset_t *);
+int sigaddset(sigset_t *, int);
+int sigdelset(sigset_t *, int);
+int sigismember(const sigset_t *, int);
+#endif
+
 __END_DECLS

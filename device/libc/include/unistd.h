@@ -13,11 +13,19 @@
 #define W_OK 2
 #define R_OK 4
 
+#define _SC_CLK_TCK 2
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
+
 __BEGIN_DECLS
 
 extern char **environ;
 __FERRY_NORETURN void _exit(int);
 pid_t getpid(void);
+long sysconf(int);
+int getpagesize(void);
 unsigned sleep(unsigned);
 int usleep(useconds_t);
 

@@ -1,5 +1,6 @@
 #include "libc/startup/handlers.h"
 #include "libc/stdio/buffers.h"
+#include "libc/threads/state.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -59,6 +60,8 @@ int at_quick_exit(void (*function)(void)) {
 /* A handler may add another, or call exit. */
 void __ferry_finalize(void) {
   static bool destroyed;
+  if (__ferry_has_thread_states)
+    __ferry_destroy_thread_locals();
   while (has_exit_handlers && exit_count) {
     struct handler handler = exit_handlers[--exit_count];
     if (handler.plain)

@@ -1,6 +1,7 @@
 /* The kernels of a whole program (abi/program.h). */
 #include "libc/startup/handlers.h"
 #include "libc/stdio/buffers.h"
+#include "libc/threads/state.h"
 
 #include <unistd.h>
 
@@ -22,6 +23,9 @@ ABI(__gpu_kernel void _start(int argc, char **argv, char **envp, int *status)) {
   [[clang::noinline]] result = main(argc, argv, envp);
   if (result)
     gpu_fetch(or, status, result);
+  /* The first thread also runs the constructors and the destructors, so it lives on. */
+  if (__ferry_has_thread_states && gpu_thread_in_grid())
+    __ferry_end_thread();
 }
 
 /* The loader then exits with `status`. */

@@ -41,8 +41,11 @@ __FERRY_DEVICE void __brkpt() { __builtin_debugtrap(); }
 
 __FERRY_DEVICE unsigned __isShared(const void *__at) { return __ferry::is_shared(__at); }
 __FERRY_DEVICE unsigned __isLocal(const void *__at) { return __ferry::is_local(__at); }
+/* The link defines this (compiler/lto/constant_test.c). */
+extern "C" __device__ __attribute__((const)) bool __ferry_is_constant(const void *);
+__FERRY_DEVICE unsigned __isConstant(const void *__at) { return __ferry_is_constant(__at); }
 __FERRY_DEVICE unsigned __isGlobal(const void *__at) {
-  return !__isShared(__at) && !__isLocal(__at);
+  return !__isShared(__at) && !__isLocal(__at) && !__isConstant(__at);
 }
 __FERRY_DEVICE size_t __cvta_generic_to_shared(const void *__at) {
   return (size_t)(const __attribute__((address_space(3))) void *)__at;

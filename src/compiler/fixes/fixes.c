@@ -1,5 +1,6 @@
 #include "compiler/fixes/fixes.h"
 
+#include "compiler/fixes/openmp.h"
 #include "compiler/fixes/plain_waits.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/values.h"
@@ -21,24 +22,25 @@ static ferry_status verify_functions(LLVMModuleRef module) {
   return status;
 }
 
-/* This comes first, because the verifier would refuse what it removes. */
-#define MANAGED_STORAGE {"fix-managed-storage", .module = ferry_fix_managed_storage}
-
 static const struct ferry_pass device_passes[] = {
     {"fix-atomic-scopes", .module = ferry_fix_atomic_scopes, .only = FERRY_FOR_NVIDIA},
-    MANAGED_STORAGE,
+    {"fix-managed-storage", .module = ferry_fix_managed_storage},
     {"fix-constructor-keys", .module = ferry_fix_constructor_keys, .only = FERRY_FOR_AMD},
+    {"fix-thread-local-address", .module = ferry_fix_thread_local_address, .only = FERRY_FOR_AMD},
     {"fix-by-value-objects", .module = ferry_fix_by_value_objects, .only = FERRY_FOR_NVIDIA},
     {"fix-register-limits", .module = ferry_fix_register_limits, .only = FERRY_FOR_NVIDIA},
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
+    {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
+    {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},
     {"verify-file", .module = verify_functions},
     {"fix-restrict", .module = ferry_fix_restrict},
+    {"fix-locks", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},
     {"fix-plain-waits", .module = ferry_fix_plain_waits},
     {0},
 };
 
 static const struct ferry_pass host_passes[] = {
-    MANAGED_STORAGE,
+    {"fix-managed-storage", .module = ferry_fix_managed_storage},
     {"fix-private-variables", .module = ferry_fix_private_variables},
     {0},
 };

@@ -45,10 +45,12 @@ static bool may_synchronise(LLVMValueRef instruction, bool is_complete) {
                                          NULL};
   if (ferry_value_is_assembly(instruction))
     return LLVMGetInlineAsmHasSideEffects(LLVMGetCalledValue(instruction));
+  if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
+    return is_ordered_atomic(instruction);
   LLVMValueRef callee = ferry_callee_of(instruction);
+  /* A call through a pointer, or one that may throw, is not followed. */
   if (!callee)
-    return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction) ||
-           is_ordered_atomic(instruction);
+    return true;
   if (ferry_has_any_prefix(ferry_name_of(callee), prefixes))
     return true;
   return !is_complete && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee) &&

@@ -43,7 +43,7 @@ static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef value, LLVMType
   return reinterpret(builder, value, type);
 }
 
-static void copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index) {
+void ferry_call_copy_attributes(LLVMValueRef from, LLVMValueRef to, LLVMAttributeIndex index) {
   unsigned count = LLVMGetCallSiteAttributeCount(from, index);
   LLVMAttributeRef *attributes = (LLVMAttributeRef *)ferry_alloc(count + 1, sizeof *attributes);
   LLVMGetCallSiteAttributes(from, index, attributes);
@@ -66,8 +66,8 @@ LLVMValueRef ferry_call_rebuild(LLVMBuilderRef builder, LLVMValueRef call, LLVMV
   LLVMSetInstructionCallConv(result, LLVMGetFunctionCallConv(callee));
   for (unsigned i = 0; i < FERRY_MIN(given, count); i++)
     if (arguments[i] == LLVMGetOperand(call, i))
-      copy_attributes(call, result, i + 1);
-  copy_attributes(call, result, LLVMAttributeFunctionIndex);
+      ferry_call_copy_attributes(call, result, i + 1);
+  ferry_call_copy_attributes(call, result, LLVMAttributeFunctionIndex);
   free((void *)arguments);
 
   if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind)

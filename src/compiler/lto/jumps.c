@@ -1,8 +1,7 @@
-/* setjmp and longjmp. A GPU cannot cut its stack back, but in a whole program it can return:
- * longjmp notes its target for the thread and returns, and after each call that may lead to it the
- * caller asks whether a jump is under way. If so it returns too, unless one of its own setjmp calls
- * is the target. device/libc/jumps.c keeps the note. A program that calls neither is left as it is.
- */
+/* setjmp and longjmp, as early returns. A function goes on returning unless one of its own setjmp
+ * calls is the target. device/libc/jumps.c keeps the note. A program that calls neither is left as
+ * it is. */
+#include "compiler/lto/early_returns.h"
 #include "compiler/lto/language.h"
 
 #include <stdlib.h>
@@ -14,15 +13,9 @@
 #define LAND "__ferry_land"
 #define MISS "__ferry_miss_landing"
 
-static const char *const helpers[] = {JUMP, MARK, IS_JUMPING, LAND, MISS};
+static const char *const helpers[] = {JUMP, MARK, IS_JUMPING, LAND, MISS, NULL};
 static const char *const setjmp_names[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"};
 static const char *const longjmp_names[] = {"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"};
-
-/* The functions that a jump may leave. */
-struct reach {
-  struct ferry_table functions;
-  bool through_pointers;
-};
 
 /* Null if the program does not use the name, or defines it for itself. */
 static LLVMValueRef find_import(const struct ferry_device_link *link, const char *name) {
@@ -34,72 +27,9 @@ ferry_status ferry_jumps_require_helpers(struct ferry_device_link *link) {
   bool used = false;
   for (size_t i = 0; i < FERRY_COUNT(setjmp_names); i++)
     used |= find_import(link, setjmp_names[i]) || find_import(link, longjmp_names[i]);
-  for (size_t i = 0; used && i < FERRY_COUNT(helpers); i++)
+  for (size_t i = 0; used && helpers[i]; i++)
     ferry_library_require(link, helpers[i]);
   return NULL;
-}
-
-static bool is_left(const struct reach *reach, LLVMValueRef function) {
-  return ferry_table_get(&reach->functions, (const void *)&function, sizeof function);
-}
-
-static bool may_jump(const struct reach *reach, LLVMValueRef instruction) {
-  if (ferry_value_is_indirect_call(instruction))
-    return reach->through_pointers;
-  LLVMValueRef callee = ferry_callee_of(instruction);
-  return callee && is_left(reach, callee);
-}
-
-static struct reach find_reach(const struct ferry_device_link *link, LLVMValueRef jump) {
-  struct reach reach = {0};
-  ferry_value_list pending = {0};
-  FERRY_PUSH(&pending, jump);
-  while (pending.count) {
-    LLVMValueRef value = pending.items[--pending.count];
-    LLVMValueRef function = LLVMIsAFunction(value) ? value : ferry_function_of(value);
-    if (is_left(&reach, function))
-      continue;
-    ferry_table_put(&reach.functions, (const void *)&function, sizeof function, function);
-    FERRY_EACH_USE (use, function) {
-      if (ferry_use_is_callee(use)) {
-        FERRY_PUSH(&pending, LLVMGetUser(use));
-      } else if (!reach.through_pointers && !ferry_value_is_kernel(function)) {
-        reach.through_pointers = true;
-        ferry_values_collect(link->module, ferry_value_is_indirect_call, &pending);
-      }
-    }
-  }
-  free((void *)pending.items);
-  return reach;
-}
-
-/* A function that a jump leaves does return, having written the note, and with no real value. */
-static void drop_promises(LLVMValueRef function_or_call) {
-  static const struct {
-    const char *name;
-    LLVMAttributeIndex index;
-  } promises[] = {{"noreturn", LLVMAttributeFunctionIndex},
-                  {"memory", LLVMAttributeFunctionIndex},
-                  {"noundef", LLVMAttributeReturnIndex},
-                  {"dereferenceable", LLVMAttributeReturnIndex}};
-  for (size_t i = 0; i < FERRY_COUNT(promises); i++)
-    ferry_attribute_remove_at(function_or_call, promises[i].index, promises[i].name);
-}
-
-static LLVMValueRef call_helper(struct ferry_device_link *link, const char *name,
-                                LLVMValueRef *arguments, unsigned count) {
-  LLVMValueRef helper = LLVMGetNamedFunction(link->module, name);
-  return LLVMBuildCall2(link->builder, LLVMGlobalGetValueType(helper), helper, arguments, count,
-                        "");
-}
-
-/* Ends the block after `call`, and leaves the builder there. Gives the block of what followed. */
-static LLVMBasicBlockRef cut_after(struct ferry_device_link *link, LLVMValueRef call) {
-  LLVMBasicBlockRef rest = LLVMGetInstructionParent(call);
-  LLVMBasicBlockRef head = ferry_builder_split(link->builder, LLVMGetNextInstruction(call));
-  ferry_builder_place(link->builder, call);
-  LLVMPositionBuilderAtEnd(link->builder, head);
-  return rest;
 }
 
 /* Makes a setjmp give the value of a variable, whose address names it. Adds the test for it to the
@@ -113,13 +43,14 @@ static LLVMBasicBlockRef lower_setjmp(struct ferry_device_link *link, LLVMValueR
   LLVMValueRef result =
       LLVMBuildPointerCast(builder, LLVMBuildAlloca(builder, integer, ""), LLVMTypeOf(buffer), "");
 
-  LLVMBasicBlockRef resume = cut_after(link, call);
-  call_helper(link, MARK, FERRY_VALUES(buffer, result));
+  LLVMBasicBlockRef resume = ferry_early_returns_cut(link, call);
+  ferry_early_returns_call(link, MARK, FERRY_VALUES(buffer, result));
   LLVMBuildBr(builder, resume);
 
   LLVMBasicBlockRef onward = LLVMAppendBasicBlockInContext(link->context, function, "");
   LLVMPositionBuilderAtEnd(builder, landing);
-  LLVMBuildCondBr(builder, call_helper(link, LAND, FERRY_VALUES(result)), resume, onward);
+  LLVMBuildCondBr(builder, ferry_early_returns_call(link, LAND, FERRY_VALUES(result)), resume,
+                  onward);
   LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(resume));
   ferry_replace(call, LLVMBuildLoad2(builder, integer, result, ""));
   return onward;
@@ -133,11 +64,7 @@ static void keep_in_frame(struct ferry_device_link *link, LLVMValueRef function)
     if (callee && ferry_after_prefix(ferry_name_of(callee), "llvm.lifetime."))
       LLVMInstructionEraseFromParent(instruction);
   }
-  bool is_unoptimised = ferry_attribute_get(function, LLVMAttributeFunctionIndex, "optnone");
-  ferry_attribute_remove(function, "optnone");
-  ferry_function_run(function, link->machine, "reg2mem");
-  if (is_unoptimised)
-    ferry_attribute_add(function, LLVMAttributeFunctionIndex, "optnone");
+  ferry_language_run(link, function, "reg2mem");
 }
 
 static bool is_setjmp(LLVMValueRef instruction) {
@@ -148,14 +75,13 @@ static bool is_setjmp(LLVMValueRef instruction) {
   return false;
 }
 
-static void lower_function(struct ferry_device_link *link, const struct reach *reach,
-                           LLVMValueRef function) {
-  LLVMBuilderRef builder = link->builder;
+static void lower_function(struct ferry_device_link *link,
+                           const struct ferry_early_returns *jumpers, LLVMValueRef function) {
   ferry_value_list marks = {0}, calls = {0};
   FERRY_EACH_INSTRUCTION (instruction, function) {
     if (is_setjmp(instruction))
       FERRY_PUSH(&marks, instruction);
-    else if (may_jump(reach, instruction))
+    else if (ferry_early_returns_reach(jumpers, instruction))
       FERRY_PUSH(&calls, instruction);
   }
   if (!marks.count && !calls.count)
@@ -165,22 +91,10 @@ static void lower_function(struct ferry_device_link *link, const struct reach *r
   LLVMBasicBlockRef leaving = landing;
   for (size_t i = 0; i < marks.count; i++)
     leaving = lower_setjmp(link, marks.items[i], leaving);
-  for (size_t i = 0; i < calls.count; i++) {
-    drop_promises(calls.items[i]);
-    LLVMSetTailCall(calls.items[i], false);
-    LLVMBasicBlockRef rest = cut_after(link, calls.items[i]);
-    LLVMBuildCondBr(builder, call_helper(link, IS_JUMPING, NULL, 0), landing, rest);
-  }
-
-  LLVMPositionBuilderAtEnd(builder, leaving);
-  LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-  if (ferry_value_is_kernel(function))
-    call_helper(link, MISS, NULL, 0);
-  if (LLVMGetTypeKind(result) == LLVMVoidTypeKind)
-    LLVMBuildRetVoid(builder);
-  else
-    LLVMBuildRet(builder, LLVMConstNull(result));
-  drop_promises(function);
+  for (size_t i = 0; i < calls.count; i++)
+    ferry_early_returns_test(link, calls.items[i], IS_JUMPING, landing);
+  LLVMPositionBuilderAtEnd(link->builder, leaving);
+  ferry_early_returns_leave(link, MISS);
   if (marks.count)
     keep_in_frame(link, function);
   free((void *)marks.items);
@@ -194,14 +108,11 @@ ferry_status ferry_jumps_lower_to_returns(struct ferry_device_link *link) {
   for (size_t i = 0; i < FERRY_COUNT(longjmp_names); i++)
     if (find_import(link, longjmp_names[i]))
       LLVMReplaceAllUsesWith(find_import(link, longjmp_names[i]), jump);
-  struct reach reach = find_reach(link, jump);
-  FERRY_EACH_FUNCTION (function, link->module) {
-    lower_function(link, &reach, function);
-  }
-  ferry_table_free(&reach.functions);
-
-  for (size_t i = 0; i < FERRY_COUNT(helpers); i++)
-    ferry_table_remove(&link->exports, helpers[i], strlen(helpers[i]));
-  ferry_exports_internalise(link);
-  return NULL;
+  ferry_value_list sources = {0};
+  FERRY_PUSH(&sources, jump);
+  struct ferry_early_returns jumpers = ferry_early_returns_find(link, sources);
+  FERRY_EACH_FUNCTION (function, link->module)
+    lower_function(link, &jumpers, function);
+  ferry_table_free(&jumpers.functions);
+  return ferry_early_returns_release(link, helpers);
 }

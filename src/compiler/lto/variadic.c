@@ -128,16 +128,6 @@ static bool is_variadic_call(LLVMValueRef instruction) {
          LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(instruction));
 }
 
-static void tell_libc(struct ferry_device_link *link) {
-  LLVMValueRef choice = LLVMGetNamedGlobal(link->module, LIBC_CHOICE);
-  if (!choice)
-    return;
-  LLVMSetInitializer(choice, LLVMConstInt(LLVMGlobalGetValueType(choice), has_slots(link), false));
-  LLVMSetGlobalConstant(choice, true);
-  LLVMSetLinkage(choice, LLVMInternalLinkage);
-  ferry_rename(choice, LIBC_CHOICE FERRY_LIBRARY_SUFFIX);
-}
-
 ferry_status ferry_variadic_lay_out(struct ferry_device_link *link) {
   ferry_value_list calls = ferry_calls_of(LLVMGetNamedFunction(link->module, READER));
   for (size_t i = 0; i < calls.count; i++)
@@ -148,6 +138,6 @@ ferry_status ferry_variadic_lay_out(struct ferry_device_link *link) {
   for (size_t i = 0; i < calls.count; i++)
     pass_in_slots(link, calls.items[i]);
   free((void *)calls.items);
-  tell_libc(link);
+  ferry_language_tell_libc(link, LIBC_CHOICE, has_slots(link));
   return NULL;
 }

@@ -1,6 +1,7 @@
 // nvcc lets a __host__ __device__ function use host functions, since the device may never get
 // there. Clang refuses that in the device's pass. Here the use is let through, and the link reports
-// it if a kernel does reach it.
+// it if a kernel does reach it. Such a function may also throw, which stops the kernel with a
+// message.
 #pragma once
 
 #include "plugin/mend.h"
@@ -68,7 +69,7 @@ private:
     std::erase_if(held->second, [&](const PartialDiagnosticAt &diagnostic) {
       unsigned id = diagnostic.second.getDiagID();
       if (!compiler.getDiagnostics().getDiagnosticIDs()->isNote(id))
-        drops = id == diag::err_ref_bad_target;
+        drops = id == diag::err_ref_bad_target || id == diag::err_cuda_device_exceptions;
       return drops;
     });
   }

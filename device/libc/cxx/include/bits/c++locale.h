@@ -2,3 +2,7 @@
 #pragma once
 
 #include <clocale>
+
+namespace std {
+typedef int *__c_locale;
+}

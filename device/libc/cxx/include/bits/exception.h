@@ -9,3 +9,7 @@ inline const char *std::exception::what() const _GLIBCXX_NOTHROW { return "std::
 #define __FERRY_PLAIN_EXCEPTION(name)                                                              \
   inline std::name::~name() _GLIBCXX_NOTHROW {}                                                    \
   inline const char *std::name::what() const _GLIBCXX_NOTHROW { return "std::" #name; }
+
+/* From device/libc/cxx/abi.h. */
+extern "C" const bool __ferry_catches;
+extern "C" __attribute__((__noreturn__)) void __ferry_uncaught(const char *, const char *);

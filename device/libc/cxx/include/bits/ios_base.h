@@ -4,6 +4,33 @@
 
 namespace std {
 
+#if __cplusplus >= 201103L
+struct __ferry_stream_category : error_category {
+  const char *name() const noexcept override { return "iostream"; }
+  string message(int) const override { return "iostream error"; }
+};
+
+inline const error_category &iostream_category() noexcept {
+  __attribute__((__no_destroy__)) static const __ferry_stream_category __category{};
+  return __category;
+}
+
+inline ios_base::failure::failure(const string &__text) : system_error(io_errc::stream, __text) {}
+inline ios_base::failure::failure(const string &__text, const error_code &__code)
+    : system_error(__code, __text) {}
+inline ios_base::failure::failure(const char *__text, const error_code &__code)
+    : system_error(__code, __text) {}
+inline ios_base::failure::~failure() throw() {}
+inline const char *ios_base::failure::what() const throw() { return system_error::what(); }
+
+/* Every stream can get here, so a program that catches nothing is spared the object. */
+inline void __throw_ios_failure(const char *__text) {
+  if (!__ferry_catches)
+    __ferry_uncaught("std::ios_failure", __text);
+  _GLIBCXX_THROW_OR_ABORT(ios_base::failure(__text));
+}
+#endif
+
 inline ios_base::ios_base() throw()
     : _M_precision(), _M_width(), _M_flags(), _M_exception(), _M_streambuf_state(), _M_callbacks(),
       _M_word_size(_S_local_word_size), _M_word(_M_local_word) {}

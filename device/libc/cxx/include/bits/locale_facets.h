@@ -14,20 +14,9 @@ namespace std {
 
 struct ctype_base {
   typedef unsigned short mask;
-  enum {
-    upper = 1 << 0,
-    lower = 1 << 1,
-    digit = 1 << 2,
-    xdigit = 1 << 3,
-    space = 1 << 4,
-    print = 1 << 5,
-    cntrl = 1 << 6,
-    punct = 1 << 7,
-    blank = 1 << 8,
-    alpha = upper | lower,
-    alnum = alpha | digit,
-    graph = alnum | punct
-  };
+  static const mask upper = 1 << 0, lower = 1 << 1, digit = 1 << 2, xdigit = 1 << 3, space = 1 << 4;
+  static const mask print = 1 << 5, cntrl = 1 << 6, punct = 1 << 7, blank = 1 << 8;
+  static const mask alpha = upper | lower, alnum = alpha | digit, graph = alnum | punct;
 };
 
 template <typename _Char> class __ferry_ctype : public ctype_base {
@@ -43,6 +32,21 @@ public:
   }
   _Char toupper(_Char __c) const { return _Char(towupper(__c)); }
   _Char tolower(_Char __c) const { return _Char(towlower(__c)); }
+  const _Char *toupper(_Char *__at, const _Char *__end) const {
+    for (; __at < __end; __at++)
+      *__at = toupper(*__at);
+    return __end;
+  }
+  const _Char *tolower(_Char *__at, const _Char *__end) const {
+    for (; __at < __end; __at++)
+      *__at = tolower(*__at);
+    return __end;
+  }
+  const char *widen(const char *__at, const char *__end, _Char *__out) const {
+    while (__at < __end)
+      *__out++ = widen(*__at++);
+    return __end;
+  }
   _Char widen(char __c) const { return _Char(__c); }
   char narrow(_Char __c, char __other) const { return char(__c) == __c ? char(__c) : __other; }
 };

@@ -1,0 +1,7 @@
+/* The device has no libstdc++.so, so it compiles std::string from the headers. */
+#include_next <bits/c++config.h>
+
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE 0
+#endif
