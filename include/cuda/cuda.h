@@ -1,17 +1,34 @@
-/* Many programs include this header and use only the runtime API. The driver API is left out. */
-#pragma once
-
-#include "host_defines.h"
+/* The CUDA driver API. Names, values and layouts are those of CUDA 12.8. Link with -lcuda. */
+#ifndef __cuda_cuda_h__ /* programs test for this name */
+#define __cuda_cuda_h__
 
 #include <stdint.h>
 #include <stdlib.h>
 
 #define CUDA_VERSION 12080
+#define CUDAAPI
+#define CUDA_CB
 
-typedef int CUresult __FERRY_LEFT_OUT("the CUDA driver API");
-typedef int CUdevice __FERRY_LEFT_OUT("the CUDA driver API");
-typedef int CUdeviceptr __FERRY_LEFT_OUT("the CUDA driver API");
-typedef int CUcontext __FERRY_LEFT_OUT("the CUDA driver API");
-typedef int CUmodule __FERRY_LEFT_OUT("the CUDA driver API");
-typedef int CUfunction __FERRY_LEFT_OUT("the CUDA driver API");
-int cuInit(unsigned) __FERRY_LEFT_OUT("the CUDA driver API");
+#include "ferry/driver/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A call's symbol has its version, and a suffix if the null stream is the thread's own. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define __FERRY_CU(name, version, per_thread, ...)                                                 \
+  CUresult name(__VA_ARGS__) __asm__(#name #version #per_thread);
+#else
+#define __FERRY_CU(name, version, per_thread, ...)                                                 \
+  CUresult name(__VA_ARGS__) __asm__(#name #version);
+#endif
+#include "ferry/driver/calls.def"
+#undef __FERRY_CU
+#define cuGraphInstantiate cuGraphInstantiateWithFlags
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
