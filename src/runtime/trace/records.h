@@ -15,6 +15,7 @@ enum trace_kind {
   TRACE_WITHIN,
   TRACE_FILL,
   TRACE_WORK,
+  TRACE_RANGE,
   TRACE_RPC,
 };
 

@@ -21,6 +21,10 @@ static uint64_t work_time(const struct trace_site *site) {
   return site->kind == TRACE_WORK ? site->total_ns + site->count : 0;
 }
 
+static uint64_t range_time(const struct trace_site *site) {
+  return site->kind == TRACE_RANGE ? site->total_ns + site->count : 0;
+}
+
 static uint64_t prepare_time(const struct trace_site *site) {
   return site->kind == TRACE_PREPARE ? site->total_ns : 0;
 }
@@ -78,6 +82,7 @@ void trace_print_summary(const struct trace *trace, FILE *stream) {
       {"Transfers:", moved_bytes, print_moved},
       {"Transfers of unchanged data (keeping it on the device would spare them):", repeated_bytes,
        print_repeated},
+      {"The program's own ranges:", range_time, print_time},
       {"Calls to the host:", rpc_time, print_time},
       {"Compiling or loading on first use:", prepare_time, print_time},
   };

@@ -1,4 +1,5 @@
 #include "runtime/trace/records.h"
+#include "runtime/trace/trace.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,6 +15,7 @@ const char *trace_kind_name(enum trace_kind kind) {
                                       [TRACE_WITHIN] = "copy within",
                                       [TRACE_FILL] = "fill",
                                       [TRACE_WORK] = "library",
+                                      [TRACE_RANGE] = "range",
                                       [TRACE_RPC] = "rpc"};
   return names[kind];
 }
@@ -26,6 +28,12 @@ static size_t process_of(const struct trace *trace, size_t row) {
   return first + 1;
 }
 
+static const char *row_name(const struct trace_row *row) {
+  if (strcmp(row->device, FERRY_TRACE_PROGRAM) == 0)
+    return "thread";
+  return row->queue ? "queue" : "RPC";
+}
+
 static void write_row(const struct trace_row *row, size_t process, size_t thread,
                       struct ferry_buffer *out) {
   ferry_buffer_printf(out,
@@ -35,7 +43,7 @@ static void write_row(const struct trace_row *row, size_t process, size_t thread
   ferry_buffer_printf(out,
                       "}},\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%zu,\"tid\":%zu,"
                       "\"args\":{\"name\":\"%s\"}}",
-                      process, thread, row->queue ? "queue" : "RPC");
+                      process, thread, row_name(row));
 }
 
 static void write_record(const struct trace_record *record, size_t process, uint64_t zero_ns,

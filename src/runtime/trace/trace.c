@@ -141,6 +141,10 @@ void ferry_trace_work(const struct ferry_span *span, const struct ferry_work *wo
   add_transfer(span, TRACE_WORK, work->origin, (struct trace_record){0});
 }
 
+void ferry_trace_range(const struct ferry_span *span, const char *name) {
+  add(span, TRACE_RANGE, name, NULL, (struct trace_record){0});
+}
+
 void ferry_trace_rpc(const char *call, uint64_t start_ns, uint64_t end_ns) {
   struct ferry_span span = {.device = "host", .start_ns = start_ns, .end_ns = end_ns};
   add(&span, TRACE_RPC, call, NULL, (struct trace_record){0});

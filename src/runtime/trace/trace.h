@@ -9,6 +9,9 @@ struct ferry_span {
   uint64_t start_ns, end_ns;
 };
 
+/* Stands for the device in the spans of the program's own ranges, whose rows are its threads. */
+#define FERRY_TRACE_PROGRAM "program"
+
 bool ferry_trace_on(void);
 
 /* Call these only if the trace is on. */
@@ -21,6 +24,7 @@ void ferry_trace_copy(const struct ferry_span *span, const struct ferry_copy *co
 void ferry_trace_fill(const struct ferry_span *span, const struct ferry_fill *fill,
                       const struct ferry_box *box);
 void ferry_trace_work(const struct ferry_span *span, const struct ferry_work *work);
+void ferry_trace_range(const struct ferry_span *span, const char *name);
 void ferry_trace_rpc(const char *call, uint64_t start_ns, uint64_t end_ns);
 
 /* Writes the trace now, for a process that is about to end without its exit handlers. */
