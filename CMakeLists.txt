@@ -16,7 +16,7 @@ option(FERRY_TESTS "Configure the tests and benchmarks" ON)
 
 include(cmake/targets.cmake)
 
-# Each folder may use only those before it. No front door uses another.
+# Each folder may use only those before it. Of the front doors, only the driver API uses another.
 file(GLOB front_doors CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/api/*)
 set(folders src/support src/ptx src/image src/request src/observers src/backends src/runtime
             ${front_doors})
