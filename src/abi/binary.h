@@ -13,11 +13,16 @@
 
 #define FERRY_BINARY_SYMBOL "__ferry_binary"
 
+enum { FERRY_PURE_ADDRESS = 'a' };
+
 struct ferry_binary_kernel {
   const char *name;
   ferry_entry *entry;  /* runs one thread on a fiber, or one block on lanes */
   const char *refusal; /* the unsupported operation that it reaches, or null */
   const char *remark;  /* how it runs on lanes; null for fibers */
+  /* A letter for each eight bytes of the arguments: FERRY_PURE_ADDRESS for a word that the kernel
+   * uses only as an address. It may end early, or be null. */
+  const char *pure_addresses;
   uint64_t dynamic_offset, flags;
   uint64_t lines_key; /* the low half of the outline's, when this was compiled */
 };

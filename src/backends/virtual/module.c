@@ -201,6 +201,7 @@ ferry_status ferry_kernel_open_alone(struct ferry_virtual_kernel *kernel,
 struct ferry_kernel_code ferry_kernel_code_in(struct ferry_kernel_binary binary) {
   return (struct ferry_kernel_code){.entry = binary.kernel->entry,
                                     .symbols = binary.holder->symbols,
+                                    .pure_addresses = binary.kernel->pure_addresses,
                                     .dynamic_offset = binary.kernel->dynamic_offset,
                                     .flags = binary.kernel->flags,
                                     .for_lanes = binary.kernel->remark};

@@ -11,7 +11,8 @@
 /* What a launch runs. */
 struct ferry_kernel_code {
   ferry_entry *entry;
-  void *const *symbols; /* for struct ferry_block_state */
+  void *const *symbols;       /* for struct ferry_block_state */
+  const char *pure_addresses; /* see struct ferry_binary_kernel */
   uint32_t dynamic_offset, flags;
   bool for_lanes; /* the entry runs a block, and not one thread */
 };

@@ -44,8 +44,8 @@ static LLVMValueRef describe_kernel(const struct ferry_lowering *lowering,
   return record(
       lowering,
       FERRY_VALUES(add_text(lowering, kernel->name), entry, add_text(lowering, kernel->refusal),
-                   add_text(lowering, lowering->remark), number(lowering, kernel->dynamic_offset),
-                   number(lowering, kernel->flags),
+                   add_text(lowering, lowering->remark), add_text(lowering, kernel->pure_addresses),
+                   number(lowering, kernel->dynamic_offset), number(lowering, kernel->flags),
                    number(lowering, outlined ? outlined->facts.lines_key.low : 0)));
 }
 

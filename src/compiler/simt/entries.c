@@ -51,6 +51,7 @@ static void add_entry(struct ferry_lowering *lowering, LLVMValueRef kernel) {
     arguments[i] = read_parameter(builder, LLVMGetParam(plan.function, 0),
                                   LLVMTypeOf(LLVMGetParam(kernel, i)), parameter);
   }
+  plan.arguments_size = parameter.offset + parameter.size;
   LLVMValueRef call =
       LLVMBuildCall2(builder, LLVMGlobalGetValueType(kernel), kernel, arguments, count, "");
   ferry_attribute_add(call, LLVMAttributeFunctionIndex, "alwaysinline");

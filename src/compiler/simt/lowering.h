@@ -21,8 +21,9 @@
 struct ferry_kernel_plan {
   char *name;
   LLVMValueRef function; /* a ferry_entry */
-  uint32_t dynamic_offset, flags;
-  const char *refusal; /* the unsupported operation that it reaches, or null */
+  uint32_t arguments_size, dynamic_offset, flags;
+  const char *pure_addresses; /* see struct ferry_binary_kernel */
+  const char *refusal;        /* the unsupported operation that it reaches, or null */
 };
 
 /* Who watches the code run. The checker and a debugger can both be there. */
@@ -86,6 +87,7 @@ ferry_status ferry_lower_intrinsics(struct ferry_lowering *lowering);
 ferry_status ferry_lower_kernel_entries(struct ferry_lowering *lowering);
 ferry_status ferry_lower_retarget(struct ferry_lowering *lowering);
 ferry_status ferry_lower_inline_kernels(struct ferry_lowering *lowering);
+ferry_status ferry_lower_find_pure_addresses(struct ferry_lowering *lowering);
 ferry_status ferry_lower_address_spaces(struct ferry_lowering *lowering);
 void ferry_lower_arithmetic(struct ferry_lowering *lowering);
 ferry_status ferry_lower_refuse_undefined(LLVMModuleRef module);
