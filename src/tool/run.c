@@ -3,6 +3,7 @@
 #include "support/alloc.h"
 #include "support/file.h"
 #include "tool/command.h"
+#include "tool/cuda_clients.h"
 #include "tool/prepare.h"
 
 #include <fcntl.h>
@@ -123,6 +124,8 @@ static int start(const struct request *request, const struct ferry_runnable *run
   if (request->alone && ferry_status_report(wait_for_turn()))
     return 1;
   if (runnable->executable) {
+    if (!runnable->built)
+      ferry_serve_cuda_clients();
     execv(runnable->executable, argv);
     return ferry_status_report(ferry_fail_errno("cannot run %s", argv[0]));
   }
