@@ -1,0 +1,83 @@
+#include "backends/virtual/host_pointers.h"
+
+#include "abi/binary.h"
+#include "backends/virtual/observe.h"
+#include "backends/virtual/zone.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* With these bits an address is in the kernel's half, and a fault there still tells the address. */
+#define SPOILED (~(uintptr_t)0 << 47)
+
+/* A program may pass a pointer from just outside registered memory, as when it counts from 1. */
+enum { SLACK_BYTES = 4096 };
+
+static bool is_checked(void) {
+  return ferry_virtual_observer && ferry_virtual_observer->capabilities & FERRY_CAP_CHECKED;
+}
+
+bool ferry_virtual_identify(void *device, const void *address, enum ferry_memory_kind *out_kind,
+                            void **out_base, size_t *out_size) {
+  (void)device;
+  struct dl_find_object object;
+  if (is_checked() || _dl_find_object((void *)address, &object) != 0 ||
+      !*object.dlfo_link_map->l_name)
+    return false;
+  void *handle = dlopen(object.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle)
+    return false;
+  bool is_device_code = dlsym(handle, FERRY_BINARY_SYMBOL);
+  dlclose(handle);
+  *out_kind = FERRY_MEMORY_DEVICE;
+  *out_base = object.dlfo_map_start;
+  *out_size = (char *)object.dlfo_map_end - (char *)object.dlfo_map_start;
+  return is_device_code;
+}
+
+static bool is_mapped(const void *address) {
+  uintptr_t page = (uintptr_t)address & -(uintptr_t)getpagesize();
+  return mincore((void *)page, 1, &(unsigned char){0}) == 0;
+}
+
+static bool is_plain_host_memory(const struct ferry_virtual_device *device, const char *address) {
+  if (!address || !ferry_zone_excludes(address) || !device->host.has_memory_near)
+    return false;
+  return !device->host.has_memory_near(address, SLACK_BYTES) && is_mapped(address);
+}
+
+void ferry_host_pointers_spoil(const struct ferry_virtual_device *device,
+                               const struct ferry_launch *launch, const char *pure_addresses,
+                               void *arguments) {
+  if (launch->uses_host_memory)
+    ferry_zone_open();
+  /* The checker sees every access, and gives a fuller report. */
+  if (launch->uses_host_memory || !pure_addresses || is_checked())
+    return;
+  uintptr_t *words = arguments;
+  for (size_t i = 0; pure_addresses[i]; i++)
+    if (pure_addresses[i] == FERRY_PURE_ADDRESS && is_plain_host_memory(device, (void *)words[i]))
+      words[i] |= SPOILED;
+}
+
+void *ferry_host_pointer_unspoiled(const void *address) {
+  void *original = (void *)((uintptr_t)address & ~SPOILED);
+  return ((uintptr_t)address & SPOILED) == SPOILED && is_mapped(original) ? original : NULL;
+}
+
+ferry_status ferry_virtual_work(void *opened, void *stream, const struct ferry_work *work) {
+  const struct ferry_virtual_device *device = opened;
+  for (size_t i = 0; i < work->access_count && !device->host.shares_memory; i++) {
+    const struct ferry_access *access = &work->accesses[i];
+    if (access->size && is_plain_host_memory(device, access->address))
+      return ferry_fail(FERRY_BAD_ACCESS,
+                        "bad access to host memory at %p, as %s of %s; " FERRY_HOST_MEMORY_ADVICE,
+                        access->address, access->name,
+                        work->origin ? work->origin->action : "a library's call");
+  }
+  /* A library has threads of its own, which cannot be given the key. */
+  ferry_zone_open();
+  return ferry_work_run(work, stream);
+}
