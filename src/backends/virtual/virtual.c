@@ -3,6 +3,7 @@
 
 #include "backends/virtual/device.h"
 #include "backends/virtual/faults.h"
+#include "backends/virtual/host_pointers.h"
 #include "backends/virtual/module.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/settings.h"
@@ -112,8 +113,9 @@ static ferry_status fill(void *device, void *stream, const struct ferry_fill *re
 }
 
 static ferry_status work(void *device, void *stream, const struct ferry_work *request) {
-  (void)device;
-  return OBSERVES(work) ? ferry_virtual_observer->work(request) : ferry_work_run(request, stream);
+  if (OBSERVES(work))
+    return ferry_virtual_observer->work(request);
+  return ferry_virtual_work(device, stream, request);
 }
 
 static void host_waited(void *device, const struct ferry_order *order) {
@@ -141,6 +143,7 @@ const struct ferry_backend ferry_virtual_backend = {
     .pin = pin,
     .unpin = unpin,
     .free_bytes = ferry_virtual_free_bytes,
+    .identify = ferry_virtual_identify,
     .set_stack_size = ferry_virtual_set_stack_size,
     .load = ferry_virtual_load_module,
     .unload = ferry_virtual_unload_module,
