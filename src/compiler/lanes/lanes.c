@@ -1,6 +1,7 @@
 /* The lane tier's passes, in order. Each analyses the code afresh. What one decides for the later
  * ones is kept in attributes, so any of them can be run alone. */
 #include "compiler/lanes/lanes.h"
+#include "compiler/ptx/lock_step.h"
 
 #include "compiler/fibers/passes.h"
 #include "compiler/fibers/turns.h"
@@ -38,6 +39,9 @@ static ferry_status run_step(struct ferry_lowering *lowering, lanes_step *step) 
 
 static ferry_status expose_calls(struct ferry_lowering *lowering) {
   FERRY_TRY(find_entry(lowering));
+  /* With a meeting before each store, vector code would take minutes to compile. */
+  if (LLVMGetNamedGlobal(lowering->module, FERRY_GCC_WARP_MODES))
+    return decline(lowering, "GCC runs each OpenMP thread as a whole warp");
   return is_one_thread(lowering) ? NULL : decline(lowering, lanes_expose_calls(lowering));
 }
 
