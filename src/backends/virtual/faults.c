@@ -1,7 +1,9 @@
 #include "backends/virtual/faults.h"
 
+#include "backends/virtual/host_pointers.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/worker.h"
+#include "backends/virtual/zone.h"
 #include "support/alloc.h"
 #include "support/symbols.h"
 #include "support/text.h"
@@ -43,6 +45,8 @@ FERRY_UNSANITISED static void on_signal(int number, siginfo_t *info, void *conte
   if (!ferry_running || info->si_code <= 0) {
     bool mended = number == SIGSEGV && info->si_code > 0 &&
                   ferry_virtual_host_fault(info->si_addr, ferry_host_fault_place(context));
+    if (!mended && number == SIGSEGV)
+      ferry_zone_explain_fault(info);
     if (!mended)
       pass_signal_on(number, info, context);
     return;
@@ -82,7 +86,10 @@ static void describe_place(struct ferry_buffer *text, const char *place) {
 static enum ferry_code describe_cause(struct ferry_buffer *text, const struct ferry_fault *fault) {
   switch (fault->kind) {
   case FERRY_FAULT_ACCESS:
-    if (fault->address_known)
+    if (fault->address_known && ferry_host_pointer_unspoiled(fault->address))
+      ferry_buffer_printf(text, "bad access to host memory at %p",
+                          ferry_host_pointer_unspoiled(fault->address));
+    else if (fault->address_known)
       ferry_buffer_printf(text, "bad access to address %#zx", (size_t)fault->address);
     else
       ferry_buffer_printf(text, "bad access to a misaligned or impossible address");
@@ -114,6 +121,8 @@ static void advise(struct ferry_buffer *text, const struct ferry_fault *fault) {
         text,
         "; if it came from the host, OpenMP needs the function to be 'declare target indirect', or "
         "the object of a virtual call to be in a map clause under its own class");
+  else if (fault->kind == FERRY_FAULT_ACCESS && ferry_host_pointer_unspoiled(fault->address))
+    ferry_buffer_printf(text, "; " FERRY_HOST_MEMORY_ADVICE);
   else if (fault->kind == FERRY_FAULT_STACK)
     ferry_buffer_printf(text, "; the stack has %s, and FERRY_VIRTUAL_STACK sets a larger size",
                         ferry_size_text(fault->stack_size).text);

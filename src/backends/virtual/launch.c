@@ -1,6 +1,7 @@
 /* Turns a launch into a job, and its end into a status. */
 #include "backends/virtual/device.h"
 #include "backends/virtual/faults.h"
+#include "backends/virtual/host_pointers.h"
 #include "backends/virtual/module.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/pool.h"
@@ -91,13 +92,14 @@ static void run_job(struct ferry_job *job, struct ferry_variant *variant) {
 
 static ferry_status run(const struct ferry_virtual_device *device,
                         struct ferry_virtual_kernel *kernel, const struct ferry_launch *launch,
-                        const void *arguments) {
+                        void *arguments) {
   struct ferry_variant *variant;
   struct ferry_kernel_code code;
   FERRY_TRY(ferry_kernel_choose_code(kernel, launch, &variant, &code));
   if (code.dynamic_offset + launch->shared_bytes > FERRY_SHARED_LIMIT)
     return ferry_fail(FERRY_RESOURCES, "kernel %s needs more than %d KiB of shared memory",
                       kernel->name, FERRY_SHARED_LIMIT >> 10);
+  ferry_host_pointers_spoil(device, launch, code.pure_addresses, arguments);
   struct ferry_job job;
   describe_job(&job, device, kernel, &code, launch, arguments);
   run_job(&job, variant);
