@@ -12,3 +12,4 @@ set_target_properties(ferry-ptxas PROPERTIES OUTPUT_NAME ptxas
   BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ferry-ptxas DESTINATION ${programs})
 ferry_link(${programs}/nvcc ../../bin/nvcc)
+ferry_link(${programs}/nvlink ptxas)

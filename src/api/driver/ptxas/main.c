@@ -108,19 +108,33 @@ static bool is_either(const char *word, const char *first, const char *second) {
   return strcmp(word, first) == 0 || strcmp(word, second) == 0;
 }
 
-/* Its other options tune machine code, and are ignored. */
+static ferry_status copy_cubin(const char *input, const char *output) {
+  static struct ferry_buffer cubin;
+  FERRY_TRY(ferry_file_read(input, &cubin));
+  return ferry_file_write(output, cubin.data, cubin.size, 0666);
+}
+
+/* The other options tune machine code, and are ignored. */
 int main(int argc, char **argv) {
   const char *input = NULL, *arch = NULL, *output = "elf.o";
+  int input_count = 0;
   for (int i = 1; i < argc; i++) {
-    if (is_either(argv[i], "-o", "--output-file") && i + 1 < argc)
+    if (is_either(argv[i], "-o", "--output-file") && i + 1 < argc) {
       output = argv[++i];
-    else if (is_either(argv[i], "-arch", "--gpu-name") && i + 1 < argc)
+    } else if (is_either(argv[i], "-arch", "--gpu-name") && i + 1 < argc) {
       arch = argv[++i];
-    else if (*argv[i] != '-')
+    } else if (is_either(argv[i], "-L", "--arch") || strcmp(argv[i], "-maxrregcount") == 0) {
+      i++;
+    } else if (*argv[i] != '-') {
       input = argv[i];
+      input_count++;
+    }
   }
-  if (!input)
+  const char *name = ferry_path_name(argv[0]);
+  if (input_count != 1)
     return ferry_status_report(
-        ferry_fail(FERRY_INVALID, "usage: ptxas [--gpu-name ARCH] [-o CUBIN] FILE.ptx"));
-  return ferry_status_report(assemble(input, arch, output));
+        ferry_fail(FERRY_INVALID, "ferry's %s takes one file, not %d; give clang -foffload-lto",
+                   name, input_count));
+  return ferry_status_report(strcmp(name, "nvlink") == 0 ? copy_cubin(input, output)
+                                                         : assemble(input, arch, output));
 }
