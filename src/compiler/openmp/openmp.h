@@ -17,5 +17,6 @@ ferry_status ferry_openmp_wrap_parallel_bodies(struct ferry_device_link *link);
 ferry_status ferry_openmp_drop_simd_hints(LLVMModuleRef module);
 ferry_status ferry_openmp_fence_guarded_stores(struct ferry_device_link *link);
 ferry_status ferry_openmp_specialise_kernels(struct ferry_device_link *link);
+ferry_status ferry_openmp_split_into_rows(struct ferry_device_link *link);
 ferry_status ferry_openmp_require_helpers(struct ferry_device_link *link);
 ferry_status ferry_openmp_run_optimiser(struct ferry_device_link *link);

@@ -11,6 +11,7 @@ const struct ferry_pass ferry_openmp_prepare_passes[] = {
     {"drop-simd-hints", .module = ferry_openmp_drop_simd_hints},
     {"fence-guarded-stores", .link = ferry_openmp_fence_guarded_stores},
     {"specialise-kernels", .link = ferry_openmp_specialise_kernels},
+    {"split-into-rows", .link = ferry_openmp_split_into_rows, .only = FERRY_IF_OPTIMISING},
     {"require-openmp-helpers", .link = ferry_openmp_require_helpers, .only = FERRY_IF_OPTIMISING},
     {0},
 };
