@@ -13,6 +13,7 @@ refuses_pragma 'add firstprivate\(x\)' 'taskloop reduction(+: a[0:x])' "$loop a[
 refuses_pragma 'does not iterate' 'target update to(iterator(i = 0:n): a[i])'
 refuses_pragma 'does not iterate' 'target enter data map(iterator(i = 0:n), to: rows[i][0:2])'
 refuses_pragma 'needs a length' 'target update to(a[1::2])'
+refuses_pragma 'loses the result' 'target parallel for firstprivate(x) lastprivate(x)' "$loop x++;"
 refuses_pragma 'linear variable' 'simd collapse(2) linear(x)' "$loop for (int j = i; j < n; j++) x++;"
 refuses_pragma "'construct' selector" 'metadirective when(construct={target}: parallel)' ';'
 refuses_pragma 'constant expression' 'metadirective when(user={condition(n)}: teams)' ';'

@@ -5,8 +5,10 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static ferry_status start_failure;
@@ -14,7 +16,8 @@ static struct ferry_omp_device *devices;
 static _Atomic int device_count;
 static struct ferry_omp_settings settings;
 static uint32_t environment_default_device;
-static bool offload_disabled;
+static bool offload_disabled, is_exiting;
+static int exit_status;
 
 static ferry_status read_number(const char *name, uint32_t low, uint32_t *out_value) {
   const char *text = ferry_env(name);
@@ -48,7 +51,21 @@ static ferry_status read_environment(void) {
   return read_number("LIBOMPTARGET_SHARED_MEMORY_SIZE", 0, &settings.dynamic_shared_bytes);
 }
 
+static void note_exit(int status, void *unused) {
+  (void)unused;
+  exit_status = status;
+  is_exiting = true;
+}
+
+void ferry_omp_exit_past_libomp(void) {
+  if (!is_exiting)
+    return;
+  fflush(NULL);
+  _exit(exit_status);
+}
+
 static void start(void) {
+  on_exit(note_exit, NULL);
   struct ferry_devices selected;
   if ((start_failure = read_environment()) || offload_disabled ||
       (start_failure = ferry_devices_selected(&selected)))

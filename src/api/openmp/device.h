@@ -36,6 +36,10 @@ int ferry_omp_devices_found(void);
  * that early. */
 void ferry_omp_spread_ranks(void);
 
+/* If `exit` is running, ends the process now with its status. Otherwise libomp's destructor would
+ * wait for the thread that runs a nowait region, which may never end. */
+void ferry_omp_exit_past_libomp(void);
+
 /* Both give null for the host. In a directive -1 is the default device, and in a routine the host.
  */
 ferry_status ferry_omp_directive_device(int64_t number, struct ferry_omp_device **out_device);

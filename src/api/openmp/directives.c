@@ -14,8 +14,10 @@ void __tgt_register_lib(const struct ferry_offload_descriptor *descriptor) {
 }
 
 void __tgt_unregister_lib(const struct ferry_offload_descriptor *descriptor) {
-  if (!ferry_process_enter())
+  if (!ferry_process_enter()) {
+    ferry_omp_exit_past_libomp();
     return;
+  }
   ferry_status status = ferry_omp_library_remove(descriptor);
   /* That may have been the devices' last user. If not, the next construct makes what it needs. */
   ferry_status_report(ferry_status_first(status, ferry_omp_constructs_release()));

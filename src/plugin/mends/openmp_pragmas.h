@@ -26,7 +26,8 @@ public:
 
   void write(const Pragma &pragma, TokenRange statement) {
     if (const Phrase *clause = unparsable_clause(pragma)) {
-      refuse(clause->whole[0], "clang 22 does not implement the '" + clause->name + "' clause");
+      refuse(clause->whole[0],
+             "clang 22 does not implement the '" + clause->name + "' clause on this directive");
       out << statement;
     } else if (pragma.kind == llvm::omp::OMPD_metadirective) {
       write_metadirective(pragma, statement);
@@ -42,8 +43,11 @@ public:
     } else if (scans_with_buffer(pragma)) {
       write_scan(pragma);
       out << statement;
+    } else if (on_device() && llvm::any_of(pragma.clauses, is_conditional)) {
+      write_in_order(pragma);
+      out << statement;
     } else {
-      out.add_pragma(pragma.whole);
+      out.add_pragma(with_result_maps(pragma));
       if (in_target && pragma.kind == llvm::omp::OMPD_task)
         let_task_capture_globals(statement);
       out << statement;
@@ -54,6 +58,8 @@ private:
   Preprocessor &preprocessor;
   SourceLocation where;
   bool in_target;
+
+  bool on_device() const { return in_target || out.language().OpenMPIsTargetDevice; }
 
   TokenWriter writer() const { return {preprocessor, where}; }
 
@@ -66,7 +72,17 @@ private:
 
   // Clang knows these names but does not read past them, so it reports them for ever.
   static const Phrase *unparsable_clause(const Pragma &pragma) {
-    for (StringRef name : {"induction", "safesync"})
+    static const StringRef names[] = {
+        "adjust_args", "append_args",   "apply",           "collector",
+        "combiner",    "counts",        "device_safesync", "graph_id",
+        "graph_reset", "inbranch",      "indirect",        "induction",
+        "inductor",    "init_complete", "initializer",     "interop",
+        "link",        "local",         "memscope",        "notinbranch",
+        "otherwise",   "replayable",    "safesync",        "transparent",
+        "when"};
+    if (llvm::omp::getDirectiveCategory(pragma.kind) != llvm::omp::Category::Executable)
+      return nullptr;
+    for (StringRef name : names)
       if (const Phrase *clause = pragma.find(name))
         return clause;
     return nullptr;
@@ -95,6 +111,81 @@ private:
     write_branches(clause.argument, (writer() << waiting << "nowait").tokens, waiting, statement);
   }
 
+  // The variables of lastprivate(conditional: a, b) or linear(val(a, b): 2).
+  static SmallVector<TokenRange> results_of(const Phrase &clause) {
+    TokenRange list = clause.argument;
+    size_t colon = find_outermost(list, tok::colon);
+    if (clause.name == "linear")
+      list = list.take_front(colon);
+    else if (colon < list.size())
+      list = list.drop_front(colon + 1);
+    if (list.size() > 2 && list[1].is(tok::l_paren))
+      list = list.slice(2, list.size() - 3);
+    SmallVector<TokenRange> variables;
+    while (!list.empty()) {
+      variables.push_back(list.take_front(find_outermost(list, tok::comma)));
+      list = list.drop_front(std::min(variables.back().size() + 1, list.size()));
+    }
+    return variables;
+  }
+
+  // Since OpenMP 5.0, a combined target construct maps its lastprivate and linear variables. Clang
+  // passes a scalar by value, so its result is lost.
+  Tokens with_result_maps(const Pragma &pragma) const {
+    TokenWriter line = writer();
+    line << pragma.whole;
+    if (!isOpenMPTargetExecutionDirective(pragma.kind) || out.language().OpenMP < 50)
+      return line.tokens;
+    for (const Phrase &clause : pragma.clauses) {
+      if (clause.name != "lastprivate" && clause.name != "linear")
+        continue;
+      for (TokenRange variable : results_of(clause)) {
+        StringRef name = variable.empty() ? "" : word_of(variable.back());
+        if (name.empty() || pragma.lists("map", name) || pragma.lists("has_device_addr", name))
+          continue;
+        if (pragma.lists("firstprivate", name))
+          refuse(variable.back(),
+                 "clang 22 loses the result of a variable that is firstprivate and "
+                 "lastprivate here; start with '#pragma omp target map(" +
+                     name + ")' on a line of its own");
+        else
+          line << "map ( tofrom :" << variable << ")";
+      }
+    }
+    return line.tokens;
+  }
+
+  static bool is_conditional(const Phrase &clause) {
+    return clause.name == "lastprivate" && has_word(clause.argument.take_front(1), "conditional") &&
+           find_outermost(clause.argument, tok::colon) == 1;
+  }
+
+  // Clang keeps a conditional lastprivate value in one global, which all teams and launches share.
+  // Here one thread runs the whole loop in order, on the variable itself.
+  void write_in_order(const Pragma &pragma) {
+    if (!isOpenMPLoopDirective(pragma.kind) || isOpenMPTaskLoopDirective(pragma.kind))
+      return refuse(pragma.name[0],
+                    "on a device, clang 22 gets lastprivate(conditional:) wrong for "
+                    "this construct; use a shared variable and 'critical'");
+    Tokens mapped = with_result_maps(pragma);
+    TokenWriter line = writer();
+    line << pragma.name;
+    Pragma whole(mapped);
+    for (const Phrase &clause : whole.clauses) {
+      bool is_replaced =
+          llvm::is_contained({"schedule", "safelen", "simdlen", "order"}, clause.name);
+      if (is_conditional(clause) && isOpenMPParallelDirective(pragma.kind))
+        line << "shared (" << clause.argument.drop_front(2) << ")";
+      else if (!is_conditional(clause) && !is_replaced)
+        line << clause.whole;
+    }
+    if (isOpenMPWorksharingDirective(pragma.kind))
+      line << "schedule ( static , 2147483647 )";
+    if (isOpenMPSimdDirective(pragma.kind))
+      line << "safelen ( 1 )";
+    out.add_pragma(line.tokens);
+  }
+
   // Clang does not capture a global variable that the body of a task names, so the device would
   // look for it among its own globals. Within any inner construct it does, and on a device a
   // taskgroup costs nothing. `cancel` must stay directly inside the task.
@@ -107,10 +198,9 @@ private:
   // own, unless the directive also starts the threads and they can reach its stack.
   bool scans_with_buffer(const Pragma &pragma) const {
     using namespace llvm::omp;
-    bool on_device = in_target || preprocessor.getLangOpts().OpenMPIsTargetDevice;
     bool is_wrong = pragma.kind == OMPD_for || pragma.kind == OMPD_for_simd;
-    is_wrong |= on_device && (pragma.kind == OMPD_parallel_for || //
-                              pragma.kind == OMPD_parallel_for_simd);
+    is_wrong |= on_device() && (pragma.kind == OMPD_parallel_for || //
+                                pragma.kind == OMPD_parallel_for_simd);
     return is_wrong && llvm::any_of(pragma.clauses, [](const Phrase &clause) {
              return clause.name == "reduction" && has_word(clause.argument.take_front(1), "inscan");
            });
@@ -137,12 +227,10 @@ private:
   }
 
   void refuse_if_firstprivate(const Pragma &pragma, const Phrase &lastprivate) const {
-    for (const Phrase &clause : pragma.clauses)
-      for (const Token &name : lastprivate.argument)
-        if (clause.name == "firstprivate" && name.is(tok::identifier) &&
-            has_word(clause.argument, word_of(name)))
-          refuse(name, "in a loop with a scan, a variable cannot be both firstprivate and "
-                       "lastprivate; use two variables");
+    for (const Token &name : lastprivate.argument)
+      if (name.is(tok::identifier) && pragma.lists("firstprivate", word_of(name)))
+        refuse(name, "in a loop with a scan, a variable cannot be both firstprivate and "
+                     "lastprivate; use two variables");
   }
 
   // `teams` must be the only statement of its target region, and `error` may stand outside any

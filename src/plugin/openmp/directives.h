@@ -26,6 +26,8 @@ protected:
   virtual void mend(OMPExecutableDirective &) {}
   // Likewise for each declaration of local variables.
   virtual void mend_locals(DeclStmt &) {}
+  // Likewise for each generic lambda. Its instances are searched as functions of their own.
+  virtual void mend_generic(LambdaExpr &) {}
 
   // The innermost lambda or captured statement around the directive, or null.
   const Stmt *enclosing = nullptr;
@@ -58,7 +60,9 @@ private:
     if (auto *locals = dyn_cast<DeclStmt>(statement))
       mend_locals(*locals);
     if (auto *lambda = dyn_cast<LambdaExpr>(statement)) {
-      if (!lambda->isGenericLambda())
+      if (lambda->isGenericLambda())
+        mend_generic(*lambda);
+      else
         search(lambda->getBody(), lambda);
     } else if (auto *captured = dyn_cast<CapturedStmt>(statement)) {
       search(captured->getCapturedStmt(), captured);

@@ -87,6 +87,19 @@ struct Pragma {
     return found == clauses.end() ? nullptr : found;
   }
 
+  // Whether such a clause has the variable as an item, and not just within a section's bounds.
+  bool lists(StringRef clause, StringRef variable) const {
+    for (const Phrase &each : clauses) {
+      int depth = 0;
+      for (const Token &token : each.argument) {
+        depth += depth_change(token);
+        if (each.name == clause && depth == 0 && word_of(token) == variable)
+          return true;
+      }
+    }
+    return false;
+  }
+
   Tokens without(const Phrase &clause) const {
     Tokens rest(name.begin(), name.end());
     for (const Phrase &each : clauses)
