@@ -38,6 +38,17 @@ struct ferry_observed_launch {
   ferry_status (*run)(const struct ferry_observed_launch *launch, enum ferry_spread spread);
 };
 
+/* What a program's machine code for a real GPU says of a kernel. */
+struct ferry_native_kernel {
+  struct ferry_device_info device; /* has the architecture and its limits */
+  struct ferry_kernel_info info;
+  uint32_t spilled_registers;
+  /* How many blocks fit on one compute unit. Null where that is not modelled. */
+  unsigned (*occupancy)(const struct ferry_device_info *device,
+                        const struct ferry_kernel_info *info, unsigned threads,
+                        size_t shared_bytes);
+};
+
 /* What an observer is doing with the operations that it has been given. */
 enum ferry_activity {
   FERRY_IDLE,
@@ -83,6 +94,7 @@ struct ferry_observer {
    * barriers, warp operations and waits. They must call those that they replace. */
   void (*add_code)(const void *description, struct ferry_services *services);
   void (*remove_code)(const void *description);
+  void (*add_native_kernel)(const char *symbol, const struct ferry_native_kernel *kernel);
 
   ferry_status (*launch)(const struct ferry_observed_launch *launch);
 

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define REGION_NAME "target region of "
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ferry_table kept;
 
@@ -64,7 +66,7 @@ static const char *describe_region(const char *symbol) {
     return NULL;
   FERRY_AUTO_FREE char *function = ferry_strndup(rest, line - rest);
   FERRY_AUTO_FREE char *plain = ferry_demangle(function);
-  return ferry_phrase("target region of %s on line %lu", plain, strtoul(line + 2, NULL, 10));
+  return ferry_phrase(REGION_NAME "%s on line %lu", plain, strtoul(line + 2, NULL, 10));
 }
 
 const char *ferry_plain_name(const char *symbol) {
@@ -75,13 +77,18 @@ const char *ferry_plain_name(const char *symbol) {
   return ferry_keep_text(name);
 }
 
+const char *ferry_short_name(const char *name) {
+  name = ferry_after_prefix(name, "void ") ?: name;
+  name = ferry_after_prefix(name, "(anonymous namespace)::") ?: name;
+  if (ferry_after_prefix(name, REGION_NAME))
+    return name;
+  return ferry_phrase("%.*s", (int)strcspn(name, "<( "), name);
+}
+
 bool ferry_matches_function(const char *pattern, const char *name) {
   if (fnmatch(pattern, name, 0) == 0)
     return true;
-  const char *start = ferry_after_prefix(name, "target region of ") ?: name;
-  start = ferry_after_prefix(start, "void ") ?: start;
-  start = ferry_after_prefix(start, "(anonymous namespace)::") ?: start;
-  FERRY_AUTO_FREE char *bare = ferry_strndup(start, strcspn(start, "<( "));
+  const char *bare = ferry_short_name(ferry_after_prefix(name, REGION_NAME) ?: name);
   const char *last = strrchr(bare, ':');
   return fnmatch(pattern, bare, 0) == 0 || (last && fnmatch(pattern, last + 1, 0) == 0);
 }
@@ -114,4 +121,10 @@ ferry_status ferry_read_lines(const char *path, struct ferry_strings *out_lines)
   }
   ferry_buffer_free(&contents);
   return status;
+}
+
+void ferry_blank_controls(char *text) {
+  for (; *text; text++)
+    if ((unsigned char)*text < ' ')
+      *text = ' ';
 }

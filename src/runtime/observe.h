@@ -2,6 +2,7 @@
 #pragma once
 
 #include "observers/observer.h"
+#include "support/buffer.h"
 
 /* Null unless the checker is on. */
 const struct ferry_host_observer *ferry_process_observer(void);
@@ -10,6 +11,10 @@ const struct ferry_host_observer *ferry_process_observer(void);
  * left to the queue's thread. Returns whether it is done. */
 struct ferry_queue;
 bool rt_observe_queued(struct ferry_queue *queue, uint64_t position);
+
+/* For the runtime alone: tells an observer what the machine code in a bundle says of its kernels.
+ */
+void rt_observe_bundle(struct ferry_bytes bytes);
 
 /* A task is a piece of the host's work that is not ordered with the rest, as an OpenMP construct
  * with `nowait` is. Only the checker needs to know of it. Its operations follow what the task has

@@ -10,3 +10,6 @@ foreach(name ferry-cc ferry-c++ ferry-nvcc)
   ferry_link(bin/${name} ferry)
 endforeach()
 ferry_link(lib/ferry/bin/clang-linker-wrapper ../../../bin/ferry)
+
+configure_file(gdb.py ${FERRY_ROOT}/lib/ferry/gdb.py COPYONLY)
+install(FILES gdb.py DESTINATION lib/ferry)

@@ -14,22 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-ferry_status ferry_find_program(const struct ferry_command *command, char **argv,
-                                ferry_status (*parse)(void *context, char **argv, int *at),
-                                void *context, int *out_at) {
-  for (*out_at = 0; argv[*out_at] && argv[*out_at][0] == '-';) {
-    if (strcmp(argv[*out_at], "--") == 0) {
-      ++*out_at;
-      break;
-    }
-    FERRY_TRY(parse(context, argv, out_at));
-  }
-  return argv[*out_at] ? NULL
-                       : ferry_fail(FERRY_INVALID, "no program to %s; see 'ferry %s --help'",
-                                    command->name, command->name);
-}
-
-bool ferry_is_build_flag(const char *option) {
+static bool is_build_flag(const char *option) {
   static const char *const prefixes[] = {"-O",
                                          "-g",
                                          "-D",
@@ -45,6 +30,39 @@ bool ferry_is_build_flag(const char *option) {
                                          "--offload-arch=",
                                          NULL};
   return ferry_has_any_prefix(option, prefixes);
+}
+
+/* Whether the word is one of the long options with only one dash. */
+static bool lacks_dash(const struct ferry_option *options, const char *word) {
+  for (; options->name; options++) {
+    const char *rest = ferry_after_prefix(word, options->name + 1);
+    if (options->name[1] == '-' && rest && (!*rest || *rest == '='))
+      return true;
+  }
+  return false;
+}
+
+ferry_status ferry_find_program(const struct ferry_command *command,
+                                const struct ferry_option *options, int argc, char **argv,
+                                struct ferry_strings *out_build_flags, int *out_at) {
+  /* The options' values point into these. */
+  static struct ferry_strings respelled;
+  int at = 0;
+  while (at < argc && argv[at][0] == '-' && strcmp(argv[at], "--") != 0) {
+    if (lacks_dash(options, argv[at])) {
+      ferry_strings_addf(&respelled, "-%s", argv[at]);
+      argv[at] = respelled.items[respelled.count - 1];
+    }
+    if (is_build_flag(argv[at]))
+      ferry_strings_add(out_build_flags, argv[at++]);
+    else
+      FERRY_TRY(ferry_options_parse_one(options, argc, argv, &at));
+  }
+  *out_at = at + (at < argc && strcmp(argv[at], "--") == 0);
+  if (*out_at < argc)
+    return NULL;
+  return ferry_fail(FERRY_INVALID, "no program to %s; see 'ferry %s --help'", command->name,
+                    command->name);
 }
 
 static bool has_target_region(struct ferry_bytes source) {
@@ -85,10 +103,11 @@ static int build(const char *path, struct ferry_bytes contents, const struct fer
   FERRY_AUTO_FREE char *output = ferry_format("%s/program", folder);
   const char *extension = ferry_path_extension(path);
   struct ferry_strings command = {0};
-  /* Reports name source lines and variables, and optimisation would remove some of the bugs. */
-  bool checking = ferry_env_flag("FERRY_CHECK");
-  FERRY_STRINGS_ADD(&command, checking ? "-O0" : "-O2", "-o", output);
-  if (checking || ferry_env("FERRY_TRACE"))
+  /* Optimisation would remove some of the bugs, and some of the lines. */
+  bool checking = ferry_env_flag("FERRY_CHECK"),
+       as_written = checking || ferry_env("FERRY_COVERAGE");
+  FERRY_STRINGS_ADD(&command, as_written ? "-O0" : "-O2", "-o", output);
+  if (as_written || ferry_env_flag("FERRY_PROFILE") || ferry_env("FERRY_TRACE"))
     ferry_strings_add(&command, "-g");
   struct ferry_images images = {0};
   if (!ferry_driver_is_source(path))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/buffer.h"
-#include "support/text.h"
+#include "support/options.h"
 #include "tool/command.h"
 
 struct ferry_runnable {
@@ -11,14 +11,12 @@ struct ferry_runnable {
   struct ferry_bytes image; /* mapped for the rest of the process */
 };
 
-/* Gives the program's place in `argv`, after the options. `parse` takes the option at `argv[*at]`,
- * and steps past it. */
-ferry_status ferry_find_program(const struct ferry_command *command, char **argv,
-                                ferry_status (*parse)(void *context, char **argv, int *at),
-                                void *context, int *out_at);
-
-/* Whether an option is one for the compiler, such as -O2 or -DNAME. */
-bool ferry_is_build_flag(const char *option);
+/* Parses the options before the program, and gives its place in `argv`. Those for the compiler,
+ * such as -O2 and -DNAME, go to `out_build_flags`. As with LLVM's tools, one dash is as good as
+ * two. */
+ferry_status ferry_find_program(const struct ferry_command *command,
+                                const struct ferry_option *options, int argc, char **argv,
+                                struct ferry_strings *out_build_flags, int *out_at);
 
 /* Builds `program` with `flags` if it is a source file, an object or unlinked bitcode. Returns an
  * exit status, having printed any error. */

@@ -17,64 +17,76 @@ struct request {
   struct ferry_strings build_flags;
 };
 
-static const char *const options[] = {"--threads",
-                                      "--threads-x",
-                                      "--threads-y",
-                                      "--threads-z",
-                                      "--blocks",
-                                      "--blocks-x",
-                                      "--blocks-y",
-                                      "--blocks-z",
-                                      "--device",
-                                      "--trace",
-                                      "--check-report",
-                                      "--check",
-                                      "--print-resource-usage",
-                                      "--no-parallelism",
-                                      NULL};
+/* An option that becomes an environment variable. */
+struct setting {
+  const char *option, *variable;
+  bool is_flag;
+  const char *implied; /* a variable that it also turns on */
+  bool given;
+  const char *value;
+};
 
-/* `name` has no dashes in front. Returns the size that it sets, if it is such an option. */
-static uint64_t *size_option(struct request *request, const char *name) {
-  const char *axis = ferry_after_prefix(name, "threads");
-  uint64_t *sizes = axis ? request->threads : request->blocks;
-  if (!axis && !(axis = ferry_after_prefix(name, "blocks")))
+enum { AXES = 3, SIZE_OPTIONS = 2 * (1 + AXES) };
+
+static ferry_status apply_setting(const struct setting *setting) {
+  if (setting->value && !*setting->value)
+    return ferry_fail(FERRY_INVALID, "%s needs a value", setting->option);
+  if (!setting->value && !setting->given)
     return NULL;
-  if (!*axis)
-    return sizes;
-  return axis[0] == '-' && axis[1] >= 'x' && axis[1] <= 'z' && !axis[2] ? &sizes[axis[1] - 'x']
-                                                                        : NULL;
+  setenv(setting->variable, setting->value ?: "1", true);
+  if (setting->implied)
+    setenv(setting->implied, "1", true);
+  return NULL;
 }
 
-/* Parses the option at `argv[*at]`, and steps past it. As with LLVM's tools, one dash is as good as
- * two, and a value follows `=` or is the next word. */
-__attribute__((nonnull)) static ferry_status parse_option(void *context, char **argv, int *at) {
-  struct request *request = context;
-  const char *option = argv[(*at)++], *bare = option + 1 + (option[1] == '-');
-  FERRY_AUTO_FREE char *name = ferry_strndup(bare, strcspn(bare, "="));
-  uint64_t *size = size_option(request, name);
-  const char *variable = strcmp(name, "device") == 0         ? "FERRY_DEVICE"
-                         : strcmp(name, "trace") == 0        ? "FERRY_TRACE"
-                         : strcmp(name, "check-report") == 0 ? "FERRY_CHECK_REPORT"
-                                                             : NULL;
-  if (size || variable) {
-    const char *value = bare[strlen(name)] ? bare + strlen(name) + 1 : argv[(*at)++];
-    if (!value || !*value)
-      return ferry_fail(FERRY_INVALID, "the option '--%s' needs a value", name);
-    request->shaped |= size != NULL;
-    if (size)
-      return ferry_parse_number(option, value, 1, INT32_MAX, size);
-    setenv(variable, value, true);
+/* Gives the program's place in `argv`. */
+static ferry_status parse(int argc, char **argv, struct request *request, int *out_at) {
+  struct setting settings[] = {
+      {.option = "--device", .variable = "FERRY_DEVICE"},
+      {.option = "--trace", .variable = "FERRY_TRACE"},
+      {.option = "--print-resource-usage", .variable = "FERRY_RESOURCE_USAGE", .is_flag = true},
+      {.option = "--check", .variable = "FERRY_CHECK", .is_flag = true},
+      {.option = "--check-report", .variable = "FERRY_CHECK_REPORT", .implied = "FERRY_CHECK"},
+      {.option = "--check-suppress", .variable = "FERRY_CHECK_SUPPRESS", .implied = "FERRY_CHECK"},
+      {.option = "--check-kernels", .variable = "FERRY_CHECK_KERNELS", .implied = "FERRY_CHECK"},
+      {.option = "--profile", .variable = "FERRY_PROFILE", .is_flag = true},
+      {.option = "--profile-report",
+       .variable = "FERRY_PROFILE_REPORT",
+       .implied = "FERRY_PROFILE"},
+      {.option = "--coverage", .variable = "FERRY_COVERAGE"},
+  };
+  struct {
+    const char *option;
+    uint64_t *size;
+    const char *text;
+  } sizes[SIZE_OPTIONS] = {
+      {.option = "--threads", .size = &request->threads[0]},
+      {.option = "--threads-x", .size = &request->threads[0]},
+      {.option = "--threads-y", .size = &request->threads[1]},
+      {.option = "--threads-z", .size = &request->threads[2]},
+      {.option = "--blocks", .size = &request->blocks[0]},
+      {.option = "--blocks-x", .size = &request->blocks[0]},
+      {.option = "--blocks-y", .size = &request->blocks[1]},
+      {.option = "--blocks-z", .size = &request->blocks[2]},
+  };
+  struct ferry_option options[FERRY_COUNT(settings) + SIZE_OPTIONS + 2] = {
+      {"--no-parallelism", .flag = &request->alone}};
+  struct ferry_option *next = options + 1;
+  for (struct setting *each = settings; each < settings + FERRY_COUNT(settings); each++)
+    *next++ = each->is_flag ? (struct ferry_option){each->option, .flag = &each->given}
+                            : (struct ferry_option){each->option, .value = &each->value};
+  for (size_t i = 0; i < SIZE_OPTIONS; i++)
+    *next++ = (struct ferry_option){sizes[i].option, .value = &sizes[i].text};
+  FERRY_TRY(
+      ferry_find_program(&ferry_run_command, options, argc, argv, &request->build_flags, out_at));
+
+  for (size_t i = 0; i < FERRY_COUNT(settings); i++)
+    FERRY_TRY(apply_setting(&settings[i]));
+  for (size_t i = 0; i < SIZE_OPTIONS; i++) {
+    request->shaped |= sizes[i].text != NULL;
+    if (sizes[i].text)
+      FERRY_TRY(ferry_parse_number(sizes[i].option, sizes[i].text, 1, INT32_MAX, sizes[i].size));
   }
-  if (strcmp(name, "check-report") == 0 || strcmp(bare, "check") == 0)
-    setenv("FERRY_CHECK", "1", true);
-  else if (strcmp(bare, "print-resource-usage") == 0)
-    setenv("FERRY_RESOURCE_USAGE", "1", true);
-  else if (strcmp(bare, "no-parallelism") == 0)
-    request->alone = true;
-  else if (ferry_is_build_flag(option))
-    ferry_strings_add(&request->build_flags, option);
-  else if (!variable)
-    return ferry_unknown_option(&ferry_run_command, option, options);
   return NULL;
 }
 
@@ -138,7 +150,7 @@ static int start(const struct request *request, const struct ferry_runnable *run
 static int run(int argc, char **argv) {
   struct request request = {.threads = {1, 1, 1}, .blocks = {1, 1, 1}};
   int at;
-  ferry_status status = ferry_find_program(&ferry_run_command, argv, parse_option, &request, &at);
+  ferry_status status = parse(argc, argv, &request, &at);
   struct ferry_runnable runnable = {0};
   int exit_status = ferry_status_report(status)
                         ?: ferry_prepare(argv[at], &request.build_flags, &runnable)
@@ -165,6 +177,11 @@ const struct ferry_command ferry_run_command = {
         "  --blocks N              blocks in the grid; also --blocks-x, --blocks-y, --blocks-z\n"
         "  --check                 find memory errors, races and wrong maps, on the virtual GPU\n"
         "  --check-report FILE     check, and also write the findings as SARIF\n"
+        "  --check-suppress FILE   check, but leave out the reports that FILE lists\n"
+        "  --check-kernels NAMES   check only these kernels, such as 'scan,reduce*'\n"
+        "  --profile               count sectors, bank conflicts and idle lanes for each line\n"
+        "  --profile-report FILE   profile, and also write a page (FILE.html) or JSON\n"
+        "  --coverage FILE         write lcov data for device code\n"
         "  --trace FILE            write a timeline for Perfetto, and print a summary\n"
         "  --print-resource-usage  print the registers, shared memory and stack of a whole "
         "program\n"
@@ -172,5 +189,6 @@ const struct ferry_command ferry_run_command = {
         "Examples:\n"
         "  ferry run --threads 128 --blocks 6 prog.c\n"
         "  ferry run --device virtual --check ./prog input.txt\n"
+        "  ferry run --profile-report profile.html transpose.cu\n"
         "  ferry run --trace timeline.json saxpy.cu\n",
     .run = run};

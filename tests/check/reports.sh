@@ -46,6 +46,27 @@ exits 7 env FERRY_CHECK=1 FERRY_CHECK_REPORT=second.sarif ./bugs 7
 cmp first err
 cmp first.sarif second.sarif
 
+# The host's stacks lead to the allocation and to the launch.
+has first '^  the kernel was launched$'
+has first '^    #0 main at .*bugs.cu:15:'
+
+# Reports can be left out by a rule and a place, or by choosing kernels.
+printf '\xef\xbb\xbf# known\r\n\r\nDATA-RACE  bugs.cu:8 \r\nleak *\r\n' >known
+exits 66 ferry run --check-suppress known ./bugs 0
+has err 'found 1 error and 0 warnings, and suppressed 1 more$'
+lacks err data-race
+echo '* pu?' >>known
+exits 0 ferry run --check-suppress known ./bugs 0
+same "$(<err)" ""
+echo 'data-rase shift' >>known
+refuses "known:6.*did you mean 'data-race'" ferry run --check-suppress known ./bugs 0
+refuses 'cannot open absent' ferry run --check-suppress absent ./bugs 0
+exits 66 ferry run --check-kernels 'other,sh*' ./bugs 0
+has err data-race
+lacks err out-of-bounds
+exits 0 ferry run --check-kernels other ./bugs 0
+has err "no kernel was checked, because none that ran matches 'other'"
+
 exits 66 ferry run --check --trace timeline.json ./bugs 0
 [[ -s timeline.json ]]
 
@@ -78,3 +99,8 @@ has err 'Build with -g'
 echo 'int main(void) { static int library; library++; }' >static.c
 exits 66 ferry run --check --threads 2 static.c
 has err "of 'library' "
+
+# The status also tells of errors when device code ends the program.
+printf '#include <stdlib.h>\nint main(void) { int *p = malloc(4); p[1] = 0; exit(0); }\n' >leave.c
+exits 66 ferry run --check leave.c
+has err 'the checker found 1 error'

@@ -118,12 +118,6 @@ static ferry_status work(void *device, void *stream, const struct ferry_work *re
   return ferry_virtual_work(device, stream, request);
 }
 
-static void host_waited(void *device, const struct ferry_order *order) {
-  (void)device;
-  if (OBSERVES(host))
-    ferry_virtual_observer->host->waited(order);
-}
-
 static ferry_status launch(void *device, void *stream, void *kernel,
                            const struct ferry_launch *request) {
   if (ferry_virtual_observer)
@@ -152,7 +146,6 @@ const struct ferry_backend ferry_virtual_backend = {
     .copy = copy,
     .fill = fill,
     .work = work,
-    .host_waited = host_waited,
     .launch = launch,
     .prepare = ferry_virtual_prepare,
 };

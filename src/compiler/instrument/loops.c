@@ -43,7 +43,7 @@ void ferry_loops_free(struct ferry_loops *loops) {
   free(loops->outer);
 }
 
-static bool is_inside(const struct ferry_loops *loops, size_t block, size_t loop) {
+bool ferry_loops_contain(const struct ferry_loops *loops, size_t loop, size_t block) {
   size_t around = loops->innermost[block];
   while (around != loop && around != FERRY_NO_LOOP)
     around = loops->outer[around];
@@ -54,7 +54,7 @@ bool ferry_loops_has_exit(const struct ferry_loops *loops, LLVMValueRef terminat
   size_t block = ferry_blocks_index(&loops->blocks, LLVMGetInstructionParent(terminator));
   const ferry_index_list *next = &loops->blocks.successors[block];
   for (size_t i = 0; i < next->count; i++)
-    if (!is_inside(loops, next->items[i], loops->innermost[block]))
+    if (!ferry_loops_contain(loops, loops->innermost[block], next->items[i]))
       return true;
   return false;
 }

@@ -15,5 +15,6 @@ struct ferry_loops {
 
 struct ferry_loops ferry_loops_find(LLVMValueRef function);
 void ferry_loops_free(struct ferry_loops *loops);
+bool ferry_loops_contain(const struct ferry_loops *loops, size_t loop, size_t block);
 /* Whether the terminator can leave the innermost loop that it is in. */
 bool ferry_loops_has_exit(const struct ferry_loops *loops, LLVMValueRef terminator);

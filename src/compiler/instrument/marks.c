@@ -56,3 +56,23 @@ bool ferry_is_library_variable(LLVMValueRef variable) {
 bool ferry_is_generated(LLVMValueRef global) {
   return ferry_after_prefix(ferry_name_of(global), "ferry.");
 }
+
+bool ferry_is_users_function(LLVMValueRef function) {
+  return !LLVMIsDeclaration(function) && !ferry_is_generated(function) &&
+         !ferry_is_marked(function, FERRY_MARK_LIBRARY);
+}
+
+const struct ferry_kernel_plan *ferry_kernel_with_entry(const struct ferry_lowering *lowering,
+                                                        LLVMValueRef function) {
+  for (size_t i = 0; i < lowering->kernels.count; i++)
+    if (lowering->kernels.items[i].function == function)
+      return &lowering->kernels.items[i];
+  return NULL;
+}
+
+LLVMValueRef ferry_base_of(LLVMValueRef pointer) {
+  while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
+         LLVMIsAConstantExpr(pointer))
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}

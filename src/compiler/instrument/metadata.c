@@ -89,3 +89,16 @@ void ferry_locate_instructions(LLVMValueRef function, struct ferry_table *out_lo
     ferry_table_put(out_locations, &instruction, sizeof instruction, location ? location : nearest);
   }
 }
+
+LLVMValueRef ferry_take_over_local(LLVMBuilderRef builder, LLVMValueRef old) {
+  LLVMPositionBuilderBefore(builder, old);
+  LLVMValueRef moved = LLVMInstructionClone(old);
+  LLVMInsertIntoBuilder(builder, moved);
+  for (LLVMUseRef use; (use = LLVMGetFirstUse(old));) {
+    LLVMValueRef user = LLVMGetUser(use);
+    for (int i = 0; i < LLVMGetNumOperands(user); i++)
+      if (LLVMGetOperand(user, i) == old)
+        LLVMSetOperand(user, i, moved);
+  }
+  return moved;
+}

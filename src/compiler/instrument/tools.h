@@ -1,12 +1,11 @@
 /* What the passes for all observers need: marks, debug information, constants and hooks. */
 #pragma once
 
-#include "compiler/ir/edit.h"
-#include "support/table.h"
+#include "compiler/simt/lowering.h"
 
 #include <stddef.h>
 
-/* --- marks.c. A mark is empty metadata, on an instruction or a global. */
+/* --- marks.c: whose a value is. A mark is empty metadata, on an instruction or a global. */
 
 #define FERRY_MARK_LIBRARY "ferry.library" /* a function of ferry's device libraries */
 
@@ -15,6 +14,13 @@ bool ferry_is_marked(LLVMValueRef value, const char *mark);
 bool ferry_is_library_variable(LLVMValueRef variable);
 /* Whether the lowering or one of these passes has made it. */
 bool ferry_is_generated(LLVMValueRef global);
+/* Whether it has a body, and is neither generated nor part of a library. */
+bool ferry_is_users_function(LLVMValueRef function);
+/* The plan of the kernel whose entry this is, or null. */
+const struct ferry_kernel_plan *ferry_kernel_with_entry(const struct ferry_lowering *lowering,
+                                                        LLVMValueRef function);
+/* What a pointer is worked out from, by offsets and casts. */
+LLVMValueRef ferry_base_of(LLVMValueRef pointer);
 
 /* --- metadata.c. LLVM's C API has no accessors for most of the debug information. */
 
@@ -33,6 +39,9 @@ char *ferry_function_name(LLVMValueRef function);
 /* Gives each instruction of `function` a DILocation in `out_locations`, if the function has any. An
  * instruction that optimisation has left without a line gets that of a neighbour. */
 void ferry_locate_instructions(LLVMValueRef function, struct ferry_table *out_locations);
+/* Gives a new alloca that takes the place of `old` in all instructions, but not in debug records.
+ */
+LLVMValueRef ferry_take_over_local(LLVMBuilderRef builder, LLVMValueRef old);
 
 /* --- constants.c: the data that describes the code to its observer. */
 

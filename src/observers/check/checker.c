@@ -86,6 +86,17 @@ __attribute__((destructor(101))) static void conclude(void) {
   }
 }
 
+/* Device code has called exit, with a status that is not known here. */
+static void conclude_quickly(void) {
+  if (checked_process != getpid())
+    return;
+  /* A thread that runs a kernel holds the lock. */
+  if (ferry_runner)
+    ferry_found_flush();
+  if (ferry_reports_end())
+    _exit(STATUS_WITH_ERRORS);
+}
+
 static ferry_status start(void) {
   ferry_places_begin();
   ferry_strings_split(&chosen_kernels, ferry_env("FERRY_CHECK_KERNELS") ?: "", ", ");
@@ -94,6 +105,7 @@ static ferry_status start(void) {
     _exit(EXIT_FAILURE);
   checked_process = getpid();
   on_exit(note_exit_status, NULL);
+  at_quick_exit(conclude_quickly);
   return NULL;
 }
 

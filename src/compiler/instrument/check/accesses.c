@@ -82,7 +82,8 @@ static void instrument_access(struct pass *pass, LLVMValueRef access, uint32_t f
   LLVMValueRef base = ferry_check_target(pass, pointer).base;
   uint64_t size = LLVMStoreSizeOfType(pass->layout, LLVMTypeOf(value));
   bool is_private = ferry_check_is_private(pass, base);
-  if (!size || (is_private && !LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base)))
+  if (!size || (LLVMIsAAllocaInst(base) && ferry_is_marked(base, MARK_SHOWN)) ||
+      (is_private && !LLVMIsAAllocaInst(base) && !LLVMIsAGlobalVariable(base)))
     return;
 
   LLVMValueRef taint = store ? ferry_check_taint_of(pass, value) : NULL;

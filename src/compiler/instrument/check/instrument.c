@@ -13,6 +13,8 @@ static ferry_status promote_locals(struct pass *pass) {
     ferry_attribute_remove(function, "optnone");
     ferry_check_mark_scalars(pass, function);
     ferry_check_tag_locals(pass, function);
+    if (pass->lowering->observer & FERRY_DEBUGGER)
+      ferry_check_copy_locals(pass, function);
   }
   /* The first round shows most tags to be needless, and they would hide loops' counts. Unrolling
    * gives small arrays constant indices, so the last round promotes those too. */
@@ -131,9 +133,7 @@ static void instrument_function(struct pass *pass, LLVMValueRef function) {
   pass->function = function;
   pass->is_library = ferry_is_marked(function, FERRY_MARK_LIBRARY);
   pass->is_as_written = ferry_is_marked(function, MARK_AS_WRITTEN);
-  pass->is_entry = false;
-  for (size_t i = 0; i < pass->lowering->kernels.count; i++)
-    pass->is_entry |= pass->lowering->kernels.items[i].function == function;
+  pass->is_entry = ferry_kernel_with_entry(pass->lowering, function);
   pass->instructions.count = 0;
   FERRY_EACH_INSTRUCTION (instruction, function)
     FERRY_PUSH(&pass->instructions, instruction);

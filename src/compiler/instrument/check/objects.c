@@ -82,6 +82,10 @@ LLVMValueRef ferry_check_confine(struct pass *pass, LLVMValueRef site, LLVMValue
                                                   pointer, size, target.base, whole});
 }
 
+void ferry_check_pin(struct pass *pass, LLVMValueRef local) {
+  ferry_build_call(pass->builder, PIN, pass->nothing, &local, 1);
+}
+
 void ferry_check_pin_locals(struct pass *pass, LLVMValueRef function) {
   FERRY_EACH_INSTRUCTION (instruction, function) {
     bool store = LLVMIsAStoreInst(instruction), bulk = LLVMIsAMemIntrinsic(instruction);
@@ -99,7 +103,7 @@ void ferry_check_pin_locals(struct pass *pass, LLVMValueRef function) {
           is_plainly_inside(pass, target, size, 1))
         continue;
       ferry_builder_place(pass->builder, instruction);
-      ferry_build_call(pass->builder, PIN, pass->nothing, &target.base, 1);
+      ferry_check_pin(pass, target.base);
     }
   }
 }

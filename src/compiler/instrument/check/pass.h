@@ -9,6 +9,7 @@
 
 #define MARK_AS_WRITTEN "ferry.unoptimised"        /* a function */
 #define MARK_SCALAR "ferry.scalar"                 /* a load: see FERRY_SITE_SCALAR */
+#define MARK_SHOWN "ferry.shown"                   /* an alloca that only a debugger reads */
 #define MARK_BLOCK_SCOPE "ferry.block_scope"       /* an atomic access */
 #define MARK_LOOSE_BARRIERS "ferry.loose_barriers" /* the module */
 
@@ -84,7 +85,9 @@ bool ferry_check_is_private(const struct pass *pass, LLVMValueRef base);
 /* Returns the address to use in place of `pointer`, after testing it against its variable. */
 LLVMValueRef ferry_check_confine(struct pass *pass, LLVMValueRef site, LLVMValueRef pointer,
                                  LLVMValueRef size, unsigned alignment);
-/* Keeps SROA from deleting accesses that miss a local variable; and undoes that. */
+/* Pins keep SROA from a local variable: from this one, and from those that an access misses, since
+ * it would delete that access. The last undoes all that. */
+void ferry_check_pin(struct pass *pass, LLVMValueRef local);
 void ferry_check_pin_locals(struct pass *pass, LLVMValueRef function);
 void ferry_check_unpin_locals(struct pass *pass);
 /* The local arrays whose address gets out. To be asked before any hook takes an address. */
@@ -123,6 +126,7 @@ bool ferry_check_is_tentative(const struct pass *pass, LLVMValueRef load);
 
 /* --- The rest. */
 
+void ferry_check_copy_locals(struct pass *pass, LLVMValueRef function);
 void ferry_check_find_flows(struct pass *pass);
 /* The site flags of a load, a store, an atomic operation or a fence; else 0. */
 uint32_t ferry_check_flags_of(const struct pass *pass, LLVMValueRef instruction);

@@ -1,19 +1,7 @@
 /* Notes, in the GPU's own module, what the neutral form will no longer show. */
 #include "compiler/instrument/check/pass.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
-
-/* For NVIDIA, clang drops the scope of an atomic. Its source location still names the function of
- * ferry's headers that it came from, such as atomicAdd_block. */
-static bool is_block_function(LLVMValueRef atomic) {
-  LLVMMetadataRef location = LLVMInstructionGetDebugLoc(atomic);
-  if (!location)
-    return false;
-  FERRY_AUTO_FREE char *name =
-      ferry_metadata_function_name(LLVMGetValueContext(atomic), LLVMDILocationGetScope(location));
-  return name && ferry_after_prefix(name, "atomic") && ferry_has_suffix(name, "_block");
-}
 
 static bool has_block_scope(LLVMValueRef atomic) {
   static const char *const scopes[] = {"block", "workgroup", "wavefront", "workgroup-one-as",
@@ -23,7 +11,7 @@ static bool has_block_scope(LLVMValueRef atomic) {
     if (LLVMGetAtomicSyncScopeID(atomic) ==
         LLVMGetSyncScopeID(context, scopes[i], strlen(scopes[i])))
       return true;
-  return is_block_function(atomic);
+  return false;
 }
 
 ferry_status ferry_check_mark_order(LLVMModuleRef module) {

@@ -35,15 +35,7 @@ static void flatten_global(LLVMDIBuilderRef information, LLVMValueRef variable) 
 static void move_local(LLVMDIBuilderRef information, LLVMBuilderRef builder, LLVMValueRef old,
                        LLVMMetadataRef variable, LLVMMetadataRef expression,
                        LLVMMetadataRef location) {
-  LLVMPositionBuilderBefore(builder, old);
-  LLVMValueRef moved = LLVMInstructionClone(old);
-  LLVMInsertIntoBuilder(builder, moved);
-  for (LLVMUseRef use; (use = LLVMGetFirstUse(old));) {
-    LLVMValueRef user = LLVMGetUser(use);
-    for (int i = 0; i < LLVMGetNumOperands(user); i++)
-      if (LLVMGetOperand(user, i) == old)
-        LLVMSetOperand(user, i, moved);
-  }
+  LLVMValueRef moved = ferry_take_over_local(builder, old);
   LLVMInstructionEraseFromParent(old);
   LLVMValueRef end = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(moved));
   LLVMDIBuilderInsertDeclareRecordBefore(information, moved, variable, expression, location, end);

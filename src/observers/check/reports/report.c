@@ -115,9 +115,7 @@ static void show_source(struct ferry_buffer *out, const struct ferry_source_fram
                         char *text) {
   size_t indent = strspn(text, " \t"), length = FERRY_MIN(strlen(text), SHOWN_COLUMNS);
   indent = FERRY_MIN(indent, length);
-  for (size_t i = indent; i < length; i++)
-    if ((unsigned char)text[i] < ' ')
-      text[i] = ' ';
+  ferry_blank_controls(text);
   ferry_buffer_printf(out, "    %6u | %.*s\n", frame->line, (int)(length - indent), text + indent);
   if (frame->column <= indent || frame->column > length)
     return;

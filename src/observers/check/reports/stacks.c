@@ -152,7 +152,7 @@ static void add_host_trail(struct stack *stack, struct trail trail) {
       stated.function = frame.function;
       frame = stated;
     }
-    if (frame.function || frame.file)
+    if (frame.function || (frame.file && i == 0))
       FERRY_PUSH(stack, frame);
   }
 }

@@ -1,0 +1,1 @@
+ferry_library(ferry-host-check USES ferry-runtime)

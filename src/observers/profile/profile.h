@@ -1,0 +1,5 @@
+#pragma once
+
+#include "observers/observer.h"
+
+extern const struct ferry_observer ferry_profile_observer;

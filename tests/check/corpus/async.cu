@@ -1,0 +1,113 @@
+/* cp.async, mbarrier and named barriers, which are NVIDIA's alone. */
+#include "buffer.h"
+#include "cases.h"
+
+#define INLINE static __device__ __forceinline__ __attribute__((nodebug))
+
+INLINE unsigned shared_address(const void *pointer) { return __cvta_generic_to_shared(pointer); }
+
+INLINE void copy_async(int *to, const int *from) {
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared_address(to)), "l"(from));
+}
+INLINE void commit() { asm volatile("cp.async.commit_group;"); }
+template <int Kept> INLINE void wait_for_copies() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Kept) : "memory");
+}
+
+KERNEL(wait_missing, 2, 32) {
+  __shared__ int tile[32];
+  copy_async(&tile[threadIdx.x], data + threadIdx.x);
+  commit();
+  if (!bug)
+    wait_for_copies<0>();
+  __syncthreads();
+  data[64 + blockIdx.x * 32 + threadIdx.x] = tile[31 - threadIdx.x]; // wait_missing: async-copy
+}
+
+KERNEL(wrong_group, 1, 32) {
+  __shared__ int tiles[2][32];
+  for (int stage = 0; stage < 2; stage++) {
+    copy_async(&tiles[stage][threadIdx.x], data + threadIdx.x);
+    commit();
+  }
+  wait_for_copies<1>();
+  data[64 + threadIdx.x] = tiles[bug][threadIdx.x]; // wrong_group: async-copy
+}
+
+KERNEL(barrier_before_wait, 1, 64) {
+  __shared__ int tile[64];
+  copy_async(&tile[threadIdx.x], data + threadIdx.x);
+  commit();
+  __syncthreads();
+  wait_for_copies<0>();
+  if (!bug)
+    __syncthreads();
+  data[64 + threadIdx.x] = tile[threadIdx.x / 2]; // barrier_before_wait: data-race
+}
+
+typedef unsigned long long mbarrier;
+
+INLINE void init(mbarrier *barrier, unsigned count) {
+  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(count));
+}
+INLINE void invalidate(mbarrier *barrier) {
+  asm volatile("mbarrier.inval.shared.b64 [%0];" ::"r"(shared_address(barrier)));
+}
+INLINE void arrive_and_wait(mbarrier *barrier) {
+  unsigned long long token;
+  unsigned done, address = shared_address(barrier);
+  asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(token) : "r"(address) : "memory");
+  do
+    asm volatile(
+        "{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+        : "=r"(done)
+        : "r"(address), "l"(token)
+        : "memory");
+  while (!done);
+}
+
+/* The barrier also orders the tile. */
+KERNEL(never_initialised, 1, 64) {
+  __shared__ mbarrier barriers[2];
+  __shared__ int tile[64];
+  if (threadIdx.x == 0)
+    init(&barriers[0], 64);
+  __syncthreads();
+  tile[threadIdx.x] = 1;
+  arrive_and_wait(&barriers[bug]); // never_initialised: mbarrier
+  data[threadIdx.x] = tile[63 - threadIdx.x];
+}
+
+KERNEL(used_after_inval, 1, 1) {
+  __shared__ mbarrier barrier;
+  init(&barrier, 1);
+  invalidate(&barrier);
+  if (!bug)
+    init(&barrier, 1);
+  arrive_and_wait(&barrier); // used_after_inval: mbarrier
+}
+
+KERNEL(overwritten, 1, 1) {
+  __shared__ mbarrier words[2];
+  init(&words[0], 1);
+  words[!bug] = 0;
+  arrive_and_wait(&words[0]); // overwritten: mbarrier
+}
+
+KERNEL(too_few_arrive, 1, 32) {
+  __shared__ mbarrier barrier;
+  if (threadIdx.x == 0)
+    init(&barrier, 32 + bug);
+  __syncthreads();
+  arrive_and_wait(&barrier); // too_few_arrive: deadlock
+}
+
+KERNEL(named_count, 1, 128) {
+  if (threadIdx.x < 64)
+    asm volatile("bar.sync 3, %0;" ::"r"(bug ? 96 : 64)); // named_count: deadlock
+  __syncthreads();
+}
+
+CORPUS(PROGRAM(wait_missing), PROGRAM(wrong_group), PROGRAM(barrier_before_wait),
+       PROGRAM(never_initialised), PROGRAM(used_after_inval), PROGRAM(overwritten),
+       PROGRAM(too_few_arrive), PROGRAM(named_count))
