@@ -38,6 +38,8 @@ public:
   // In CUDA and HIP, sees each function and variable as soon as it has its attributes. Clang has
   // not yet matched it with earlier declarations, nor read its body or initialiser.
   virtual void declared(Decl *) {}
+  // In CUDA and HIP, sees each token as the parser first reads it.
+  virtual void lexed(Token &) {}
 
 protected:
   CompilerInstance &compiler;

@@ -39,6 +39,13 @@ void watch_declarations(CompilerInstance &compiler) {
                                         diag::Severity::Ignored, {});
 }
 
+void watch_tokens(CompilerInstance &compiler) {
+  compiler.getPreprocessor().setTokenWatcher([](const Token &token) {
+    for (Mend *mend : running)
+      mend->lexed(const_cast<Token &>(token));
+  });
+}
+
 class Action : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 
@@ -50,8 +57,10 @@ class Action : public PluginASTAction {
                                                  StringRef source) override {
     explain_crashes(source);
     fix_fresh_ir(compiler.getCodeGenOpts(), option(compiler, "private").has_value());
-    if (compiler.getLangOpts().CUDA)
+    if (compiler.getLangOpts().CUDA) {
       watch_declarations(compiler);
+      watch_tokens(compiler);
+    }
 
     std::vector<std::unique_ptr<ASTConsumer>> mends;
     running.clear();

@@ -10,21 +10,14 @@ namespace ferry {
 
 class AssemblyPercents : public Mend {
 public:
+  using Mend::Mend;
+
   // The host's pass does not read the assembly of device code.
   static bool applies(const CompilerInstance &compiler) {
     return compiler.getLangOpts().CUDAIsDevice;
   }
 
-  explicit AssemblyPercents(CompilerInstance &compiler) : Mend(compiler) {
-    compiler.getPreprocessor().setTokenWatcher(
-        [this](const Token &token) { watch(const_cast<Token &>(token)); });
-  }
-
-private:
-  bool is_in_assembly = false;
-  std::vector<char *> added_signs;
-
-  void watch(Token &token) {
+  void lexed(Token &token) override {
     if (token.is(tok::kw_asm)) {
       is_in_assembly = true;
     } else if (!is_in_assembly) {
@@ -40,6 +33,10 @@ private:
       is_in_assembly = false;
     }
   }
+
+private:
+  bool is_in_assembly = false;
+  std::vector<char *> added_signs;
 
   // `%n0` and `%n[name]` are operands with a modifier.
   static bool starts_name(StringRef text) {
