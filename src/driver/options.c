@@ -2,6 +2,7 @@
  * needs. Flags that it does not know go to both, and clang judges them. */
 #include "driver/build.h"
 #include "driver/driver.h"
+#include "driver/host_check.h"
 #include "driver/nvcc.h"
 #include "support/arguments.h"
 #include "support/file.h"
@@ -139,6 +140,8 @@ static bool parse_own(struct ferry_build *build, const char *flag, const char *v
     ferry_strings_add(&build->compile_flags, "-DHIP_API_PER_THREAD_DEFAULT_STREAM");
   else if (AMONG(flag, "-###"))
     build->dry_run = true;
+  else if (AMONG(flag, "--check"))
+    ferry_build_add_host_check(build);
   else if (AMONG(flag, "--image", "--no-closed-world"))
     FERRY_STRINGS_ADD(&build->link_words, "-Xlinker", flag);
   else if (AMONG(flag, "-MD", "-MMD", "-MP", "-MG") ||
