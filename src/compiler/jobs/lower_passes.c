@@ -29,6 +29,7 @@ const struct ferry_pass ferry_neutral_passes[] = {
     {"add-entries", .lower = ferry_lower_kernel_entries},
     {"retarget", .lower = ferry_lower_retarget},
     {"inline-kernels", .lower = ferry_lower_inline_kernels},
+    {"find-pure-addresses", .lower = ferry_lower_find_pure_addresses},
     {"flatten-address-spaces", .lower = ferry_lower_address_spaces},
     {"settle-arithmetic", .lower = settle_arithmetic},
     {"settle-narrow-floats", .lower = ferry_lower_narrow_floats},
