@@ -79,9 +79,6 @@ struct ferry_backend {
   /* Optional: calls the work's function as `struct ferry_work` says. Without this, the runtime
    * calls it on a device with FERRY_CAP_CPU, and refuses it on any other. */
   ferry_status (*work)(void *device, void *stream, const struct ferry_work *work);
-  /* Optional, with FERRY_CAP_CHECKED: the host has waited for work of this device. `order` is the
-   * host's from now on, and every operation that is added later follows it. */
-  void (*host_waited)(void *device, const struct ferry_order *order);
   /* Optional: does now what a first launch in this shape would, such as compiling, so that a trace
    * can tell that time from the kernel's. */
   ferry_status (*prepare)(void *device, void *kernel, const struct ferry_launch *launch);

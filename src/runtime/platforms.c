@@ -1,5 +1,6 @@
 /* Finding devices, and choosing those that a program uses. */
 #include "runtime/objects.h"
+#include "runtime/observe.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -151,8 +152,8 @@ static ferry_status select_all(bool last_resort, device_list *devices) {
 }
 
 static ferry_status select_devices(device_list *devices) {
-  /* The checker exists only on the virtual GPU, so it overrides a choice of hardware. */
-  bool checking = ferry_env_flag("FERRY_CHECK");
+  /* Observers exist only on the virtual GPU, so they override a choice of hardware. */
+  bool checking = ferry_observer();
   struct ferry_strings names = {0};
   ferry_strings_split(&names, ferry_env("FERRY_DEVICE") ?: "", ", \t\r\n");
   ferry_status status = NULL;

@@ -1,5 +1,6 @@
 /* Loading programs, and looking up their kernels and globals. */
 #include "runtime/objects.h"
+#include "runtime/observe.h"
 
 #include "request/jit.h"
 
@@ -25,6 +26,7 @@ static ferry_status load_image(struct ferry_program *program, const struct ferry
 /* A driver may refuse machine code that is newer than itself, and still compile the PTX. */
 static ferry_status load_best(struct ferry_program *program, struct ferry_bytes bytes) {
   struct ferry_images images = {0};
+  rt_observe_bundle(bytes);
   ferry_status status = rt_choose_images(&program->device->info, bytes, &images);
   for (size_t i = 0; i < images.count; i++) {
     ferry_status_free(status);
