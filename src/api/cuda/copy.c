@@ -31,7 +31,9 @@ enum cuda_place cuda_place_of(const void *address) {
 
 cudaError_t cuda_check_on_device(const struct cuda_context *context, enum cuda_place place,
                                  const char *what) {
-  if (place != CUDA_PAGEABLE || context->info->caps & FERRY_CAP_HOST_MEMORY)
+  /* The checker reports a bad copy itself, with more detail. */
+  if (place != CUDA_PAGEABLE || ferry_device_shares_host_memory(context->device) ||
+      context->info->caps & FERRY_CAP_CHECKED)
     return cudaSuccess;
   return cuda_fail(cudaErrorInvalidValue, "the %s is not device memory, or has been freed", what);
 }
