@@ -9,6 +9,7 @@
 #include "ferry/libc.h"
 
 #include "ferry/atomics.h"
+#include "ferry/child_launches.h"
 #include "ferry/dpx.h"
 #include "ferry/intrinsics.h"
 #include "ferry/language.h"
@@ -27,12 +28,6 @@
 __FERRY_DEVICE void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value) {
   __atomic_store_n((unsigned *)__handle, __value, __ATOMIC_RELAXED);
 }
-
-/* Thrust 1 and CUB 1 name these in code that only dynamic parallelism reaches. */
-extern "C" __device__ void *cudaGetParameterBuffer(size_t, size_t);
-extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned,
-                                                   cudaStream_t);
-extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance(void);
 #endif
 
 #endif

@@ -41,8 +41,14 @@ static cudaGraph_t choose_body(const struct cudaConditionalNodeParams *node, uns
   return index < node->size ? node->phGraph_out[index] : NULL;
 }
 
-static cudaError_t run_and_wait(const struct cudaConditionalNodeParams *node,
-                                struct ferry_queue *queue) {
+/* The bodies' references keep them alive, whatever becomes of the executable graph. */
+struct evaluation {
+  struct cudaConditionalNodeParams node;
+  cudaGraph_t bodies[];
+};
+
+static cudaError_t evaluate(void *evaluation, struct ferry_queue *queue) {
+  const struct cudaConditionalNodeParams *node = &((struct evaluation *)evaluation)->node;
   do {
     unsigned value;
     CUDA_TRY(
@@ -56,48 +62,24 @@ static cudaError_t run_and_wait(const struct cudaConditionalNodeParams *node,
   return cudaSuccess;
 }
 
-/* The bodies' references keep them alive, whatever becomes of the executable graph. */
-struct evaluation {
-  struct ferry_device *device;
-  struct cudaConditionalNodeParams node;
-  cudaGraph_t bodies[];
-};
-
-static void evaluate(void *argument) {
+static void release(void *argument) {
   struct evaluation *evaluation = argument;
-  struct ferry_queue *queue;
-  cudaError_t error =
-      cuda_error_of(ferry_queue_create(evaluation->device, FERRY_QUEUE_EAGER, &queue));
-  if (!error) {
-    error = run_and_wait(&evaluation->node, queue);
-    cuda_error_of(ferry_queue_destroy(queue));
-  }
-  /* No call is there to give the error to, and later work would use results that are missing. */
-  if (error)
-    ferry_device_stop(evaluation->device,
-                      ferry_fail(FERRY_DEVICE_LOST, "the body of a conditional node failed with %s",
-                                 cudaGetErrorName(error)));
   for (unsigned i = 0; i < evaluation->node.size; i++)
     cuda_graph_release(evaluation->bodies[i]);
   free(evaluation);
 }
 
-static void evaluate_nested(void *evaluation) { cuda_host_call_nested(evaluate, evaluation); }
-
 cudaError_t cuda_conditional_run(const struct cuda_task *task, struct ferry_queue *queue) {
   const struct cudaConditionalNodeParams *node = &task->params.conditional;
   CUDA_REQUIRE(task->memory->address);
-  /* The checker learns the order of work as it is added, so there the launch itself waits. */
-  if (task->context->info->caps & FERRY_CAP_CHECKED)
-    return run_and_wait(node, queue);
   struct evaluation *evaluation =
       ferry_alloc(1, sizeof *evaluation + node->size * sizeof(cudaGraph_t));
-  evaluation->device = ferry_queue_device(queue);
   evaluation->node = *node;
   evaluation->node.phGraph_out = evaluation->bodies;
   for (unsigned i = 0; i < node->size; i++) {
     evaluation->bodies[i] = node->phGraph_out[i];
     cuda_graph_retain(evaluation->bodies[i]);
   }
-  return cuda_error_of(ferry_queue_call(queue, evaluate_nested, evaluation));
+  return cuda_host_drive(queue, (struct cuda_driven_work){evaluate, release, evaluation,
+                                                          "the body of a conditional node"});
 }

@@ -41,6 +41,43 @@ cudaError_t cuda_host_call_add(struct ferry_queue *queue, cudaHostFn_t function,
       add_callback(queue, (struct callback){.unless_stopped = function, .data = data}));
 }
 
+struct driving {
+  struct ferry_device *device;
+  struct cuda_driven_work work;
+};
+
+static void drive(void *argument) {
+  struct driving driving = *(struct driving *)argument;
+  free(argument);
+  struct ferry_queue *queue;
+  cuda_name_call(driving.work.what, NULL);
+  cudaError_t error = cuda_error_of(ferry_queue_create(driving.device, FERRY_QUEUE_EAGER, &queue));
+  if (!error) {
+    error = driving.work.drive(driving.work.data, queue);
+    cuda_error_of(ferry_queue_destroy(queue));
+  }
+  /* No call is there to give the error to, and later work would use results that are missing. */
+  if (error)
+    ferry_device_stop(driving.device, ferry_fail(FERRY_DEVICE_LOST, "%s failed with %s",
+                                                 driving.work.what, cudaGetErrorName(error)));
+  driving.work.release(driving.work.data);
+}
+
+static void run_driving(void *driving) { cuda_host_call_nested(drive, driving); }
+
+cudaError_t cuda_host_drive(struct ferry_queue *queue, struct cuda_driven_work work) {
+  struct ferry_device *device = ferry_queue_device(queue);
+  /* The checker learns the order of work as it is added, so there the call itself waits. */
+  if (ferry_device_info(device)->caps & FERRY_CAP_CHECKED) {
+    cudaError_t error = work.drive(work.data, queue);
+    work.release(work.data);
+    return error;
+  }
+  struct driving *driving = ferry_alloc(1, sizeof *driving);
+  *driving = (struct driving){device, work};
+  return cuda_error_of(ferry_queue_call(queue, run_driving, driving));
+}
+
 CUDA_STREAM_CALL(StreamAddCallback,
                  (cudaStream_t handle, cudaStreamCallback_t function, void *data, unsigned flags),
                  (handle, function, data, flags)) {

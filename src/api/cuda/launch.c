@@ -1,4 +1,5 @@
 /* Launches. */
+#include "api/cuda/children.h"
 #include "api/cuda/event.h"
 #include "api/cuda/registry.h"
 
@@ -54,17 +55,16 @@ cudaError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_by
   return top.caller ? cudaSuccess : cudaErrorMissingConfiguration;
 }
 
-static cudaError_t measure_arguments(const struct ferry_kernel_info *info, size_t *out_size) {
+ferry_status cuda_kernel_measure_arguments(const struct ferry_kernel_info *info, size_t *out_size) {
   *out_size = 0;
   if (info->parameter_count && !info->parameters)
-    return cuda_error_of(
-        ferry_fail(FERRY_UNSUPPORTED, "the image does not describe %s's parameters", info->name));
+    return ferry_fail(FERRY_UNSUPPORTED, "the image does not describe %s's parameters", info->name);
   for (uint32_t i = 0; i < info->parameter_count; i++)
     *out_size = FERRY_MAX(*out_size, (size_t)info->parameters[i].offset + info->parameters[i].size);
   if (*out_size > MAX_ARGUMENT_BYTES)
-    return cuda_error_of(ferry_fail(FERRY_UNSUPPORTED, "%s takes %zu bytes; the limit is %d",
-                                    info->name, *out_size, MAX_ARGUMENT_BYTES));
-  return cudaSuccess;
+    return ferry_fail(FERRY_UNSUPPORTED, "%s takes %zu bytes; the limit is %d", info->name,
+                      *out_size, MAX_ARGUMENT_BYTES);
+  return NULL;
 }
 
 static cudaError_t choose_cluster(const struct cuda_task *task,
@@ -126,7 +126,7 @@ static cudaError_t describe(const struct cuda_task *task, struct cuda_instance *
                                       .block = {block.x, block.y, block.z},
                                       .shared_bytes = given->sharedMemBytes,
                                       .origin = &task->origin};
-  CUDA_TRY(measure_arguments(info, &out_launch->arguments_size));
+  CUDA_TRY(cuda_error_of(cuda_kernel_measure_arguments(info, &out_launch->arguments_size)));
   CUDA_TRY(choose_cluster(task, instance, out_launch));
   if (!cuda_attributes_get(&task->attributes, cudaLaunchAttributeCooperative).cooperative)
     return cudaSuccess;
@@ -169,6 +169,8 @@ cudaError_t cuda_launch_run(const struct cuda_task *task, struct ferry_queue *qu
   CUDA_TRY(pack(&task->params.kernel, ferry_kernel_info(instance->kernel), launch.arguments_size,
                 packed));
   launch.arguments = packed;
+  if (instance->adds_children)
+    return cuda_launch_with_children(queue, instance, &launch);
   return cuda_error_of(ferry_queue_launch(queue, instance->kernel, &launch));
 }
 

@@ -1,5 +1,6 @@
 #include "api/cuda/registry.h"
 #include "abi/cuda.h"
+#include "api/cuda/children.h"
 #include "api/cuda/handles.h"
 #include "api/cuda/library.h"
 
@@ -126,8 +127,10 @@ static void unload(struct module *module, int ordinal) {
   module->programs[ordinal] = NULL;
 }
 
-void cuda_kernel_set_defaults(const struct cuda_context *context,
-                              const struct ferry_program *program, struct cuda_instance *instance) {
+void cuda_kernel_set_defaults(const struct cuda_context *context, struct ferry_program *program,
+                              struct cuda_instance *instance) {
+  instance->program = program;
+  instance->adds_children = cuda_program_adds_children(program);
   instance->arch = *ferry_program_arch(program);
   /* NVIDIA's GPUs give a kernel more than the usual amount only when the program asks. */
   size_t limit = instance->arch.vendor == FERRY_NVIDIA ? context->info->block_shared_bytes

@@ -1,0 +1,137 @@
+// Clang refuses a launch in device code when it reads HIP, as it does for ferry. So the language is
+// CUDA for the moment in which clang takes a launch's configuration. The launch then becomes a call
+// of __ferry_launch_child (ferry/child_launches.h), which names the kernel by its symbol.
+#pragma once
+
+#include "plugin/mend.h"
+
+#include <clang/AST/Mangle.h>
+#include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/SemaCUDA.h>
+
+namespace ferry {
+
+class ChildLaunches : public Mend {
+public:
+  using Mend::Mend;
+
+  static bool applies(const CompilerInstance &compiler) { return compiler.getLangOpts().HIP; }
+
+  // The parser has read two tokens past the closing chevrons when it takes the configuration.
+  void lexed(Token &token) override {
+    if (tokens_as_cuda > 0 && --tokens_as_cuda == 0)
+      compiler.getLangOpts().HIP = true;
+    if (token.is(tok::lesslessless) && compiler.hasSema())
+      is_in_configuration = is_in_device_code();
+    if (token.is(tok::greatergreatergreater) && std::exchange(is_in_configuration, false)) {
+      auto *configure = find("cudaLaunchDevice").getAsSingle<FunctionDecl>();
+      context().setcudaLaunchDeviceDecl(configure);
+      compiler.getLangOpts().HIP = false;
+      tokens_as_cuda = 3;
+      has_launches = true;
+    }
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    if (!has_launches || !compiler.getLangOpts().CUDAIsDevice)
+      return true;
+    for (Decl *top : group)
+      walk(top, [&](Decl *declaration) {
+        auto *function = dyn_cast<FunctionDecl>(declaration);
+        if (function && function->doesThisDeclarationHaveABody() && !function->isTemplated())
+          replace_launches(function);
+      });
+    return true;
+  }
+
+private:
+  bool is_in_configuration = false, has_launches = false;
+  int tokens_as_cuda = 0;
+
+  // Clang takes a launch in a lambda without attributes for the host's, and so does this.
+  bool is_in_device_code() const {
+    const FunctionDecl *function = sema().getCurFunctionDecl(/*AllowLambda=*/true);
+    if (!function)
+      return false;
+    CUDAFunctionTarget target = sema().CUDA().IdentifyTarget(function);
+    if (target == CUDAFunctionTarget::HostDevice)
+      return compiler.getLangOpts().CUDAIsDevice &&
+             !SemaCUDA::isImplicitHostDeviceFunction(function);
+    return target != CUDAFunctionTarget::Host;
+  }
+
+  LookupResult find(StringRef name, SourceLocation place = {}) const {
+    LookupResult found(sema(), &context().Idents.get(name), place, Sema::LookupOrdinaryName);
+    sema().LookupQualifiedName(found, context().getTranslationUnitDecl());
+    return found;
+  }
+
+  // As the code generator names it, and then as abi/cuda.h does.
+  std::string symbol_of(const FunctionDecl *kernel) const {
+    std::unique_ptr<MangleContext> mangler(context().createMangleContext());
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    if (mangler->shouldMangleDeclName(kernel))
+      mangler->mangleName(GlobalDecl(kernel, KernelReferenceKind::Kernel), stream);
+    else
+      stream << kernel->getName();
+    if (context().shouldExternalize(kernel))
+      stream << "__intern__" << context().getCUIDHash();
+    return name;
+  }
+
+  Expr *call_for(CUDAKernelCallExpr *launch) const {
+    SourceLocation place = launch->getBeginLoc();
+    const FunctionDecl *kernel = launch->getDirectCallee();
+    if (!kernel) {
+      refuse(place, "device code cannot launch a kernel through a pointer; name the kernel");
+      return nullptr;
+    }
+    std::string symbol = symbol_of(kernel);
+    QualType text = context().getStringLiteralArrayType(context().CharTy, symbol.size());
+    SmallVector<Expr *> arguments = {
+        StringLiteral::Create(context(), symbol, StringLiteralKind::Ordinary, false, text, place)};
+    // The first two arguments of cudaLaunchDevice are placeholders.
+    llvm::append_range(arguments, llvm::drop_begin(launch->getConfig()->arguments(), 2));
+    llvm::append_range(arguments, launch->arguments());
+    // The arguments have their final types, but not every converted expression can be converted
+    // again. So placeholders choose the function, and then give way.
+    SmallVector<Expr *> placeholders = {arguments.front()};
+    for (Expr *argument : llvm::drop_begin(arguments))
+      placeholders.push_back(new (context()) OpaqueValueExpr(
+          place, argument->getType().getUnqualifiedType(), VK_PRValue));
+    LookupResult found = find("__ferry_launch_child", place);
+    ExprResult callee = sema().BuildDeclarationNameExpr(CXXScopeSpec(), found, /*NeedsADL=*/false);
+    ExprResult built = sema().BuildCallExpr(nullptr, callee.get(), place, placeholders, place);
+    auto *call = dyn_cast_or_null<CallExpr>(built.get());
+    for (unsigned i = 1; call && i < arguments.size(); i++)
+      call->setArg(i, arguments[i]);
+    return call;
+  }
+
+  void replace_launches(FunctionDecl *function) const {
+    walk(function->getBody(), [&](Stmt *parent) {
+      for (Stmt *&child : parent->children()) {
+        auto *launch = dyn_cast_or_null<CUDAKernelCallExpr>(child);
+        if (!launch || launch->isInstantiationDependent() || !is_for_device(launch))
+          continue;
+        Sema::ContextRAII inside(sema(), function);
+        EnterExpressionEvaluationContext evaluated(
+            sema(), Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+        sema().PushFunctionScope();
+        if (Expr *call = call_for(launch))
+          child = call;
+        sema().DiscardCleanupsInEvaluationContext();
+        sema().PopFunctionScopeInfo();
+      }
+    });
+  }
+
+  bool is_for_device(const CUDAKernelCallExpr *launch) const {
+    return launch->getConfig()->getDirectCallee() == context().getcudaLaunchDeviceDecl();
+  }
+};
+const Registration<ChildLaunches> child_launches;
+
+} // namespace ferry

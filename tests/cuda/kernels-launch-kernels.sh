@@ -1,0 +1,50 @@
+# Dynamic parallelism: a kernel ends only when its descendants have, and each stream keeps its order.
+. "$(dirname "$0")/../lib.sh"
+
+cat >family.cu <<'END'
+#include <memory>
+#include <stdio.h>
+struct label {
+  char letter;
+  double number;
+};
+static __global__ void say(label what) { printf("%c%g ", what.letter, what.number); }
+template <class T> __global__ void show(T *values) { printf("%x ", values[1]); }
+template <int Limit> __global__ void descend(int depth) {
+  say<<<1, 1, 0, cudaStreamTailLaunch>>>({'t', (double)depth});
+  say<<<1, 1>>>({'a', (double)depth});
+  if (depth < Limit)
+    descend<Limit><<<1, 1>>>(depth + 1);
+  say<<<1, 1>>>({'b', (double)depth});
+}
+__host__ __device__ void show_from_anywhere(int *values) { show<<<1, 1>>>(values); }
+extern "C" __global__ void count(int *total) { atomicAdd(total, 1); }
+__global__ void move(int *values) {
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaMemsetAsync(values, 0, 4, stream);
+  count<<<3, 7, 0, stream>>>(values);
+  cudaMemcpyAsync(values + 1, values, 4, cudaMemcpyDeviceToDevice, stream);
+  show<<<1, 1, 0, stream>>>(values);
+  cudaStreamDestroy(stream);
+}
+__global__ void fan_out(int *total) { count<<<2, 2>>>(total); }
+__global__ void too_wide(int *total) { count<<<1, 2048>>>(total); }
+int main() {
+  int *values;
+  cudaMalloc(&values, 8);
+  std::unique_ptr<void, decltype(&cudaFree)> owner(values, cudaFree);
+  descend<1><<<1, 1>>>(0);
+  move<<<1, 1>>>(values);
+  fan_out<<<2, 4>>>(values + 1);
+  show_from_anywhere(values);
+  too_wide<<<1, 1>>>(values);
+  return cudaDeviceSynchronize() != cudaErrorLaunchFailure;
+}
+END
+ferry c++ -fgpu-rdc --offload-arch=sm_90,gfx90a family.cu -o family
+for arch in sm_90 gfx90a; do
+  FERRY_VIRTUAL_ARCH=$arch exits 0 ./family
+  same "$(xargs <out)" 'a0 a1 b1 t1 b0 t0 15 35'
+  has err 'work that a kernel added has failed: cannot launch count: the block has 2048 threads'
+done
