@@ -1,6 +1,7 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
+#include "compiler/ptx/lock_step.h"
 #include "compiler/ptx/ptx.h"
 #include "compiler/simt/narrow_floats.h"
 
@@ -16,6 +17,7 @@ static ferry_status expand_variadics(LLVMModuleRef module) {
 
 const struct ferry_pass ferry_translation_passes[] = {
     {"expand-inline-ptx", .module = ferry_ptx_expand, .only = FERRY_FOR_NVIDIA},
+    {"keep-gcc-in-step", .module = ferry_ptx_keep_gcc_in_step, .only = FERRY_FOR_NVIDIA},
     {"gpu-instruments", .table = ferry_instrument_gpu_passes},
     {"translate-intrinsics", .lower = ferry_lower_intrinsics},
     {0},
