@@ -86,7 +86,7 @@ def measure_kernels(bench: Bench) -> None:
 def link_and_start(bench: Bench, name: str) -> float:
     variables = {"FERRY_CACHE_DIR": str(bench.work / "fresh"), "FERRY_PTXAS": "none"}
     shutil.rmtree(bench.work / "fresh", ignore_errors=True)
-    link = bench.time(["ferry", "nvcc", "-arch=sm_80", f"{name}.o", "-o", name], variables)
+    link = bench.time(["ferry", "nvcc", "-O2", "-arch=sm_80", "-rdc=true", f"{name}.o", "-o", name], variables)
     return link + start(bench, [f"./{name}"])
 
 
@@ -100,7 +100,7 @@ def measure_length(bench: Bench, kind: str) -> None:
   data[i] = sum;
 }}"""
         (bench.work / f"{name}.cu").write_text(source + MAIN % "kernel<<<1, 64>>>(data);")
-        bench.run(["ferry", "nvcc", "-O2", "-arch=sm_80", "-c", f"{name}.cu"])
+        bench.run(["ferry", "nvcc", "-O2", "-arch=sm_80", "-rdc=true", "-c", f"{name}.cu"])
     short, long = interleave(
         lambda: link_and_start(bench, "short"), lambda: link_and_start(bench, "long"), rounds=1
     )

@@ -14,8 +14,10 @@ static ferry_status exchange(const struct ferry_request *request, struct ferry_r
       .argv = command.items, .output = &output, .errors = &errors, .no_input = true};
   ferry_status ran = ferry_process_run_tool(&process);
   /* After a crash, these lines are all that there is to go by. */
-  if (errors.size)
+  if (errors.size && ran)
     ran = ferry_status_note(ran, "%.*s", (int)errors.size - 1, errors.data);
+  else if (ferry_env_flag("FERRY_TIME_PASSES"))
+    fputs(ferry_buffer_text(&errors), stderr);
   ferry_status status = ferry_reply_read(ran, &output, out_reply);
   ferry_buffer_free(&output);
   ferry_buffer_free(&errors);

@@ -36,7 +36,7 @@ ferry_status ferry_virtual_load_module(void *device, const struct ferry_image *i
   struct ferry_virtual_module *module = ferry_alloc(1, sizeof *module);
   *module = (struct ferry_virtual_module){
       .source = source,
-      .kernels_in_core = source.outline.header.kernels_in_core || ferry_virtual_observer,
+      .kernels_in_core = source.outline.header.kernels_in_core || needs_all_kernels(),
       .core_lock = PTHREAD_MUTEX_INITIALIZER};
   describe_kernels(module, image->arch.vendor);
   ferry_status status = needs_all_kernels() ? ferry_module_open_core(module) : NULL;

@@ -89,8 +89,11 @@ static struct ferry_lower_request request_for(const struct ferry_variant *varian
 
 static ferry_status settle(struct ferry_virtual_kernel *kernel, struct ferry_variant *variant) {
   FERRY_AUTO_FREE char *reason = NULL;
+  /* A remark may name a line. */
+  bool with_lines =
+      ferry_virtual_settings.remarks || ferry_virtual_settings.tier == FERRY_TIER_LANES;
   ferry_status status =
-      ferry_kernel_open_alone(kernel, request_for(variant), false, &variant->lanes, &reason);
+      ferry_kernel_open_alone(kernel, request_for(variant), with_lines, &variant->lanes, &reason);
   if (status && ferry_virtual_settings.tier == FERRY_TIER_LANES)
     return ferry_status_note(status, "compiling %s for the lane tier", kernel->name);
   if (status) {

@@ -9,7 +9,16 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+
+void ferry_llvm_configure(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  FERRY_AUTO_FREE char *option = ferry_vformat(format, arguments);
+  va_end(arguments);
+  LLVMParseCommandLineOptions(2, (const char *[]){"ferry-compiler", option}, "");
+}
 
 /* Takes `message`. */
 static ferry_status fail_with(enum ferry_code code, const char *what, char *message) {

@@ -7,6 +7,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+/* Sets one of LLVM's options, for the whole process. */
+void ferry_llvm_configure(const char *format, ...) FERRY_PRINTF(1, 2);
+
 /* Parses bitcode into `context`. A `lazy` module reads function bodies only when they are linked,
  * and borrows `bytes`. Damaged bitcode is FERRY_MALFORMED. */
 ferry_status ferry_module_parse(LLVMContextRef context, struct ferry_bytes bytes, const char *name,

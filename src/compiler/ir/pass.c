@@ -3,7 +3,9 @@
 #include "compiler/ir/module.h"
 #include "support/text.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static ferry_status call(struct ferry_pipeline *pipeline, const struct ferry_pass *pass) {
   if (pass->module)
@@ -32,7 +34,10 @@ static bool wants_verifying(struct ferry_pipeline *pipeline, const struct ferry_
 
 static ferry_status run_and_check(struct ferry_pipeline *pipeline, const struct ferry_pass *pass) {
   bool verifies = wants_verifying(pipeline, pass);
+  clock_t start = clock();
   FERRY_TRY(call(pipeline, pass));
+  if (!pass->table && ferry_env_flag("FERRY_TIME_PASSES"))
+    fprintf(stderr, "%9.1f ms  %s\n", (double)(clock() - start) * 1e3 / CLOCKS_PER_SEC, pass->name);
   const struct ferry_buffer *errors = pipeline->errors;
   if (errors && errors->size)
     return ferry_fail(FERRY_COMPILE, "%.*s", (int)errors->size - 1, errors->data);

@@ -49,7 +49,8 @@ struct ferry_pipeline {
   bool stopped, is_valid; /* for the runner */
 };
 
-/* With FERRY_VERIFY=1, as in the tests, these verify the IR after each pass. */
+/* With FERRY_VERIFY=1, as in the tests, these verify the IR after each pass. With
+ * FERRY_TIME_PASSES=1 they print the processor time of each. */
 ferry_status ferry_pass_run(struct ferry_pipeline *pipeline, const struct ferry_pass *pass);
 ferry_status ferry_passes_run(struct ferry_pipeline *pipeline, const struct ferry_pass *table);
 

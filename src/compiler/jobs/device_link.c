@@ -90,6 +90,8 @@ static ferry_status open_link(const struct ferry_request *request, struct ferry_
                                      .native_needs = asked->native_needs,
                                      .native_definitions = asked->native_definitions};
   FERRY_TRY(ferry_arch_parse(NULL, request->arch, &link->arch));
+  for (size_t i = 0; i < asked->llvm_options.count; i++)
+    link->has_inline_threshold |= strstr(asked->llvm_options.items[i], "-inline-threshold") != NULL;
   ferry_link_configure_llvm(&asked->llvm_options);
   ferry_link_open(link, LLVMContextCreate());
 

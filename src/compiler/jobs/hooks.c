@@ -1,8 +1,6 @@
 /* Tables that have not moved to the folders of their passes yet. A definition there wins. */
-#include "compiler/instrument/check.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/lto/openmp.h"
-#include "compiler/simt/lowering.h"
 
 #include <string.h>
 
@@ -47,32 +45,3 @@ TABLE ferry_openmp_prepare_passes[] = {
 TABLE ferry_openmp_optimise_passes[] = {
     {"optimise-openmp", .link = optimise_openmp, .only = FERRY_IF_OPTIMISING}, {0}};
 TABLE ferry_openmp_late_passes[] = {{0}};
-
-static ferry_status flatten_locations(struct ferry_lowering *lowering) {
-  return ferry_check_flatten_locations(&lowering->module);
-}
-
-static ferry_status prepare_check(LLVMModuleRef module) {
-  ferry_check_prepare(module);
-  return NULL;
-}
-
-static ferry_status instrument(struct ferry_lowering *lowering) {
-  struct ferry_check_input input = {
-      lowering->module, {0}, &lowering->shared_offsets, lowering->warp_size};
-  for (size_t i = 0; i < lowering->kernels.count; i++)
-    FERRY_PUSH(&input.entries, lowering->kernels.items[i].function);
-  ferry_status status = NULL;
-  if (lowering->observer & FERRY_CHECKER)
-    status = ferry_check_instrument(&input, &lowering->checked);
-  else
-    ferry_check_expose_ids(&input);
-  free(input.entries.items);
-  return status;
-}
-
-TABLE ferry_instrument_first_passes[] = {
-    {"flatten-locations", .lower = flatten_locations, .only = FERRY_IF_DEBUGGED}, {0}};
-TABLE ferry_instrument_gpu_passes[] = {
-    {"prepare-check", .module = prepare_check, .only = FERRY_IF_CHECKED}, {0}};
-TABLE ferry_instrument_passes[] = {{"instrument", .lower = instrument}, {0}};

@@ -1,4 +1,5 @@
 /* The order of the passes in a device link. */
+#include "compiler/ir/effort.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/lto/fast_math.h"
 #include "compiler/lto/link.h"
@@ -61,11 +62,6 @@ static const struct ferry_pass legalise_passes[] = {
     {0},
 };
 
-static ferry_status optimise(struct ferry_device_link *link) {
-  FERRY_AUTO_FREE char *passes = ferry_format("default<O%c>,globaldce", link->level);
-  return ferry_module_run(link->module, link->machine, passes);
-}
-
 static const struct ferry_pass late_math_passes[] = {
     {"link-libm", .link = link_libm},
     {"internalise", .link = ferry_exports_internalise},
@@ -100,7 +96,10 @@ const struct ferry_pass ferry_link_passes[] = {
     {"libraries", .table = library_passes},
     {"legalise", .table = legalise_passes},
     {"openmp-optimisation", .table = ferry_openmp_optimise_passes},
-    {"optimise", .link = optimise},
+    {"choose-inlining", .link = ferry_optimise_choose_inlining, .only = FERRY_IF_OPTIMISING},
+    {"note-unroll-choices", .module = ferry_unroll_note_choices, .only = FERRY_IF_OPTIMISING},
+    {"optimise", .link = ferry_optimise_module},
+    {"unroll-for-arrays", .link = ferry_unroll_for_arrays, .only = FERRY_IF_OPTIMISING},
     {"promote-indirect-calls", .link = ferry_indirect_calls_promote, .only = FERRY_IF_CLOSED_WORLD},
     {"late-fixes", .table = ferry_fixes_late_passes},
     {"late-openmp", .table = ferry_openmp_late_passes},
@@ -119,5 +118,8 @@ const struct ferry_pass ferry_link_checks[] = {
 
 const struct ferry_pass ferry_emit_passes[] = {
     {"native", .table = ferry_native_passes},
+    {"limit-effort", .module = ferry_effort_limit_code_generator, .only = FERRY_IF_OPTIMISING},
+    {"limit-ptx-effort", .link = ferry_optimise_limit_ptx_effort,
+     .only = FERRY_FOR_NVIDIA | FERRY_IF_OPTIMISING},
     {0},
 };

@@ -1,4 +1,5 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
+#include "compiler/ir/effort.h"
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/ptx/lock_step.h"
@@ -61,12 +62,21 @@ const struct ferry_pass ferry_lane_tier_passes[] = {
     {0},
 };
 
+static ferry_status spare_huge_functions(LLVMModuleRef module) {
+  FERRY_EACH_FUNCTION (function, module)
+    if (ferry_effort_is_huge(function))
+      ferry_effort_spare(function);
+  return NULL;
+}
+
 const struct ferry_pass ferry_binary_passes[] = {
     {"import-functions", .lower = ferry_lower_import_functions},
     {"list-imports", .lower = ferry_lower_list_imports},
     {"binding", .table = ferry_bind_passes},
     {"describe", .lower = ferry_binary_describe},
     {"drop-unreached", .llvm = "globaldce"},
+    {"limit-effort", .module = ferry_effort_limit_code_generator},
+    {"spare-huge-functions", .module = spare_huge_functions},
     {"verify-binary", .module = ferry_module_verify},
     {0},
 };

@@ -18,6 +18,8 @@ struct ferry_device_link {
   char level; /* '0' to '3', 's' or 'z' */
   unsigned ptx_version;
   bool whole_program, closed_world, debug, remarks;
+  bool has_inline_threshold; /* from the user */
+  bool is_large_program;
   struct ferry_images inputs;
   struct ferry_strings input_names;
   /* Symbols that objects of machine code, which join after this link, need and define. */
@@ -75,6 +77,15 @@ bool ferry_math_lower(struct ferry_device_link *link, bool late);
 /* calls.c: builds a call of `callee` with the arguments of `call`, and gives its result in `call`'s
  * type. */
 LLVMValueRef ferry_call_rebuild(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef callee);
+
+/* optimise.c */
+ferry_status ferry_optimise_choose_inlining(struct ferry_device_link *link);
+ferry_status ferry_optimise_module(struct ferry_device_link *link);
+ferry_status ferry_optimise_limit_ptx_effort(struct ferry_device_link *link);
+
+/* unroll.c: before the optimiser, and after it. */
+ferry_status ferry_unroll_note_choices(LLVMModuleRef module);
+ferry_status ferry_unroll_for_arrays(struct ferry_device_link *link);
 
 /* indirect.c */
 ferry_status ferry_indirect_calls_promote(struct ferry_device_link *link);
