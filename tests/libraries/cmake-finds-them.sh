@@ -8,7 +8,8 @@ cmake_minimum_required(VERSION 3.25)
 project(uses C)
 find_package(CUDAToolkit REQUIRED)
 add_executable(uses uses.c)
-target_link_libraries(uses CUDA::cudart CUDA::cublas CUDA::cublasLt_static CUDA::curand CUDA::cufft)
+target_link_libraries(uses CUDA::cudart CUDA::cublas CUDA::cublasLt_static CUDA::curand CUDA::cufft
+                      CUDA::cuda_driver)
 END
 cat >project/uses.c <<'END'
 #include <cublasLt.h>

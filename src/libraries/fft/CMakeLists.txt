@@ -1,2 +1,3 @@
-include(../common/vendor_library.cmake)
-ferry_vendor_library(ferry-fft)
+ferry_library(ferry-fft USES ferry-libraries-common ferry-cuda ferry-support LINK m
+              OPTIONS -isystem${PROJECT_SOURCE_DIR}/include/cuda)
+ferry_filter(ferry-fft)
