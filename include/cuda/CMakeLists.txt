@@ -23,6 +23,10 @@ header_aliases(cuda_runtime.h builtin_types.h channel_descriptor.h common_functi
 header_aliases(cublas_v2.h cublas_api.h)
 header_aliases(cufft.h cufftXt.h)
 header_aliases(curand_kernel.h curand_normal.h curand_uniform.h curand_philox4x32_x.h)
+header_aliases(cuda_runtime.h cuda_device_runtime_api.h cuda_texture_types.h surface_types.h
+               texture_fetch_functions.h texture_types.h)
+header_aliases(nvtx3/nvToolsExt.h nvToolsExt.h)
+header_aliases(nvtx3/nvToolsExtCudaRt.h nvToolsExtCudaRt.h)
 header_aliases(vector_types.h vector_functions.h)
 header_aliases(cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h
                hip/hip_cooperative_groups.h)
@@ -36,25 +40,25 @@ header_aliases(hip/hip_runtime_api.h hip/hip_version.h)
 ferry_link(${toolkit}/bin/nvcc ../../../../bin/ferry)
 ferry_link(${toolkit}/lib lib64)
 ferry_link(bin/ferry-hipcc ferry)
-# Linker scripts stand for the runtime library (src/api/cuda). The other two have nothing to hold.
-foreach(name libcudart.so libcudart_static.a libamdhip64.so)
-  toolkit_file(lib64/${name} "INPUT(libferry-cuda-filter.so)\n")
-endforeach()
-# The same for the libraries of src/libraries.
+
+# Linker scripts give the vendors' names to the filter of libferry-LIBRARY (ferry_filter).
 function(link_names library)
   foreach(name IN LISTS ARGN)
     toolkit_file(lib64/lib${name}.so "INPUT(libferry-${library}-filter.so)\n")
     toolkit_file(lib64/lib${name}_static.a "INPUT(libferry-${library}-filter.so)\n")
   endforeach()
 endfunction()
-link_names(nvrtc nvrtc)
-link_names(nvvm nvvm)
-toolkit_file(lib64/libcuda.so "INPUT(libferry-cuda-driver-filter.so)\n")
-# For programs that open the runtime by its name in NVIDIA's toolkit.
-ferry_link(${toolkit}/lib64/libcudart.so.12 libferry-cuda-filter.so)
+
+link_names(cuda cudart amdhip64)
+link_names(cuda-driver cuda)
 link_names(blas cublas cublasLt hipblas)
 link_names(rand curand hiprand)
 link_names(fft cufft hipfft)
-toolkit_file(lib64/libculibos.a "!<arch>\n")
-toolkit_file(lib64/libcudadevrt.a "!<arch>\n")
-toolkit_file(lib64/libnvidia-ml.a "!<arch>\n")
+link_names(nvrtc nvrtc)
+link_names(nvvm nvvm)
+# For programs that open the runtime by its name in NVIDIA's toolkit.
+ferry_link(${toolkit}/lib64/libcudart.so.12 libferry-cuda-filter.so)
+# These have nothing to hold.
+foreach(name cudadevrt culibos nvidia-ml nvToolsExt)
+  toolkit_file(lib64/lib${name}.a "!<arch>\n")
+endforeach()

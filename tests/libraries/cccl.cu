@@ -1,0 +1,61 @@
+/* Thrust, CUB and libcu++ as their makers ship them. */
+#include "../conformance/cuda/check.h"
+
+#include <algorithm>
+#include <cooperative_groups.h>
+#include <cub/block/block_reduce.cuh>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/pipeline>
+#include <numeric>
+#include <thrust/device_vector.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+#include <vector>
+
+typedef cuda::barrier<cuda::thread_scope_block> Barrier;
+
+__global__ void sum_through_stages(const int *numbers, int *total) {
+  typedef cub::BlockReduce<int, 64> Reduce;
+  __shared__ Reduce::TempStorage room;
+  __shared__ Barrier barrier;
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 1> state;
+  __shared__ int stages[2][64];
+  auto block = cooperative_groups::this_thread_block();
+  if (block.thread_rank() == 0)
+    init(&barrier, block.size());
+  block.sync();
+  numbers += blockIdx.x * 128;
+
+  cuda::memcpy_async(block, stages[0], numbers, sizeof stages[0], barrier);
+  barrier.arrive_and_wait();
+  auto pipeline = cuda::make_pipeline(block, &state);
+  pipeline.producer_acquire();
+  cuda::memcpy_async(block, stages[1], numbers + 64, sizeof stages[1], pipeline);
+  pipeline.producer_commit();
+  pipeline.consumer_wait();
+  int sum = Reduce(room).Sum(stages[0][63 - threadIdx.x] + stages[1][63 - threadIdx.x]);
+  pipeline.consumer_release();
+  if (block.thread_rank() == 0)
+    cuda::atomic_ref<int, cuda::thread_scope_device>(*total) += sum;
+}
+
+int main() {
+  std::vector<int> numbers(128 * 200), got(numbers.size());
+  for (size_t i = 0; i < numbers.size(); i++)
+    numbers[i] = i * 7919 % 10007 - 5000;
+  int sum = std::accumulate(numbers.begin(), numbers.end(), 0);
+  thrust::device_vector<int> device(numbers), total(1);
+  sum_through_stages<<<4, 64>>>(device.data().get(), total.data().get());
+  CHECK(total[0] == std::accumulate(&numbers[0], &numbers[4 * 128], 0));
+  CHECK(thrust::reduce(device.begin(), device.end()) == sum);
+
+  thrust::sort(device.begin(), device.end());
+  thrust::inclusive_scan(device.begin(), device.end(), device.begin());
+  thrust::copy(device.begin(), device.end(), got.begin());
+  std::sort(numbers.begin(), numbers.end());
+  std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
+  CHECK(got == numbers);
+  return finish();
+}
