@@ -111,6 +111,8 @@ static ferry_status compile_for(const struct ferry_build *build, const struct fe
                                 size_t arch_index, const char *output) {
   struct ferry_strings command = {0};
   ferry_build_clang(build, &command);
+  /* A CPU's measure. The link inlines more unless the program is large, which only it can tell. */
+  FERRY_STRINGS_ADD(&command, "-mllvm", "-inline-threshold=20");
   for (size_t i = 0; i < build->compile_flags.count; i++)
     if (!is_for_host(build->compile_flags.items[i]))
       ferry_strings_add(&command, build->compile_flags.items[i]);
