@@ -13,7 +13,8 @@ enum {
 };
 
 static bool runs_on_cores(const struct ferry_omp_device *device) {
-  return (device->info->caps & (FERRY_CAP_CPU | FERRY_CAP_CHECKED)) == FERRY_CAP_CPU;
+  return (device->info->caps & (FERRY_CAP_CPU | FERRY_CAP_CHECKED | FERRY_CAP_PROFILED)) ==
+         FERRY_CAP_CPU;
 }
 
 static uint32_t choose_block(const struct ferry_omp_device *device,
