@@ -72,6 +72,14 @@ static cudaError_t get_attribute(int *out_value, CUfunction_attribute attribute,
   return cudaSuccess;
 }
 
+/* The shape is for cuLaunchGrid, which is left out. PyCUDA sets it all the same. */
+static cudaError_t check_block_shape(CUfunction function, int x, int y, int z) {
+  const struct ferry_kernel_info *info;
+  DRIVER_TRY(__ferry_cuda_kernel_info(function, &info));
+  DRIVER_REQUIRE(x > 0 && y > 0 && z > 0 && (double)x * y * z <= info->max_threads);
+  return cudaSuccess;
+}
+
 struct shared_memory {
   CUoccupancyB2DSize of_block;
   size_t fixed;
@@ -134,6 +142,8 @@ DRIVER_CALL(cuFuncGetAttribute, NEEDS_INIT,
 DRIVER_CALL(cuFuncSetAttribute, NEEDS_INIT,
             (CUfunction function, CUfunction_attribute attribute, int value),
             cudaFuncSetAttribute(function, (enum cudaFuncAttribute)attribute, value))
+DRIVER_CALL(cuFuncSetBlockShape, NEEDS_CONTEXT, (CUfunction function, int x, int y, int z),
+            check_block_shape(function, x, y, z))
 DRIVER_CALL(cuFuncSetCacheConfig, NEEDS_INIT, (CUfunction function, CUfunc_cache preference),
             cudaFuncSetCacheConfig(function, (enum cudaFuncCache)preference))
 DRIVER_CALL(cuFuncSetSharedMemConfig, NEEDS_INIT, (CUfunction function, CUsharedconfig config),
