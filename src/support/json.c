@@ -36,6 +36,16 @@ void ferry_json_integer(struct ferry_json *json, const char *key, uint64_t value
   ferry_buffer_printf(json->out, "%" PRIu64, value);
 }
 
+void ferry_json_boolean(struct ferry_json *json, const char *key, bool value) {
+  begin_value(json, key);
+  ferry_buffer_printf(json->out, value ? "true" : "false");
+}
+
+void ferry_json_null(struct ferry_json *json, const char *key) {
+  begin_value(json, key);
+  ferry_buffer_printf(json->out, "null");
+}
+
 /* printf would use the decimal point of the user's locale. */
 void ferry_json_number(struct ferry_json *json, const char *key, double value) {
   begin_value(json, key);

@@ -16,6 +16,8 @@ void ferry_json_begin_object(struct ferry_json *json, const char *key);
 void ferry_json_begin_array(struct ferry_json *json, const char *key);
 void ferry_json_text(struct ferry_json *json, const char *key, const char *text);
 void ferry_json_integer(struct ferry_json *json, const char *key, uint64_t value);
+void ferry_json_boolean(struct ferry_json *json, const char *key, bool value);
+void ferry_json_null(struct ferry_json *json, const char *key);
 /* With three digits after the point. What is not a number below 1e15 becomes null. */
 void ferry_json_number(struct ferry_json *json, const char *key, double value);
 
