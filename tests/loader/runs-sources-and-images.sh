@@ -43,7 +43,7 @@ refuses "no device 'tpu'; this machine has .*virtual:0" ferry run --device tpu p
 refuses "no device 'virtual:9'" ferry run --device virtual:9 prog
 exits 6 ferry run --device Virtual:0 prog
 refuses "did you mean '--threads'" ferry run --thread 4 prog
-refuses "'--device' needs a value" ferry run --device
+refuses '--device needs a value' ferry run --device
 refuses 'no program to run' ferry run
 refuses 'not built with --gpu' ferry run --threads 4 /bin/true
 refuses '-DX is for the compiler, but prog is already built' ferry run -DX prog
