@@ -3,6 +3,7 @@
 #include "compiler/ptx/ptx.h"
 
 #include "compiler/ir/module.h"
+#include "compiler/ptx/builtins.h"
 #include "compiler/ptx/instruction.h"
 #include "support/text.h"
 
@@ -254,5 +255,9 @@ static ferry_status expand_all(LLVMModuleRef module, bool for_amd) {
   return NULL;
 }
 
-ferry_status ferry_ptx_expand(LLVMModuleRef module) { return expand_all(module, false); }
+ferry_status ferry_ptx_expand(LLVMModuleRef module) {
+  ptx_spell_out_builtins(module);
+  return expand_all(module, false);
+}
+
 ferry_status ferry_ptx_expand_for_amd(LLVMModuleRef module) { return expand_all(module, true); }

@@ -32,6 +32,17 @@ define void @copies(i32 %to, ptr %from) {
   ret void
 }
 
+; Clang's built-ins for these instructions take the same way.
+; CHECK-LABEL: @builtins
+; CHECK: store i32 {{.*}} addrspace(3) %to{{.*}} !ferry.async
+; CHECK: ret i32 -1040137280
+define i32 @builtins(ptr addrspace(3) %to, ptr addrspace(1) %from) {
+  call void @llvm.nvvm.cp.async.ca.shared.global.4(ptr addrspace(3) %to, ptr addrspace(1) %from)
+  %pair = call <2 x bfloat> @llvm.nvvm.ff2bf16x2.rz(float -32.0, float -384.0)
+  %bits = bitcast <2 x bfloat> %pair to i32
+  ret i32 %bits
+}
+
 ; CHECK-LABEL: @refused
 ; CHECK: asm sideeffect "wgmma.fence.sync.aligned"
 ; CHECK: asm sideeffect "add.u32 $0, $0: it takes 3 operands, not 2"
