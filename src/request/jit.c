@@ -86,7 +86,8 @@ static ferry_status run_link(const struct ferry_jit *jit, const char *ptx_path,
                              struct ferry_buffer *out_bitcode) {
   struct ferry_strings foreign = {0};
   if (jit->is_for_driver)
-    FERRY_STRINGS_ADD(&foreign, "vprintf", "malloc", "free", "__assertfail");
+    FERRY_STRINGS_ADD(&foreign, "vprintf", "malloc", "free", "__assertfail",
+                      "cudaCGGetIntrinsicHandle", "cudaCGSynchronize");
   struct ferry_reply reply;
   ferry_status status = send_request(jit, ptx_path, &foreign, out_bitcode, &reply);
   if (!status && reply.outcome == FERRY_OUTCOME_UNDEFINED && jit->is_relocatable) {
