@@ -97,6 +97,9 @@ static void add_language(const struct unit *unit, const struct ferry_arch *arch,
   ferry_strings_addf(command, "-D__FERRY_WAVE_SIZE=%u",
                      last_flag(unit->build, "-mwavefrontsize64") ? 64 : ferry_arch_warp_size(arch));
   ferry_strings_addf(command, "-D__FERRY_UNIT=\"%s\"", unit->id);
+  /* Clang always gets -fgpu-rdc, but Kokkos tests this macro for what the user asked. */
+  if (!is_relocatable(unit->build))
+    ferry_strings_add(command, "-U__CLANG_RDC__");
   if (unit->hip) {
     FERRY_STRINGS_ADD(command, "-D__FERRY_HIP__",
                       arch->vendor == FERRY_AMD ? "-D__HIP_PLATFORM_AMD__"
@@ -105,6 +108,8 @@ static void add_language(const struct unit *unit, const struct ferry_arch *arch,
   }
   FERRY_STRINGS_ADD(command, "-U__HIP__", "-U__HIPCC__", "-U__HIP_DEVICE_COMPILE__", "-D__CUDA__",
                     "-D__CUDACC__");
+  /* nvcc wants __host__ __device__ on deduction guides, where clang warns of it. */
+  ferry_strings_add(command, "-Wno-deprecated-attributes");
   if (is_relocatable(unit->build))
     ferry_strings_add(command, "-D__CUDACC_RDC__");
   if (device && arch->vendor == FERRY_AMD)
