@@ -40,7 +40,10 @@ ar qc liblate.a first.o second.o helper.o
 needed='first second twin_b'
 
 for linker in bfd lld mold; do
-  [[ $linker != mold ]] || command -v mold >/dev/null || continue
+  if [[ $linker == mold ]] && ! command -v mold >/dev/null; then
+    note_skip "mold is not installed"
+    continue
+  fi
   runs "$needed" ours -fuse-ld=$linker main.o liball.a
   runs "$needed" stock -fuse-ld=$linker -L. -lmain -lall -Wl,--gc-sections
 done

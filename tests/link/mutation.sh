@@ -8,6 +8,8 @@ ferry link --image --compress resources.o -o packed
 ferry inspect --extract bare bundle >/dev/null
 if command -v ptxas >/dev/null; then
   ptxas -arch sm_80 bare/*.ptx -o bare/cubin
+else
+  note_skip "no ptxas makes a cubin to damage"
 fi
 unit kernel >kernel.c
 stock --offload-arch=sm_80 -c kernel.c -o an-object-with-a-long-name.o
