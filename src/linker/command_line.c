@@ -84,11 +84,14 @@ static ferry_status add_script_input(struct walk *walk, const char *word) {
                       MAX_SCRIPT_INPUTS);
   FERRY_AUTO_FREE char *exact = ferry_format(":%s", word);
   const char *name = ferry_after_prefix(word, "-l");
-  FERRY_AUTO_FREE char *path = name ? find_library(walk, name)
-                               : word[0] == '/' && walk->link->options.sysroot
-                                   ? ferry_format("%s%s", walk->link->options.sysroot, word)
-                               : ferry_file_exists(word) ? ferry_strdup(word)
-                                                         : find_library(walk, exact);
+  const char *sysroot = walk->link->options.sysroot;
+  FERRY_AUTO_FREE char *path = NULL;
+  if (name)
+    path = find_library(walk, name);
+  else if (word[0] == '/' && sysroot)
+    path = ferry_format("%s%s", sysroot, word);
+  else if (!ferry_file_exists(word))
+    path = find_library(walk, exact);
   bool for_host;
   return add_file(walk, path && ferry_file_exists(path) ? path : word, &for_host);
 }

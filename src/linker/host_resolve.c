@@ -61,9 +61,11 @@ static void need_through_wrappers(struct resolver *resolver, struct ferry_bytes 
   }
   FERRY_AUTO_FREE char *wrapper = ferry_format("__wrap_%.*s", (int)name.size, name.data);
   const char *plain = wrapper + strlen("__wrap_"), *real = ferry_after_prefix(plain, "__real_");
-  const char *used = ferry_strings_has(wrapped, plain)          ? wrapper
-                     : real && ferry_strings_has(wrapped, real) ? real
-                                                                : plain;
+  const char *used = plain;
+  if (ferry_strings_has(wrapped, plain))
+    used = wrapper;
+  else if (real && ferry_strings_has(wrapped, real))
+    used = real;
   need(resolver, used, strlen(used));
 }
 

@@ -41,10 +41,12 @@ static ferry_status note_registration(struct ferry_link *link, const struct ferr
   ferry_status status = ferry_object_symbols(input->host, &symbols);
   for (size_t i = 0; i < symbols.count; i++) {
     struct ferry_bytes name = symbols.items[i].name;
-    link->doors |= ferry_bytes_equal(name, "__tgt_register_lib")      ? FERRY_DOOR_OPENMP
-                   : ferry_bytes_equal(name, "__ferry_cuda_register") ? FERRY_DOOR_CUDA
-                   : ferry_bytes_equal(name, "ferry_loader_main")     ? FERRY_DOOR_LOADER
-                                                                      : 0;
+    if (ferry_bytes_equal(name, "__tgt_register_lib"))
+      link->doors |= FERRY_DOOR_OPENMP;
+    if (ferry_bytes_equal(name, "__ferry_cuda_register"))
+      link->doors |= FERRY_DOOR_CUDA;
+    if (ferry_bytes_equal(name, "ferry_loader_main"))
+      link->doors |= FERRY_DOOR_LOADER;
     link->registered |= ferry_bytes_equal(name, "__start_llvm_offload_entries");
   }
   free(symbols.items);

@@ -1,8 +1,8 @@
 /* One architecture's images: from the cache, or from ferry-compiler and then the vendor's tools. */
 #include "linker/link.h"
 
+#include "linker/nvidia_tools.h"
 #include "linker/steps.h"
-#include "linker/toolkit.h"
 #include "support/cache.h"
 #include "support/file.h"
 #include "support/layout.h"
@@ -229,11 +229,9 @@ static ferry_status finish_amd(struct job *job) {
 static ferry_status assemble(struct job *job, const char *cubin) {
   struct ferry_strings command = {0};
   char level = job->options->level;
-  FERRY_STRINGS_ADD(&command, job->toolkit.ptxas, "-m64", "--gpu-name", job->arch.text,
-                    level == '0'   ? "-O0"
-                    : level == '1' ? "-O1"
-                                   : "-O3",
-                    "-o", cubin, job->code);
+  FERRY_STRINGS_ADD(&command, job->toolkit.ptxas, "-m64", "--gpu-name", job->arch.text);
+  ferry_strings_addf(&command, "-O%c", level == '0' || level == '1' ? level : '3');
+  FERRY_STRINGS_ADD(&command, "-o", cubin, job->code);
   if (job->options->debug)
     ferry_strings_add(&command, level == '0' ? "--device-debug" : "--generate-line-info");
   if (job->objects.count)

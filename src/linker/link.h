@@ -1,4 +1,4 @@
-/* The offload linker. link.c has the plan; the steps are declared here in its order.
+/* The offload linker. linker.c has the plan; the steps are declared here in its order.
  *
  * A link is the whole life of its process, so what it reads and builds is not freed. */
 #pragma once
@@ -28,8 +28,8 @@ struct ferry_input;
 struct ferry_piece {
   struct ferry_image image;
   struct ferry_input *input;
-  /* Pieces of one input with one `unit` are the same source built for several architectures. An
-   * input has several units after `ld -r`. */
+  /* Counts translation units, of which an input has several after `ld -r`. The pieces of one unit
+   * are the same source built for several architectures. */
   size_t unit;
   struct ferry_symbols symbols; /* see ferry_piece_scan */
   bool scanned;
@@ -67,6 +67,12 @@ struct ferry_target {
   ferry_status status;
 };
 
+/* A step in the time trace. */
+struct ferry_link_span {
+  char *name;
+  uint64_t thread, start, length; /* times in microseconds */
+};
+
 struct ferry_link {
   struct ferry_link_options options;
   FERRY_LIST(struct ferry_input *) inputs;
@@ -79,8 +85,8 @@ struct ferry_link {
   unsigned doors;
 
   char *scratch;        /* a temporary folder */
-  pthread_mutex_t lock; /* guards `trace` and the order of lines on stderr */
-  struct ferry_buffer trace;
+  pthread_mutex_t lock; /* guards `spans` and the order of lines on stderr */
+  FERRY_LIST(struct ferry_link_span) spans;
 };
 
 /* Runs `ferry link`, and returns its exit status. */

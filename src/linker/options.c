@@ -229,7 +229,9 @@ static enum ferry_flavour flavour_of(const char *linker) {
   FERRY_AUTO_FREE char *found = strchr(linker, '/') ? NULL : ferry_path_search(linker);
   char real[PATH_MAX];
   const char *name = ferry_path_name(realpath(found ?: linker, real) ?: linker);
-  return strstr(name, "mold") ? FERRY_MOLD : strstr(name, "lld") ? FERRY_LLD : FERRY_GNU_LD;
+  if (strstr(name, "mold"))
+    return FERRY_MOLD;
+  return strstr(name, "lld") ? FERRY_LLD : FERRY_GNU_LD;
 }
 
 static void apply_forwarded(struct ferry_link_options *options, const struct forwarded *forwarded) {

@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 #include "support/file.h"
+#include "support/json.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -61,18 +62,32 @@ void ferry_step_trace(struct ferry_link *link, const char *name, uint64_t start_
   if (!link->options.time_trace || microseconds < link->options.trace_granularity)
     return;
   pthread_mutex_lock(&link->lock);
-  ferry_buffer_printf(&link->trace, "%s\n{\"name\":", link->trace.size ? "," : "");
-  ferry_buffer_json(&link->trace, name);
-  ferry_buffer_printf(&link->trace, ",\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"ts\":%llu,\"dur\":%llu}",
-                      getpid(), gettid(), (unsigned long long)start_ns / 1000,
-                      (unsigned long long)microseconds);
+  FERRY_PUSH(&link->spans,
+             (struct ferry_link_span){ferry_strdup(name), gettid(), start_ns / 1000, microseconds});
   pthread_mutex_unlock(&link->lock);
 }
 
 ferry_status ferry_step_write_trace(struct ferry_link *link) {
   if (!link->options.time_trace)
     return NULL;
-  FERRY_AUTO_FREE char *text =
-      ferry_format("{\"traceEvents\":[%s\n]}\n", ferry_buffer_text(&link->trace));
-  return ferry_file_write(link->options.time_trace, text, strlen(text), 0666);
+  struct ferry_buffer text = {0};
+  struct ferry_json json = {.out = &text};
+  ferry_json_begin_object(&json, NULL);
+  ferry_json_begin_array(&json, "traceEvents");
+  for (size_t i = 0; i < link->spans.count; i++) {
+    const struct ferry_link_span *span = &link->spans.items[i];
+    ferry_json_begin_object(&json, NULL);
+    ferry_json_text(&json, "name", span->name);
+    ferry_json_text(&json, "ph", "X");
+    ferry_json_integer(&json, "pid", getpid());
+    ferry_json_integer(&json, "tid", span->thread);
+    ferry_json_integer(&json, "ts", span->start);
+    ferry_json_integer(&json, "dur", span->length);
+    ferry_json_end_object(&json);
+  }
+  ferry_json_end_array(&json);
+  ferry_json_end_object(&json);
+  ferry_status status = ferry_file_write(link->options.time_trace, text.data, text.size, 0666);
+  ferry_buffer_free(&text);
+  return status;
 }

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <string.h>
 
 /* Appends the lines that an LLVM tool prints, if it works. */
@@ -53,15 +54,32 @@ char *ferry_source_of_call(const void *return_address) {
   return place ?: ferry_format("%s+%s", ferry_path_name(file ?: "?"), offset);
 }
 
+/* The C++ ABI's __cxa_demangle. LLVM needs this library, so it is there; a C program should not
+ * have to load it at its start. */
+static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
+
+static void find_demangler(void) {
+  void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+  demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
+}
+
 char *ferry_demangle(const char *symbol) {
   /* Clang appends these, and a hash of the file, to the static names of CUDA and HIP. */
   const char *suffix = strstr(symbol, "__intern__") ?: strstr(symbol, "__static__");
   FERRY_AUTO_FREE char *stem =
       ferry_strndup(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
+  if (!ferry_after_prefix(stem, "_Z"))
+    return ferry_strdup(stem);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, find_demangler);
+  char *name = demangle ? demangle(stem, NULL, NULL, NULL) : NULL;
+  if (name)
+    return name;
+  /* Clang mangles constraints and some template parameters in ways that libstdc++ 12 cannot read.
+   */
   struct ferry_strings lines = {0};
-  if (ferry_after_prefix(stem, "_Z"))
-    ask("llvm-cxxfilt", (const char *[]){stem, NULL}, &lines);
-  char *name = ferry_strdup(lines.count ? lines.items[0] : stem);
+  ask("llvm-cxxfilt", (const char *[]){stem, NULL}, &lines);
+  name = ferry_strdup(lines.count ? lines.items[0] : stem);
   ferry_strings_free(&lines);
   return name;
 }

@@ -2,7 +2,8 @@
 #include "image/host_object.h"
 #include "image/manifest.h"
 #include "support/file.h"
-#include "support/text.h"
+#include "support/json.h"
+#include "support/options.h"
 #include "tool/command.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@ struct inspection {
   const char *path, *extract_folder;
   size_t image_count;
   struct ferry_buffer report; /* printed only if all of the file can be read */
+  struct ferry_json writer;   /* into `report` */
 };
 
 static const struct {
@@ -73,62 +75,63 @@ static void describe(struct inspection *inspection, const char *member,
   }
 }
 
-static void json_figure(struct ferry_buffer *out, const char *key, bool known, uint64_t value) {
+static void json_figure(struct ferry_json *json, const char *key, bool known, uint64_t value) {
   if (known)
-    ferry_buffer_printf(out, ", \"%s\": %" PRIu64, key, value);
+    ferry_json_integer(json, key, value);
   else
-    ferry_buffer_printf(out, ", \"%s\": null", key);
+    ferry_json_null(json, key);
 }
 
-static void json_kernel(struct ferry_buffer *out, const struct ferry_image *image,
+static void json_kernel(struct ferry_json *json, const struct ferry_image *image,
                         const struct ferry_manifest_kernel *kernel) {
-  json_figure(out, "registers", knows_registers(image), kernel->registers);
-  json_figure(out, "scalar_registers", image->kind == FERRY_IMAGE_HSACO, kernel->scalar_registers);
-  json_figure(out, "spilled_registers", image->kind == FERRY_IMAGE_HSACO,
-              kernel->spilled_registers);
-  json_figure(out, "shared_bytes", knows_memory(image), kernel->shared_bytes);
-  json_figure(out, "stack_bytes", knows_memory(image), kernel->stack_bytes);
-  json_figure(out, "parameter_bytes", knows_memory(image), kernel->parameter_bytes);
-  json_figure(out, "max_threads", kernel->max_threads, kernel->max_threads);
-  ferry_buffer_printf(out, ", \"dynamic_stack\": %s",
-                      !knows_memory(image)    ? "null"
-                      : kernel->dynamic_stack ? "true"
-                                              : "false");
-}
-
-static void json_open_item(struct ferry_buffer *out, size_t index, const char *name) {
-  ferry_buffer_printf(out, "%s\n    {\"name\": ", index ? "," : "");
-  ferry_buffer_json(out, name);
+  bool is_amd = image->kind == FERRY_IMAGE_HSACO;
+  ferry_json_begin_object(json, NULL);
+  ferry_json_text(json, "name", kernel->name);
+  json_figure(json, "registers", knows_registers(image), kernel->registers);
+  json_figure(json, "scalar_registers", is_amd, kernel->scalar_registers);
+  json_figure(json, "spilled_registers", is_amd, kernel->spilled_registers);
+  json_figure(json, "shared_bytes", knows_memory(image), kernel->shared_bytes);
+  json_figure(json, "stack_bytes", knows_memory(image), kernel->stack_bytes);
+  json_figure(json, "parameter_bytes", knows_memory(image), kernel->parameter_bytes);
+  json_figure(json, "max_threads", kernel->max_threads, kernel->max_threads);
+  if (knows_memory(image))
+    ferry_json_boolean(json, "dynamic_stack", kernel->dynamic_stack);
+  else
+    ferry_json_null(json, "dynamic_stack");
+  ferry_json_end_object(json);
 }
 
 static void describe_as_json(struct inspection *inspection, const char *member,
                              const struct ferry_image *image,
                              const struct ferry_manifest *manifest) {
-  struct ferry_buffer *out = &inspection->report;
-  ferry_buffer_printf(out, "%s\n  {\"arch\": ", inspection->image_count ? "," : "");
-  ferry_buffer_json(out, ferry_arch_name(&image->arch).text);
-  ferry_buffer_printf(out, ", \"kind\": \"%s\", \"bytes\": %zu, \"compressed\": %s, \"member\": ",
-                      ferry_image_kind_name(image->kind), image->bytes.size,
-                      image->compressed ? "true" : "false");
+  struct ferry_json *json = &inspection->writer;
+  ferry_json_begin_object(json, NULL);
+  ferry_json_text(json, "arch", ferry_arch_name(&image->arch).text);
+  ferry_json_text(json, "kind", ferry_image_kind_name(image->kind));
+  ferry_json_integer(json, "bytes", image->bytes.size);
+  ferry_json_boolean(json, "compressed", image->compressed);
   if (member)
-    ferry_buffer_json(out, member);
-  ferry_buffer_printf(out, "%s, \"models\": [", member ? "" : "null");
-  for (size_t i = 0, shown = 0; i < FERRY_COUNT(models); i++)
+    ferry_json_text(json, "member", member);
+  else
+    ferry_json_null(json, "member");
+  ferry_json_begin_array(json, "models");
+  for (size_t i = 0; i < FERRY_COUNT(models); i++)
     if (image->offload_kinds & models[i].bit)
-      ferry_buffer_printf(out, "%s\"%s\"", shown++ ? ", " : "", models[i].name);
-  ferry_buffer_printf(out, "],\n   \"kernels\": [");
-  for (size_t i = 0; i < manifest->kernels.count; i++) {
-    json_open_item(out, i, manifest->kernels.items[i].name);
-    json_kernel(out, image, &manifest->kernels.items[i]);
-    ferry_buffer_printf(out, "}");
-  }
-  ferry_buffer_printf(out, "],\n   \"globals\": [");
+      ferry_json_text(json, NULL, models[i].name);
+  ferry_json_end_array(json);
+  ferry_json_begin_array(json, "kernels");
+  for (size_t i = 0; i < manifest->kernels.count; i++)
+    json_kernel(json, image, &manifest->kernels.items[i]);
+  ferry_json_end_array(json);
+  ferry_json_begin_array(json, "globals");
   for (size_t i = 0; i < manifest->globals.count; i++) {
-    json_open_item(out, i, manifest->globals.items[i].name);
-    json_figure(out, "bytes", knows_memory(image), manifest->globals.items[i].size);
-    ferry_buffer_printf(out, "}");
+    ferry_json_begin_object(json, NULL);
+    ferry_json_text(json, "name", manifest->globals.items[i].name);
+    json_figure(json, "bytes", knows_memory(image), manifest->globals.items[i].size);
+    ferry_json_end_object(json);
   }
-  ferry_buffer_printf(out, "]}");
+  ferry_json_end_array(json);
+  ferry_json_end_object(json);
 }
 
 static ferry_status extract(const struct inspection *inspection, const struct ferry_image *image) {
@@ -208,38 +211,40 @@ static ferry_status inspect_file(struct inspection *inspection, struct ferry_byt
 }
 
 static ferry_status parse_arguments(int argc, char **argv, struct inspection *inspection) {
-  static const char *const known[] = {"--json", "--extract", NULL};
-  for (int i = 0; i < argc; i++) {
-    if (strcmp(argv[i], "--json") == 0)
-      inspection->json = true;
-    else if (ferry_after_prefix(argv[i], "--extract="))
-      inspection->extract_folder = argv[i] + strlen("--extract=");
-    else if (strcmp(argv[i], "--extract") == 0)
-      inspection->extract_folder = ++i < argc ? argv[i] : "";
-    else if (argv[i][0] == '-' || inspection->path)
-      return ferry_unknown_option(&ferry_inspect_command, argv[i], known);
-    else
-      inspection->path = argv[i];
-  }
+  const struct ferry_option options[] = {{"--json", .flag = &inspection->json},
+                                         {"--extract", .value = &inspection->extract_folder},
+                                         {0}};
+  static struct ferry_strings files;
+  FERRY_TRY(ferry_options_parse(options, argc, argv, &files));
   if (inspection->extract_folder && !*inspection->extract_folder)
     return ferry_fail(FERRY_INVALID, "--extract needs a folder");
-  return inspection->path
-             ? NULL
-             : ferry_fail(FERRY_INVALID, "no file to inspect; see 'ferry inspect --help'");
+  if (files.count != 1)
+    return ferry_fail(FERRY_INVALID, "%s to inspect; see 'ferry inspect --help'",
+                      files.count ? "more than one file" : "no file");
+  inspection->path = files.items[0];
+  return NULL;
 }
 
 static ferry_status inspect(int argc, char **argv, struct inspection *inspection) {
   struct ferry_bytes bytes;
   FERRY_TRY(parse_arguments(argc, argv, inspection));
   FERRY_TRY(ferry_file_map(inspection->path, &bytes));
+  struct ferry_json *json = &inspection->writer;
+  json->out = &inspection->report;
+  if (inspection->json) {
+    ferry_json_begin_object(json, NULL);
+    ferry_json_integer(json, "version", JSON_VERSION);
+    ferry_json_begin_array(json, "images");
+  }
   FERRY_TRY(ferry_status_note(inspect_file(inspection, bytes), "%s", inspection->path));
-  const char *report = ferry_buffer_text(&inspection->report);
-  if (inspection->json)
-    printf("{\"version\": %d, \"images\": [%s\n]}\n", JSON_VERSION, report);
-  else if (inspection->image_count)
-    fputs(report, stdout);
-  else
-    printf("%s has no device code\n", inspection->path);
+  if (inspection->json) {
+    ferry_json_end_array(json);
+    ferry_json_end_object(json);
+    ferry_buffer_printf(json->out, "\n");
+  } else if (!inspection->image_count) {
+    ferry_buffer_printf(&inspection->report, "%s has no device code\n", inspection->path);
+  }
+  fputs(ferry_buffer_text(&inspection->report), stdout);
   return fflush(stdout) == 0 ? NULL : ferry_fail_errno("cannot write the report");
 }
 

@@ -132,9 +132,10 @@ ferry_status ferry_binary_open(const struct ferry_binary_source *source, struct 
   struct ferry_request request = {
       .kind = FERRY_REQUEST_LOWER, .arch = source->arch.text, .lower = *asked};
   request.lower.observer = ferry_virtual_observer ? ferry_virtual_observer->name : NULL;
-  FERRY_AUTO_FREE char *readable = ferry_demangle(subject);
+  FERRY_AUTO_FREE char *readable = isatty(STDERR_FILENO) ? ferry_demangle(subject) : NULL;
   struct ferry_reply reply;
-  ferry_status status = ferry_request_run(request, readable, source->bitcode, &contents, &reply);
+  ferry_status status =
+      ferry_request_run(request, readable ?: subject, source->bitcode, &contents, &reply);
   if (!status && reply.outcome == FERRY_OUTCOME_DECLINED && out_reason) {
     *out_reason = ferry_strdup(reply.message);
     struct ferry_bytes reason = {(const uint8_t *)reply.message, strlen(reply.message)};

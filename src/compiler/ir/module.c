@@ -52,7 +52,7 @@ static char *release_errors(LLVMContextRef context, const struct first_error *er
   return error->message;
 }
 
-/* src/driver/mode_gpu.c mends this one for --gpu, where the compile can pass through text. */
+/* The plugin mends this one (fixes/constructor_keys.c), so it comes from a clang without that. */
 static const char *name_damage(const char *message) {
   if (message && ferry_after_prefix(message, "Incorrect type in struct initializer"))
     return "unreadable bitcode. Clang 22 writes this for AMD when an inline variable, or a static "

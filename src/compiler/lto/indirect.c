@@ -19,9 +19,9 @@ struct trace {
 };
 
 static LLVMOpcode opcode_of(LLVMValueRef value) {
-  return LLVMIsAInstruction(value)    ? LLVMGetInstructionOpcode(value)
-         : LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value)
-                                      : LLVMUnreachable;
+  if (LLVMIsAInstruction(value))
+    return LLVMGetInstructionOpcode(value);
+  return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMUnreachable;
 }
 
 /* Collects every function that `value` can be, or that can be reached by loading through it.

@@ -16,9 +16,10 @@ static LLVMTypeRef procedure_type(const struct ferry_device_link *link) {
 }
 
 static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name, size_t length) {
-  return LLVMGetNamedFunctionWithLength(module, name, length)
-             ?: LLVMGetNamedGlobalWithLength(module, name, length)
-                ?: LLVMGetNamedGlobalAlias(module, name, length);
+  LLVMValueRef symbol = LLVMGetNamedFunctionWithLength(module, name, length);
+  if (!symbol)
+    symbol = LLVMGetNamedGlobalWithLength(module, name, length);
+  return symbol ?: LLVMGetNamedGlobalAlias(module, name, length);
 }
 
 void ferry_library_require(struct ferry_device_link *link, const char *name) {

@@ -36,7 +36,7 @@ struct ferry_device_link {
   bool has_new_calls;         /* direct ones, made after the optimiser ran */
 };
 
-/* link.c. LLVM takes its options once in a process. */
+/* state.c. LLVM takes its options once in a process. */
 void ferry_link_configure_llvm(const struct ferry_strings *user_options);
 void ferry_link_open(struct ferry_device_link *link, LLVMContextRef context);
 struct ferry_pipeline ferry_link_pipeline(struct ferry_device_link *link);

@@ -19,8 +19,7 @@ enum {
 /* On a function that is optnone only while the optimiser runs. */
 #define SPARED_KEY "ferry-spared"
 /* All take time in proportion to the code, once long blocks are cut. */
-#define LINEAR_PASSES                                                                              \
-  "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,sroa,early-cse,adce,simplifycfg"
+#define LINEAR_PASSES "sroa,early-cse,simplifycfg,instsimplify,sroa,early-cse,adce,simplifycfg"
 
 static size_t reach_of(const struct ferry_graph *graph, const size_t *sizes, LLVMValueRef kernel) {
   ferry_index_list reached = ferry_graph_reach(graph, kernel);

@@ -1,4 +1,4 @@
-#include "linker/toolkit.h"
+#include "linker/nvidia_tools.h"
 
 #include "support/alloc.h"
 #include "support/file.h"

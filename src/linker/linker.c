@@ -102,12 +102,19 @@ static ferry_status link_device_code(struct ferry_link *link, struct ferry_buffe
 /* `request` is KIND=FILE. */
 static ferry_status override_image(const char *request, struct ferry_buffer *bundle,
                                    unsigned *doors) {
-  const char *path;
-  unsigned kind = (path = ferry_after_prefix(request, "openmp=")) ? FERRY_OFFLOAD_OPENMP
-                  : (path = ferry_after_prefix(request, "cuda=")) ? FERRY_OFFLOAD_CUDA
-                  : (path = ferry_after_prefix(request, "hip="))  ? FERRY_OFFLOAD_HIP
-                                                                  : 0;
-  if (!kind)
+  static const struct {
+    const char *prefix;
+    unsigned kind;
+  } kinds[] = {{"openmp=", FERRY_OFFLOAD_OPENMP},
+               {"cuda=", FERRY_OFFLOAD_CUDA},
+               {"hip=", FERRY_OFFLOAD_HIP}};
+  const char *path = NULL;
+  unsigned kind = 0;
+  for (size_t i = 0; i < FERRY_COUNT(kinds) && !path; i++) {
+    path = ferry_after_prefix(request, kinds[i].prefix);
+    kind = kinds[i].kind;
+  }
+  if (!path)
     return ferry_fail(FERRY_INVALID, "--override-image=%s: expected openmp=, cuda= or hip=FILE",
                       request);
   struct ferry_bytes bytes;
