@@ -2,6 +2,7 @@
 # A kernel is compiled when it is first launched, and again only when its own code changes.
 . "$(dirname "$0")/../lib.sh"
 export FERRY_CACHE_DIR=$PWD/cache
+mkdir cache
 
 binaries() { find cache -name '*.so' | wc -l; }
 
@@ -21,9 +22,8 @@ build -DFACTOR=1
 line=$(grep -n 'void faulty' kernels.cu | cut -d: -f1)
 has warnings "warning: .*kernels.cu:$((line - 1)): unsupported.* uses .*wgmma.*only on hardware"
 
-# The core is needed for the heap.
-compiles 1 ''
-compiles 1 3 4
+# The first launch also needs the core, for the heap.
+compiles 2 3 4
 compiles 2 '3 10 11' 4-6
 compiles 0 '3 10 11' 4-6
 FERRY_LANES_WIDTH=4 compiles 1 3 4
@@ -47,6 +47,6 @@ compiles 0 "$(seq 39 -1 10 | xargs)" small $(seq 34 -1 5)
 # One kernel changes, and all move down by two lines. Only the core has their lines in its key.
 printf '\n\n' | cat - "$here/kernels.cu" >kernels.cu
 build -DFACTOR=2
-compiles 1 ''
-compiles 1 '6 10 11' 4-6
+compiles 1 '10 11' 5-6
+compiles 1 6 4
 refuses "bad access .* at .*kernels.cu:$((line + 2))" ./program 3

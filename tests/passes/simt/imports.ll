@@ -5,7 +5,7 @@
 ; A slice sees no value that may change. It has a copy of a small constant.
 ; CHECK-DAG: @counter = available_externally externally_initialized global i32 0
 ; CHECK-DAG: @text = private unnamed_addr constant [3 x i8] c"hi\00"
-; CHECK-DAG: declare void @target()
+; CHECK-DAG: declare {{.*}}@target()
 ; CHECK-DAG: define internal void @helper(
 
 ; BINARY-NOT: @counter

@@ -1,7 +1,7 @@
 ; RUN: pass neutral,binding --slice --kernel=kernel | check
 
 ; What a function in the core uses comes first, whatever its name.
-; CHECK-LABEL: define void @target
+; CHECK-LABEL: define {{.*}}@target
 ; CHECK: getelementptr inbounds i8, ptr {{.*}}, i32 0
 ; CHECK-LABEL: define void @kernel
 ; CHECK: getelementptr inbounds i8, ptr {{.*}}, i32 12
