@@ -160,7 +160,8 @@ static int report(ferry_status status) {
 static int run_build(struct ferry_build *build) {
   if (!build->sources.count && !build->link_input_count)
     return report(answer_query(build));
-  ferry_toolkit_replace_vendors(build);
+  if (report(ferry_toolkit_replace_vendors(build)))
+    return 1;
   int failed = 0;
   for (size_t i = 0; i < build->sources.count; i++)
     failed |= report(compile(build, build->sources.items[i]));

@@ -63,7 +63,9 @@ static void choose_id(struct unit *unit) {
   ferry_hash_add_text(&hash, path ?: unit->source->path);
   ferry_hash_add_text(&hash, unit->build->links ? "" : unit->build->output ?: "");
   for (size_t i = 0; i < unit->build->compile_flags.count; i++)
-    ferry_hash_add_text(&hash, unit->build->compile_flags.items[i]);
+    /* A temporary path would make each build of the file differ. */
+    if (!ferry_after_prefix(unit->build->compile_flags.items[i], unit->build->scratch))
+      ferry_hash_add_text(&hash, unit->build->compile_flags.items[i]);
   memcpy(unit->id, ferry_hash_text(hash).text, sizeof unit->id - 1);
 }
 

@@ -215,23 +215,16 @@ static int archive(const struct ferry_nvcc *nvcc) {
   return run(&command);
 }
 
-/* The driver API is left out, but Makefiles name its library out of habit. */
-static void add_link_words(const struct ferry_nvcc *nvcc, struct ferry_strings *arguments) {
-  for (size_t i = 0; i < nvcc->link.count; i++)
-    if (strcmp(nvcc->link.items[i], "-lcuda") != 0)
-      ferry_strings_add(arguments, nvcc->link.items[i]);
-}
-
 static int link_objects(const struct ferry_nvcc *nvcc) {
   struct ferry_strings arguments = {0};
   if (nvcc->goal == FERRY_NVCC_DEVICE_LINK) {
-    add_link_words(nvcc, &arguments);
+    ferry_strings_extend(&arguments, &nvcc->link);
     FERRY_STRINGS_ADD(&arguments, "-lcudart", "-Xlinker", "--registration-only");
     return link_device_code(nvcc, &arguments, nvcc->output ?: "a_dlink.o");
   }
   ferry_strings_extend(&arguments, &nvcc->common);
   ferry_strings_extend(&arguments, &nvcc->device_link);
-  add_link_words(nvcc, &arguments);
+  ferry_strings_extend(&arguments, &nvcc->link);
   FERRY_STRINGS_ADD(&arguments, "-lcudart", "-o", nvcc->output ?: "a.out");
   return drive(&arguments);
 }

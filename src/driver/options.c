@@ -51,9 +51,9 @@ bool ferry_driver_is_source(const char *path) {
 static bool takes_next_word(const char *flag) {
   return AMONG(flag, "-o", "-x", "-target", "-D", "-U", "-I", "-L", "-l", "-B", "-T", "-u", "-z",
                "-e", "-MF", "-MT", "-MQ", "-MJ", "-include", "-include-pch", "-imacros", "-isystem",
-               "-iquote", "-idirafter", "-isysroot", "-iprefix", "-iwithprefix", "-cxx-isystem",
-               "-mllvm", "-rpath", "--param", "--sysroot", "--config", "-resource-dir", "-dumpdir",
-               "--serialize-diagnostics") ||
+               "-iquote", "-ivfsoverlay", "-idirafter", "-isysroot", "-iprefix", "-iwithprefix",
+               "-cxx-isystem", "-mllvm", "-rpath", "--param", "--sysroot", "--config",
+               "-resource-dir", "-dumpdir", "--serialize-diagnostics") ||
          (ferry_after_prefix(flag, "-X") && !STARTS_AS(flag, "-Xclang=", "-Xclangas="));
 }
 

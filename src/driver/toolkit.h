@@ -9,4 +9,4 @@
 /* If the build uses ferry's toolkit, takes out the flags that search a vendor's CUDA or HIP
  * headers. Makefiles name those out of habit, and they would hide ferry's. The vendor's CCCL stays.
  */
-void ferry_toolkit_replace_vendors(struct ferry_build *build);
+ferry_status ferry_toolkit_replace_vendors(struct ferry_build *build);

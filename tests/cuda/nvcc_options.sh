@@ -15,6 +15,12 @@ for flag in --offload-arch=sm_80 --offload-arch=sm_90 -fPIC -Wall -DA=1 -Ione -I
 done
 lacks err 'Ivendor|Xptxas|gnu-unique'
 
+# Of a toolkit from before CUDA 13, only the CCCL stays visible.
+mkdir -p old/crt old/thrust && touch old/crt/host_config.h old/thrust/mine.h old/other.h
+printf '#include <thrust/mine.h>\n#if __has_include(<other.h>)\n#error\n#endif\n' >uses.cpp
+exits 0 ferry-nvcc -M -I old uses.cpp
+has out /old/thrust/mine.h
+
 exits 0 ferry-nvcc -dryrun -c -std=c++17 -O2 plain.c
 has err ' -O2 .*-x c plain.c'
 lacks err 'std=c\+\+'

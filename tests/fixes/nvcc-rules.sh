@@ -5,7 +5,7 @@ cat >launch.h <<'END'
 inline void launch(int *out) { kernel << <1, 2 >> > (out); }
 END
 cp "$here/nvcc_rules.cu" main.cu
-for part in 1 2 3 4 5 6 7 8; do
+for part in 1 2 3 4 5 6 7 8 9 10; do
   if stock "${cuda[@]}" --offload-device-only -DONLY=$part main.cu >stock.log 2>&1 &&
     stock "${cuda[@]}" --offload-host-only -DONLY=$part main.cu >stock.log 2>&1; then
     fail "clang accepts part $part"
@@ -14,7 +14,7 @@ done
 stock "${cuda[@]}" --offload-device-only -DONLY=0 main.cu >stock.ll
 
 holds nvcc -arch=sm_80 -Xcompiler -Wall,-Werror -I. main.cu
-holds nvcc -arch=gfx90a -rdc=true -G -I. main.cu
+holds nvcc -arch=gfx90a -rdc=true -G -w -DWITH_WARNINGS -I. main.cu
 
 # What a kernel does reach is still an error.
 cat >wrong.cu <<'END'

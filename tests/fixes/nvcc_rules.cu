@@ -75,6 +75,19 @@ __device__ unsigned lane() {
 }
 #endif
 
+#if PART(9) // A specialisation lacks the qualifiers of its template.
+template <class T> BOTH int rank(T) { return 0; }
+template <> int rank(int) { return 1; }
+#endif
+
+#if PART(10) && (defined(ONLY) || defined(WITH_WARNINGS))
+__global__ void sloppy(int *out) {
+  __device__ __shared__ int cell;
+#pragma unroll
+  *out = cell;
+}
+#endif
+
 __global__ void kernel(int *out);
 #if PART(7) && __has_include("launch.h") // It has spaces in its chevrons.
 #include "launch.h"
@@ -103,7 +116,7 @@ int main() {
   int listed = 0;
   for (int arch : {__CUDA_ARCH_LIST__})
     listed += arch >= 700;
-  return cudaDeviceSynchronize() || out[0] != 41 || out[1] != 40 || listed != 1 || twice(2) != 4 ||
-         relay() != 5 || apply(on_host, true) != 5;
+  return cudaDeviceSynchronize() || out[0] != 41 || out[1] != 40 || listed != rank(0) ||
+         twice(2) != 4 || relay() != 5 || apply(on_host, true) != 5;
 }
 #endif

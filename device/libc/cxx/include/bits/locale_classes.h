@@ -55,4 +55,9 @@ template <typename _Facet> inline const _Facet &use_facet(const locale &) {
   return __facet;
 }
 
+/* libstdc++ 13 and later ask in this way. */
+template <typename _Facet> inline const _Facet *__try_use_facet(const locale &__locale) throw() {
+  return &use_facet<_Facet>(__locale);
+}
+
 } // namespace std
