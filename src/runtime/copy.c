@@ -18,6 +18,8 @@ static size_t row_count(const struct ferry_box *box) { return box->rows * box->s
 
 /* Rows are numbered through all slices. */
 static size_t row_offset(const struct ferry_box *box, struct ferry_pitches pitches, size_t row) {
+  if (box->slices == 1)
+    return row * pitches.row;
   return row / box->rows * pitches.slice + row % box->rows * pitches.row;
 }
 
@@ -38,7 +40,7 @@ static size_t span_of(const struct ferry_box *box, struct ferry_pitches pitches,
 
 /* Joins rows, and then slices, that follow each other without a gap on both sides. */
 static struct ferry_box joined(struct ferry_box box, size_t *row_size) {
-  for (int step = 0; step < 2; step++) {
+  for (int step = 0; step < 2 && row_count(&box) > 1; step++) {
     if (box.rows > 1 && (box.to.row != *row_size || box.from.row != *row_size))
       break;
     *row_size *= box.rows;

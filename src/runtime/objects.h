@@ -12,6 +12,9 @@
 #include "support/table.h"
 #include "support/thread.h"
 
+/* For what every command reads. The usual model costs a call of the dynamic loader each time. */
+#define RT_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
+
 /* Memory that the runtime knows of: an allocation, pinned host memory or a program's global. */
 struct rt_block {
   struct ferry_range range;

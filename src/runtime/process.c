@@ -11,21 +11,21 @@ enum { PATIENCE_SECONDS = 2, EXIT_POLL_US = 500 };
 enum { WATCH_US = 100 * 1000 };
 
 static _Atomic(const char *) abandoned;
-static atomic_uint calls;
-static _Thread_local unsigned own_calls;
+static atomic_uint threads_in_calls;
+static RT_THREAD_LOCAL unsigned own_calls;
 atomic_uint rt_compilations;
 
 bool ferry_process_enter(void) {
   if (abandoned)
     return false;
-  calls++;
-  own_calls++;
+  if (!own_calls++)
+    threads_in_calls++;
   return true;
 }
 
 void ferry_process_leave(void) {
-  own_calls--;
-  calls--;
+  if (!--own_calls)
+    threads_in_calls--;
 }
 
 bool rt_abandoned(void) { return abandoned; }
@@ -142,7 +142,7 @@ void rt_process_kernels_ended(void) { watch.ended++; }
 /* --- Fork. The child has none of the other threads. */
 
 static const char *why_child_cannot_go_on(void) {
-  if (calls)
+  if (threads_in_calls)
     return "this process was forked while its parent was using a device; wait for the device "
            "before fork";
   for (struct ferry_device *device = rt_devices(); device; device = device->next) {

@@ -16,7 +16,7 @@ enum { DOZE_NS = 200 * 1000, DOZES_BEFORE_SLEEP = 50 };
 enum { MAX_PENDING = 1 << 14 };
 
 /* A host function may add work, but must never wait for it. */
-static _Thread_local unsigned commands_in_progress;
+static RT_THREAD_LOCAL unsigned commands_in_progress;
 /* Of all queues: the commands that are at work, and the program's threads that wait for some. */
 static atomic_uint working_commands, waiting_threads;
 
@@ -53,6 +53,11 @@ void rt_queue_release(struct ferry_queue *queue) {
 
 /* The functions from here to `serve` are called with the queue's lock held. */
 
+/* Others may read a count without the lock, but only its holder writes. */
+static void count_one(_Atomic uint64_t *count) {
+  atomic_store_explicit(count, *count + 1, memory_order_release);
+}
+
 static void begin_running(struct ferry_queue *queue) {
   queue->running = true;
   pthread_mutex_unlock(&queue->lock);
@@ -83,7 +88,7 @@ static void run_next(struct ferry_queue *queue) {
   commands_in_progress--;
   free(command);
   end_running(queue);
-  queue->done++;
+  count_one(&queue->done);
   queue->failure = ferry_status_first(queue->failure, status);
 }
 
@@ -155,11 +160,14 @@ static void set_listed(struct ferry_queue *queue, bool listed) {
 }
 
 void rt_queue_unlist_if_idle(struct ferry_queue *queue) {
+  uint64_t added = queue->added;
+  if (added != queue->added_when_visited) {
+    atomic_store_explicit(&queue->added_when_visited, added, memory_order_relaxed);
+    return;
+  }
   pthread_mutex_lock(&queue->lock);
-  if (queue->added == queue->added_when_visited && queue->done == queue->added && !queue->running &&
-      !queue->stream_busy && !queue->failure)
+  if (queue->done == queue->added && !queue->running && !queue->stream_busy && !queue->failure)
     set_listed(queue, false);
-  queue->added_when_visited = queue->added;
   pthread_mutex_unlock(&queue->lock);
 }
 
@@ -185,18 +193,21 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
     queue->has_thread = !status;
     ferry_status_free(status);
   }
-  queue->added++;
+  count_one(&queue->added);
   rt_order_add(queue, command);
   if (out_position)
     *out_position = queue->added;
   ferry_status status = NULL;
   if (at_once) {
     begin_running(queue);
-    waiting_threads++;
+    bool waits_for_kernel = command->kind == RT_LAUNCH;
+    if (waits_for_kernel)
+      waiting_threads++;
     status = run_counted(queue, command);
-    waiting_threads--;
+    if (waits_for_kernel)
+      waiting_threads--;
     end_running(queue);
-    queue->done++;
+    count_one(&queue->done);
   } else {
     *queue->last = rt_command_keep(command);
     queue->last = &(*queue->last)->next;

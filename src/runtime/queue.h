@@ -62,9 +62,9 @@ struct ferry_queue {
   pthread_mutex_t lock;
   pthread_cond_t has_work, progressed;
   struct rt_command *first, **last;
-  _Atomic uint64_t added, done; /* counts of commands; changed only under the lock */
-  bool listed;                  /* in the device's busy_queues */
-  uint64_t added_when_visited;  /* by ferry_device_finish */
+  _Atomic uint64_t added, done;        /* counts of commands; changed only under the lock */
+  bool listed;                         /* in the device's busy_queues */
+  _Atomic uint64_t added_when_visited; /* by ferry_device_finish */
   bool running, has_thread, thread_asleep, destroyed, closing;
   unsigned waiters;
   pthread_t thread;

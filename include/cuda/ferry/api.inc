@@ -114,6 +114,10 @@ __FERRY_STREAM_CALL(MemcpyPeerAsync)(void *to, int to_device, const void *from, 
                                      size_t size, __FERRY_STREAM);
 __FERRY_STREAM_CALL(Memcpy3DPeer)(const struct cudaMemcpy3DPeerParms *copy);
 __FERRY_STREAM_CALL(Memcpy3DPeerAsync)(const struct cudaMemcpy3DPeerParms *copy, __FERRY_STREAM);
+__FERRY_STREAM_CALL(MemcpyBatchAsync)(void **to, void **from, size_t *sizes, size_t count,
+                                      struct cudaMemcpyAttributes *attributes,
+                                      size_t *attribute_starts, size_t attribute_count,
+                                      size_t *failed, cudaStream_t stream);
 __FERRY_STREAM_CALL(Memset)(void *to, int byte, size_t size);
 __FERRY_STREAM_CALL(MemsetAsync)(void *to, int byte, size_t size, __FERRY_STREAM);
 __FERRY_STREAM_CALL(Memset2D)(void *to, size_t pitch, int byte, size_t width, size_t height);

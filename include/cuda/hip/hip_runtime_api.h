@@ -129,7 +129,12 @@ __FERRY_ALIAS(unsigned, hipHostMallocWriteCombined, cudaHostAllocWriteCombined)
 #include "../ferry/api.inc"
 #include "../ferry/left_out.inc"
 #undef __FERRY_API
-typedef int hipModule_t __FERRY_LEFT_OUT("HIP's module API");
+
+typedef cudaLibrary_t hipModule_t;
+typedef cudaKernel_t hipFunction_t;
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
+#define HIP_LAUNCH_PARAM_END ((void *)3)
 
 #ifdef __cplusplus
 extern "C" {
@@ -139,6 +144,17 @@ hipError_t hipDeviceGet(hipDevice_t *device, int ordinal);
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device);
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device);
 hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device);
+hipError_t hipModuleLoad(hipModule_t *module, const char *path);
+hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
+hipError_t hipModuleUnload(hipModule_t module);
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name);
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *size, hipModule_t module,
+                              const char *name);
+__FERRY_FOLLOW_DEFAULT_STREAM(hipModuleLaunchKernel)
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, hipStream_t stream,
+                                 void **arguments, void **extra);
 hipError_t hipHostMalloc(void **address, size_t size, unsigned flags __FERRY_DEFAULT(0));
 hipError_t hipHostFree(void *address);
 __FERRY_FOLLOW_DEFAULT_STREAM(hipMemcpyWithStream)

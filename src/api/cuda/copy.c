@@ -20,14 +20,17 @@ struct copy {
   enum cuda_place to, from;
 };
 
-enum cuda_place cuda_place_of(const void *address) {
+/* The driver is not asked about memory that the program says is the host's. */
+static enum cuda_place place_of(const void *address, bool is_said_host) {
   struct ferry_allocation allocation;
-  if (!ferry_memory_identify(address, &allocation))
+  if (!(is_said_host ? ferry_memory_find : ferry_memory_identify)(address, &allocation))
     return CUDA_PAGEABLE;
   if (allocation.kind == FERRY_MEMORY_PINNED)
     return CUDA_PINNED;
   return allocation.kind == FERRY_MEMORY_MANAGED ? CUDA_MANAGED : CUDA_DEVICE;
 }
+
+enum cuda_place cuda_place_of(const void *address) { return place_of(address, false); }
 
 cudaError_t cuda_check_on_device(const struct cuda_context *context, enum cuda_place place,
                                  const char *what) {
@@ -126,8 +129,8 @@ static cudaError_t locate(const struct cuda_context *context, const struct cudaM
   out->row.size = extent.width;
   out->box.rows = extent.height;
   out->box.slices = extent.depth;
-  out->to = cuda_place_of(out->row.to);
-  out->from = cuda_place_of(from);
+  out->to = place_of(out->row.to, given->kind == cudaMemcpyDeviceToHost);
+  out->from = place_of(from, given->kind == cudaMemcpyHostToDevice);
   return check_kind(context, given->kind, out);
 }
 
@@ -175,7 +178,7 @@ cudaError_t cuda_copy(struct cudaMemcpy3DParms given, cudaStream_t handle, bool 
         .params = {.type = cudaGraphNodeTypeMemcpy, .memcpy.copyParams = given}};
     return cuda_stream_submit(handle, &task);
   }
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
+  CUDA_TRY(cuda_stream_order(stream));
   bool host_only = copy.to <= CUDA_PINNED && copy.from <= CUDA_PINNED;
   if (async && !host_only && copy.from == CUDA_PAGEABLE && copy.size <= MAX_STAGED_BYTES)
     return cuda_stream_end(stream, copy_staged(stream->queue, copy));
@@ -187,7 +190,7 @@ cudaError_t cuda_copy(struct cudaMemcpy3DParms given, cudaStream_t handle, bool 
     waits = host_only || copy.to == CUDA_PAGEABLE || copy.from == CUDA_PAGEABLE;
   if (!waits)
     return cuda_stream_end(stream, ferry_queue_copy_box(stream->queue, &copy.row, &copy.box));
-  CUDA_TRY(cuda_stream_finish(handle));
+  CUDA_TRY(cuda_error_of(ferry_queue_finish(stream->queue)));
   return cuda_error_of(ferry_memory_copy_box(&copy.row, &copy.box));
 }
 
@@ -267,6 +270,38 @@ CUDA_STREAM_FORWARD(Memcpy3DPeer, (const struct cudaMemcpy3DPeerParms *copy),
 CUDA_STREAM_FORWARD(Memcpy3DPeerAsync,
                     (const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream),
                     copy_peer_3d(copy, &stream))
+
+static cudaError_t copy_in_order(void *to, const void *from, size_t size,
+                                 enum cudaMemcpySrcAccessOrder order, cudaStream_t handle) {
+  CUDA_REQUIRE(order >= cudaMemcpySrcAccessOrderStream && order <= cudaMemcpySrcAccessOrderAny);
+  cudaStream_t stream;
+  CUDA_TRY(cuda_stream_begin(handle, &stream));
+  CUDA_TRY(cuda_stream_end(stream,
+                           ferry_queue_copy(stream->queue, to, from, size, &cuda_thread.origin)));
+  return order == cudaMemcpySrcAccessOrderDuringApiCall ? cuda_stream_finish(handle) : cudaSuccess;
+}
+
+/* Each set of attributes holds from its start up to that of the next. */
+CUDA_STREAM_CALL(MemcpyBatchAsync,
+                 (void **to, void **from, size_t *sizes, size_t count,
+                  struct cudaMemcpyAttributes *attributes, size_t *starts, size_t attribute_count,
+                  size_t *out_failed, cudaStream_t stream),
+                 (to, from, sizes, count, attributes, starts, attribute_count, out_failed,
+                  stream)) {
+  if (out_failed)
+    *out_failed = SIZE_MAX;
+  CUDA_REQUIRE(to && from && sizes && attributes && starts && attribute_count && starts[0] == 0);
+  for (size_t i = 0, set = 0; i < count; i++) {
+    while (set + 1 < attribute_count && starts[set + 1] <= i)
+      set++;
+    cudaError_t error =
+        copy_in_order(to[i], from[i], sizes[i], attributes[set].srcAccessOrder, stream);
+    if (error && out_failed)
+      *out_failed = i;
+    CUDA_TRY(error);
+  }
+  return cudaSuccess;
+}
 
 /* --- Symbols. */
 

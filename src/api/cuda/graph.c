@@ -4,6 +4,8 @@
 #include "api/cuda/handles.h"
 #include "support/file.h"
 
+#include <string.h>
+
 cudaGraph_t cuda_graph_create(void) {
   cudaGraph_t graph = ferry_alloc(1, sizeof *graph);
   graph->references = 1;
@@ -237,6 +239,9 @@ CUDA_CALL(GraphRemoveDependencies, (PAIRS, size_t count), (graph, from, to, coun
   return cudaSuccess;
 }
 
+CUDA_FORWARD(GraphRemoveDependencies_v2, (PAIRS, const cudaGraphEdgeData *edges, size_t count),
+             ((void)edges, do_GraphRemoveDependencies(graph, from, to, count)))
+
 /* --- Lists. With no array a call gives the count. With one, `*count` is its room, and entries past
  * the last are null. */
 
@@ -252,13 +257,20 @@ static cudaError_t give_nodes(const cuda_node_list *nodes, cudaGraphNode_t *out_
 
 #define NODES cudaGraphNode_t *out_nodes, size_t *count
 
-CUDA_FORWARD(GraphGetNodes, (cudaGraph_t graph, NODES),
-             cuda_handle_check(graph, CUDA_GRAPH) ?: give_nodes(&graph->nodes, out_nodes, count))
-CUDA_FORWARD(GraphNodeGetDependencies, (cudaGraphNode_t node, NODES),
-             cuda_handle_check(node, CUDA_NODE)
-                 ?: give_nodes(&node->dependencies, out_nodes, count))
-CUDA_FORWARD(GraphNodeGetDependentNodes, (cudaGraphNode_t node, NODES),
-             cuda_handle_check(node, CUDA_NODE) ?: give_nodes(&node->dependents, out_nodes, count))
+CUDA_CALL(GraphGetNodes, (cudaGraph_t graph, NODES), (graph, out_nodes, count)) {
+  CUDA_TRY(cuda_handle_check(graph, CUDA_GRAPH));
+  return give_nodes(&graph->nodes, out_nodes, count);
+}
+
+CUDA_CALL(GraphNodeGetDependencies, (cudaGraphNode_t node, NODES), (node, out_nodes, count)) {
+  CUDA_TRY(cuda_handle_check(node, CUDA_NODE));
+  return give_nodes(&node->dependencies, out_nodes, count);
+}
+
+CUDA_CALL(GraphNodeGetDependentNodes, (cudaGraphNode_t node, NODES), (node, out_nodes, count)) {
+  CUDA_TRY(cuda_handle_check(node, CUDA_NODE));
+  return give_nodes(&node->dependents, out_nodes, count);
+}
 
 CUDA_CALL(GraphGetRootNodes, (cudaGraph_t graph, NODES), (graph, out_nodes, count)) {
   CUDA_TRY(cuda_handle_check(graph, CUDA_GRAPH));
@@ -290,6 +302,23 @@ CUDA_CALL(GraphGetEdges,
   free(to.items);
   return cudaSuccess;
 }
+
+/* All edges are plain ones, whose data is zeros. */
+static cudaError_t give_edge_data(cudaError_t error, cudaGraphEdgeData *out_edges,
+                                  const void *out_nodes, const size_t *count) {
+  if (!error && out_edges && out_nodes)
+    memset(out_edges, 0, *count * sizeof *out_edges);
+  return error;
+}
+
+#define NODES_AND_EDGES cudaGraphNode_t *out_nodes, cudaGraphEdgeData *out_edges, size_t *count
+#define WITH_EDGES(call) give_edge_data(call, out_edges, out_nodes, count)
+CUDA_FORWARD(GraphGetEdges_v2, (cudaGraph_t graph, cudaGraphNode_t *out_from, NODES_AND_EDGES),
+             WITH_EDGES(do_GraphGetEdges(graph, out_from, out_nodes, count)))
+CUDA_FORWARD(GraphNodeGetDependencies_v2, (cudaGraphNode_t node, NODES_AND_EDGES),
+             WITH_EDGES(do_GraphNodeGetDependencies(node, out_nodes, count)))
+CUDA_FORWARD(GraphNodeGetDependentNodes_v2, (cudaGraphNode_t node, NODES_AND_EDGES),
+             WITH_EDGES(do_GraphNodeGetDependentNodes(node, out_nodes, count)))
 
 /* Writes Graphviz's format, with the call that made each node as its label. */
 CUDA_CALL(GraphDebugDotPrint, (cudaGraph_t graph, const char *path, unsigned flags),

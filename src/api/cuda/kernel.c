@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* Where a device counts no registers. Programs divide by the count, and this one never limits a
+ * launch. */
+enum { ASSUMED_REGISTERS = 32 };
+
 static cudaError_t find_on_current(const void *function, struct cuda_context **out_context,
                                    struct cuda_instance **out_kernel) {
   CUDA_TRY(cuda_context_current(out_context));
@@ -70,7 +74,7 @@ static cudaError_t get_attributes(struct cudaFuncAttributes *out_attributes, siz
       .sharedSizeBytes = info->shared_bytes,
       .localSizeBytes = info->stack_bytes,
       .maxThreadsPerBlock = (int)info->max_threads,
-      .numRegs = (int)info->registers,
+      .numRegs = (int)info->registers ?: ASSUMED_REGISTERS,
       .ptxVersion = version,
       .binaryVersion = version,
       .maxDynamicSharedSizeBytes = instance->dynamic_shared_limit,

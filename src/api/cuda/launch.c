@@ -74,9 +74,12 @@ static cudaError_t choose_cluster(const struct cuda_task *task,
       cuda_attributes_get(&task->attributes, cudaLaunchAttributeClusterDimension);
   uint32_t cluster[3] = {given.clusterDim.x, given.clusterDim.y, given.clusterDim.z};
   bool is_given = cluster[0] || cluster[1] || cluster[2];
+  const _Atomic int *fixed = instance->required_cluster;
+  if (!is_given && !fixed[0] && !fixed[1] && !fixed[2])
+    return cudaSuccess;
   uint64_t blocks = 1;
   for (int axis = 0; axis < 3; axis++) {
-    uint32_t required = instance->required_cluster[axis];
+    uint32_t required = fixed[axis];
     if (!is_given)
       cluster[axis] = required ?: 1;
     if (!cluster[axis] || launch->grid[axis] % cluster[axis] ||
@@ -247,3 +250,20 @@ CUDA_STREAM_CALL(LaunchCooperativeKernel, (LAUNCH),
   cudaLaunchConfig_t config = {grid, block, shared_bytes, stream, &cooperative, 1};
   return do_LaunchKernelExC(&config, function, arguments);
 }
+
+static cudaError_t launch_from_module(struct cudaKernelNodeParamsV2 kernel, cudaStream_t stream) {
+  struct cuda_task task = {.params = {.type = cudaGraphNodeTypeKernel, .kernel = kernel}};
+  return cuda_stream_submit(stream, &task);
+}
+
+CUDA_STREAM_ENTRY(hipModuleLaunchKernel,
+                  (hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                   cudaStream_t stream, void **arguments, void **extra),
+                  launch_from_module((struct cudaKernelNodeParamsV2){function,
+                                                                     {grid_x, grid_y, grid_z},
+                                                                     {block_x, block_y, block_z},
+                                                                     shared_bytes,
+                                                                     arguments,
+                                                                     extra},
+                                     stream))

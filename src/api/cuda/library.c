@@ -208,3 +208,16 @@ CUDA_CALL(LibraryGetGlobal,
   pthread_mutex_unlock(&lock);
   return error_of_search(status);
 }
+
+/* --- HIP's modules are libraries under other names. */
+
+CUDA_ENTRY(hipModuleLoad, (hipModule_t * out_module, const char *path), load_file(out_module, path))
+CUDA_ENTRY(hipModuleLoadData, (hipModule_t * out_module, const void *image),
+           load_data(out_module, image))
+CUDA_ENTRY(hipModuleUnload, (hipModule_t module), do_LibraryUnload(module))
+CUDA_ENTRY(hipModuleGetFunction,
+           (hipFunction_t * out_function, hipModule_t module, const char *name),
+           do_LibraryGetKernel(out_function, module, name))
+CUDA_ENTRY(hipModuleGetGlobal,
+           (void **out_address, size_t *out_size, hipModule_t module, const char *name),
+           do_LibraryGetGlobal(out_address, out_size, module, name))

@@ -210,7 +210,7 @@ CUDA_STREAM_CALL(FreeAsync, (void *address, cudaStream_t handle), (address, hand
       cuda_graph_memory_release(task.memory);
     return error;
   }
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
+  CUDA_TRY(cuda_stream_order(stream));
   struct ferry_allocation found;
   struct cuda_allocation block;
   bool on_device = ferry_memory_find(address, &found) && found.kind != FERRY_MEMORY_PINNED;

@@ -44,7 +44,7 @@ static cudaError_t set_box(struct cudaMemsetParamsV2 set, size_t slices, size_t 
     }
     return cudaSuccess;
   }
-  CUDA_TRY(cuda_stream_begin(handle, &stream));
+  CUDA_TRY(cuda_stream_order(stream));
   CUDA_TRY(fill(&task, slices, slice_rows, stream->queue));
   cuda_stream_end(stream, NULL);
   return async || cuda_place_of(set.dst) == CUDA_DEVICE ? cudaSuccess : cuda_stream_finish(handle);

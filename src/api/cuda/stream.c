@@ -164,7 +164,7 @@ cudaError_t cuda_stream_for_graphs(struct cuda_context *context, cudaStream_t *o
   return cuda_error_of(status);
 }
 
-static cudaError_t begin(cudaStream_t stream) {
+cudaError_t cuda_stream_order(cudaStream_t stream) {
   CUDA_TRY(cuda_capture_forbid_in(stream));
   if (stream->flags & cudaStreamNonBlocking)
     return cudaSuccess;
@@ -178,7 +178,7 @@ static cudaError_t begin(cudaStream_t stream) {
 
 cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream) {
   CUDA_TRY(cuda_stream_find(handle, out_stream));
-  return begin(*out_stream);
+  return cuda_stream_order(*out_stream);
 }
 
 cudaError_t cuda_stream_end(cudaStream_t stream, ferry_status status) {
@@ -205,15 +205,14 @@ cudaError_t cuda_stream_submit(cudaStream_t handle, struct cuda_task *task) {
   task->origin = cuda_thread.origin;
   if (stream->capture)
     return cuda_capture_add(stream, task);
-  CUDA_TRY(begin(stream));
+  CUDA_TRY(cuda_stream_order(stream));
   cudaError_t error = cuda_task_run(task, stream->queue);
   cuda_stream_end(stream, NULL);
   return error;
 }
 
 static cudaError_t finish(cudaStream_t stream) {
-  return cuda_error_of(ferry_queue_finish(stream->queue)
-                           ?: ferry_device_fault(stream->context->device));
+  return cuda_error_of(ferry_queue_finish(stream->queue));
 }
 
 cudaError_t cuda_stream_finish(cudaStream_t handle) {

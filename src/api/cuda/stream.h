@@ -26,8 +26,10 @@ struct CUstream_st {
 
 /* The stream that a handle stands for, also a null or special one. */
 cudaError_t cuda_stream_find(cudaStream_t handle, cudaStream_t *out_stream);
-/* As cuda_stream_find, and makes the stream wait for what its next work must follow. This is for
- * work that no graph can hold, so it fails if the stream is capturing. */
+/* Makes the stream wait for what its next work must follow. This is for work that no graph can
+ * hold, so it fails if the stream is capturing. */
+cudaError_t cuda_stream_order(cudaStream_t stream);
+/* The two above, in turn. */
 cudaError_t cuda_stream_begin(cudaStream_t handle, cudaStream_t *out_stream);
 /* Ends what cuda_stream_begin began, with the status of adding the work. */
 cudaError_t cuda_stream_end(cudaStream_t stream, ferry_status status);

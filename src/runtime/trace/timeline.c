@@ -1,7 +1,7 @@
 #include "runtime/trace/records.h"
 #include "runtime/trace/trace.h"
+#include "support/json.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Stored as otherData.ferryTraceVersion. */
@@ -34,58 +34,77 @@ static const char *row_name(const struct trace_row *row) {
   return row->queue ? "queue" : "RPC";
 }
 
-static void write_row(const struct trace_row *row, size_t process, size_t thread,
-                      struct ferry_buffer *out) {
-  ferry_buffer_printf(out,
-                      "%s{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%zu,\"args\":{\"name\":",
-                      thread > 1 ? ",\n" : "", process);
-  ferry_buffer_json(out, row->device);
-  ferry_buffer_printf(out,
-                      "}},\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%zu,\"tid\":%zu,"
-                      "\"args\":{\"name\":\"%s\"}}",
-                      process, thread, row_name(row));
+static void write_name(struct ferry_json *json, const char *what, size_t process, size_t thread,
+                       const char *name) {
+  ferry_json_begin_object(json, NULL);
+  ferry_json_text(json, "ph", "M");
+  ferry_json_text(json, "name", what);
+  ferry_json_integer(json, "pid", process);
+  if (thread)
+    ferry_json_integer(json, "tid", thread);
+  ferry_json_begin_object(json, "args");
+  ferry_json_text(json, "name", name);
+  ferry_json_end_object(json);
+  ferry_json_end_object(json);
 }
 
-static void write_record(const struct trace_record *record, size_t process, uint64_t zero_ns,
-                         struct ferry_buffer *out) {
-  const struct trace_site *site = record->site;
-  /* Times are microseconds. They are printed as integers so that no locale changes the point. */
-  uint64_t start = record->start_ns - zero_ns, length = record->end_ns - record->start_ns;
-  ferry_buffer_printf(out,
-                      ",\n{\"ph\":\"X\",\"pid\":%zu,\"tid\":%u,\"ts\":%" PRIu64 ".%03" PRIu64
-                      ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"cat\":\"%s\",\"name\":",
-                      process, record->row + 1, start / 1000, start % 1000, length / 1000,
-                      length % 1000, trace_kind_name(site->kind));
-  ferry_buffer_json(out, site->name);
-  ferry_buffer_printf(out, ",\"args\":{");
-  if (site->kind == TRACE_KERNEL)
-    ferry_buffer_printf(out, "\"grid\":[%u,%u,%u],\"block\":[%u,%u,%u]", record->grid[0],
-                        record->grid[1], record->grid[2], record->block[0], record->block[1],
-                        record->block[2]);
-  else if (record->bytes)
-    ferry_buffer_printf(out, "\"bytes\":%" PRIu64 ",\"unchanged\":%s", record->bytes,
-                        record->repeated ? "true" : "false");
-  if (site->location) {
-    ferry_buffer_printf(out, ",\"source\":");
-    ferry_buffer_json(out, site->location);
+static void write_details(struct ferry_json *json, const struct trace_record *record) {
+  if (record->site->kind == TRACE_KERNEL) {
+    ferry_json_begin_array(json, "grid");
+    for (int axis = 0; axis < 3; axis++)
+      ferry_json_integer(json, NULL, record->grid[axis]);
+    ferry_json_end_array(json);
+    ferry_json_begin_array(json, "block");
+    for (int axis = 0; axis < 3; axis++)
+      ferry_json_integer(json, NULL, record->block[axis]);
+    ferry_json_end_array(json);
+  } else if (record->bytes) {
+    ferry_json_integer(json, "bytes", record->bytes);
+    ferry_json_boolean(json, "unchanged", record->repeated);
   }
-  ferry_buffer_printf(out, "}}");
+  if (record->site->location)
+    ferry_json_text(json, "source", record->site->location);
+}
+
+/* Times are in microseconds. */
+static void write_record(struct ferry_json *json, const struct trace_record *record, size_t process,
+                         uint64_t zero_ns) {
+  ferry_json_begin_object(json, NULL);
+  ferry_json_text(json, "ph", "X");
+  ferry_json_integer(json, "pid", process);
+  ferry_json_integer(json, "tid", record->row + 1);
+  ferry_json_number(json, "ts", (double)(record->start_ns - zero_ns) / 1000);
+  ferry_json_number(json, "dur", (double)(record->end_ns - record->start_ns) / 1000);
+  ferry_json_text(json, "cat", trace_kind_name(record->site->kind));
+  ferry_json_text(json, "name", record->site->name);
+  ferry_json_begin_object(json, "args");
+  write_details(json, record);
+  ferry_json_end_object(json);
+  ferry_json_end_object(json);
 }
 
 void trace_write_timeline(const struct trace *trace, struct ferry_buffer *out) {
-  ferry_buffer_printf(out,
-                      "{\"otherData\":{\"ferryTraceVersion\":%d,\"droppedEvents\":%" PRIu64
-                      "},\n\"traceEvents\":[\n",
-                      TRACE_VERSION, trace->dropped);
+  struct ferry_json json = {.out = out};
+  ferry_json_begin_object(&json, NULL);
+  ferry_json_begin_object(&json, "otherData");
+  ferry_json_integer(&json, "ferryTraceVersion", TRACE_VERSION);
+  ferry_json_integer(&json, "droppedEvents", trace->dropped);
+  ferry_json_end_object(&json);
+  ferry_json_begin_array(&json, "traceEvents");
   FERRY_AUTO_FREE size_t *processes = ferry_alloc(trace->rows.count, sizeof *processes);
   for (size_t i = 0; i < trace->rows.count; i++) {
+    const struct trace_row *row = &trace->rows.items[i];
     processes[i] = process_of(trace, i);
-    write_row(&trace->rows.items[i], processes[i], i + 1, out);
+    write_name(&json, "process_name", processes[i], 0, row->device);
+    write_name(&json, "thread_name", processes[i], i + 1, row_name(row));
   }
   uint64_t zero_ns = UINT64_MAX;
   for (size_t i = 0; i < trace->records.count; i++)
     zero_ns = FERRY_MIN(zero_ns, trace->records.items[i].start_ns);
-  for (size_t i = 0; i < trace->records.count; i++)
-    write_record(&trace->records.items[i], processes[trace->records.items[i].row], zero_ns, out);
-  ferry_buffer_printf(out, "\n]}\n");
+  for (size_t i = 0; i < trace->records.count; i++) {
+    const struct trace_record *record = &trace->records.items[i];
+    write_record(&json, record, processes[record->row], zero_ns);
+  }
+  ferry_json_end_array(&json);
+  ferry_json_end_object(&json);
 }

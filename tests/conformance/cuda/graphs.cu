@@ -1,6 +1,8 @@
 /* Graphs: explicit nodes, capture, updates, memory and conditions. */
 #include "check.h"
 
+#include <string.h>
+
 #if CUDART_VERSION >= 13000 /* which gave these a parameter for the data of edges */
 #define cudaGraphAddNode(node, graph, after, count, params)                                        \
   cudaGraphAddNode(node, graph, after, nullptr, count, params)
@@ -121,6 +123,40 @@ static void capture_and_update() {
   OK(cudaGraphDestroy(empty));
 }
 
+/* Each node adds the values of two earlier ones, so a missing edge gives a wrong sum or a race. */
+static void random_graph() {
+  enum { SOURCES = 12, NODES = 150 };
+  int expected[NODES], results[NODES], *values;
+  cudaGraphNode_t nodes[NODES];
+  cudaGraph_t graph;
+  OK(cudaMalloc(&values, sizeof expected));
+  OK(cudaGraphCreate(&graph, 0));
+  unsigned seed = 1;
+  auto below = [&](int limit) { return (int)((seed = seed * 1664525 + 1013904223) >> 16) % limit; };
+  for (int i = 0; i < SOURCES; i++) {
+    cudaMemsetParams fill = {values + i, 0, (unsigned)i, 4, 1, 1};
+    OK(cudaGraphAddMemsetNode(&nodes[i], graph, nullptr, 0, &fill));
+    expected[i] = i;
+  }
+  for (int i = SOURCES; i < NODES; i++) {
+    int a = below(i), b = (a + 1 + below(i - 1)) % i;
+    int *pointers[] = {values + i, values + a, values + b};
+    void *arguments[] = {pointers, pointers + 1, pointers + 2};
+    cudaKernelNodeParams launch = {(void *)add, 1, 1, 0, arguments, nullptr};
+    cudaGraphNode_t after[] = {nodes[a], nodes[b]};
+    OK(cudaGraphAddKernelNode(&nodes[i], graph, after, 2, &launch));
+    expected[i] = expected[a] + expected[b];
+  }
+  cudaGraphExec_t executable;
+  OK(cudaGraphInstantiate(&executable, graph));
+  OK(cudaGraphLaunch(executable, first));
+  OK(cudaMemcpy(results, values, sizeof results, cudaMemcpyDeviceToHost));
+  CHECK(memcmp(results, expected, sizeof results) == 0);
+  OK(cudaGraphExecDestroy(executable));
+  OK(cudaGraphDestroy(graph));
+  OK(cudaFree(values));
+}
+
 template <class Call> static void spoils_capture(cudaError_t error, Call call) {
   cudaGraph_t graph;
   cudaStreamCaptureStatus status;
@@ -214,6 +250,7 @@ int main() {
   OK(cudaStreamCreate(&second));
   explicit_nodes();
   capture_and_update();
+  random_graph();
   mistakes();
   memory_nodes();
   loops();

@@ -43,6 +43,14 @@ __FERRY_CALL(GraphNodeGetDependentNodes)(cudaGraphNode_t node, cudaGraphNode_t *
 __FERRY_CALL(GraphAddDependencies)(__FERRY_PAIRS, size_t count);
 __FERRY_CALL(GraphAddDependencies_v2)(__FERRY_PAIRS, const cudaGraphEdgeData *edges, size_t count);
 __FERRY_CALL(GraphRemoveDependencies)(__FERRY_PAIRS, size_t count);
+__FERRY_CALL(GraphRemoveDependencies_v2)(__FERRY_PAIRS, const cudaGraphEdgeData *edges,
+                                         size_t count);
+__FERRY_CALL(GraphGetEdges_v2)(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
+                               cudaGraphEdgeData *edges, size_t *count);
+__FERRY_CALL(GraphNodeGetDependencies_v2)(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+                                          cudaGraphEdgeData *edges, size_t *count);
+__FERRY_CALL(GraphNodeGetDependentNodes_v2)(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+                                            cudaGraphEdgeData *edges, size_t *count);
 __FERRY_CALL(GraphDebugDotPrint)(cudaGraph_t graph, const char *path, unsigned flags);
 
 /* The calls that add a node, that change it, and that change its copy in an executable graph. */
