@@ -73,9 +73,9 @@ EOT
 fails "frame.c:1: the local variables of 'main' take 1048.* bytes" ferry cc --gpu=sm_80 frame.c
 fails "frame.c:1: the local variables of 'main' take 1048.* bytes" ferry cc --gpu=gfx90a -O2 frame.c
 
-printf '_Thread_local int count;\nint main(void) { return ++count; }\n' >local.c
-fails "local.c:2: 'count' is thread-local" ferry cc --gpu=gfx90a local.c
-fails 'local.c:1:.*thread-local' ferry cc --gpu=sm_80 local.c
+printf '_Thread_local int count;\n__attribute__((device_kernel)) void kernel(void) { ++count; }\n' >local.c
+fails "local.c:2: 'count' is thread-local" ferry cc --gpu=gfx90a --image local.c
+fails "local.c:2: 'count' is thread-local" ferry cc --gpu=sm_80 --image local.c
 
 printf '_Atomic __int128 wide;\nint main(int argc, char **argv) { return wide += argc; }\n' >wide.c
 fails 'wide.c:2: atomic updates of more than 8 bytes' ferry cc --gpu -w wide.c
