@@ -20,6 +20,10 @@ class Kernel:
         self.names = 0
         self.has_barriers = self.random.random() < 0.6
         self.has_warps = self.random.random() < 0.4
+        self.has_waits = self.random.random() < 0.4
+        self.has_calls = self.random.random() < 0.3
+        # A thread that others wait for must not leave early.
+        self.has_exits = self.random.random() < 0.6
 
     def choose(self, *options: Callable[[], str]) -> str:
         return self.pick(options)()
@@ -38,6 +42,7 @@ class Kernel:
             "g", f"g + {self.small()}", f"g * {self.pick([2, 3, 4, 5, 33])} + 1", "2000 - g",
             "4000 - 2 * g", f"t ^ {self.small()}", "t ^ (k & 63)", "y * n + x", "x * n + y", "y",
             f"t >> {self.pick([1, 3, 4, 5])}", f"t & {self.small()}", "g % n",
+            f"(t >> 2) * {self.pick(['n', '40'])} + (t & 3) * {self.pick([1, 2])}", "t / 32 * 16",
             "k & 1023", f"g + {step}",
             f"clamp(t - {self.small()}, n)", "(u32)g + (k & 255)", "(unsigned char)(t + k)",
             f"{self.value(1)} & 4095",
@@ -115,8 +120,35 @@ class Kernel:
                 "((u32x4 *)out)[3 * ROW + g] += ((const u32x4 *)in)[t] * a;",
                 "b += __builtin_mul_overflow(a, c, &c);",
             ]),
+            self.narrow,
             self.store,
             self.store,
+        )
+
+    def narrow(self) -> str:
+        name, kind = self.pick([("half", "_Float16"), ("brain", "__bf16")])
+        other = self.pick([f"NARROW({kind}, {self.value(1)})", f"({kind})({self.value(0)} & 63)"])
+        return self.pick([
+            f"{name} = __builtin_elementwise_fma({name}, ({kind})0.75, {other});",
+            f"{name} = __builtin_elementwise_fma({other}, ({kind})f, {name});",
+            f"{name} {self.pick(['+=', '*=', '='])} {other};",
+            f"a += bits({name});",
+        ])
+
+    def wait(self) -> str:
+        """Any thread may do this at any time."""
+        return self.choose(
+            lambda: f"add_under_lock(out, {self.value(1)});",
+            lambda: f"b += linger(in, {self.value(1)} & 255);",
+        )
+
+    def call(self) -> str:
+        """All threads that have not exited do this together."""
+        depth = self.pick(["k & 3", "2"])
+        return self.choose(
+            lambda: f"c += meet_in_calls(out + CALL_ROW * ROW + g - t, t, size, b, {depth});",
+            lambda: f"a ^= vote_in_calls({self.value(1)}, {depth});",
+            lambda: f"if ({self.condition()}) {{ SYNC(); b++; }} else {{ c++; SYNC(); }}",
         )
 
     def loop(self, head: str, depth: int, together: bool) -> str:
@@ -133,6 +165,11 @@ class Kernel:
         def body() -> str:
             return self.block(depth - 1, False)
 
+        exits = [
+            lambda: f"if ({self.condition()} && {self.condition()}) {{ {self.store()} "
+            f"{self.pick(['return', '__gpu_exit()'])}; }}",
+            lambda: f"if (t >= {self.pick([20, 32, 40, 'n'])}) return;",
+        ]
         return self.choose(
             lambda: f"if ({self.condition()}) {{\n{body()}}}",
             lambda: f"if ({self.condition()}) {{\n{body()}}} else {{\n{body()}}}",
@@ -141,10 +178,8 @@ class Kernel:
             lambda: self.loop("int @ = 0; @ < n / 9; @++", depth, False),
             lambda: f"switch ({self.value(1)} & 3) {{\ncase 0: {body()}case 1: {body()}break;\n"
             f"case 3: {body()}}}",
-            lambda: f"if ({self.condition()} && {self.condition()}) {{ {self.store()} "
-            f"{self.pick(['return', '__gpu_exit()'])}; }}",
-            lambda: f"if (t >= {self.pick([20, 32, 40, 'n'])}) return;",
             lambda: f"if (in[{self.index()}] == 12345) __builtin_trap();",
+            *exits * self.has_exits,
         )
 
     def exchange(self) -> str:
@@ -184,6 +219,12 @@ class Kernel:
             options += [self.exchange] * 2
         if together and self.has_warps:
             options.append(self.warp)
+        if self.has_waits:
+            options.append(self.wait)
+        if together and self.has_waits and not self.has_exits:
+            options.append(lambda: f"pass_on(out + MAIL_ROW * ROW + g, t, size, {self.small()});")
+        if together and self.has_calls:
+            options.append(self.call)
         if together and depth:
             options.append(lambda: self.choose(
                 lambda: self.loop("int @ = 0; @ < n / 12; @++, k = k * 5 + 1", depth, True),

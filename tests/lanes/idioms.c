@@ -202,3 +202,30 @@ KERNEL(votes, {
       __nvvm_f2ui_rn(__builtin_bit_cast(float, in[t]));
 })
 #endif
+
+/* Many of these products lie halfway between two narrow values, and a tiny term decides. */
+#define FUSE_NEAR_TIES(type, tiny)                                                                 \
+  for (int i = 0; i < 64; i++) {                                                                   \
+    type a = 1 + (g & 63) / 64.0f, b = 1 + i / 64.0f, c = g & 64 ? tiny : -tiny;                   \
+    out[i * 256 + g] = bits(__builtin_elementwise_fma(a, b, c));                                   \
+  }
+KERNEL(half_ties, FUSE_NEAR_TIES(_Float16, 0x1p-24f))
+KERNEL(bfloat_ties, FUSE_NEAR_TIES(__bf16, 0x1p-40f))
+
+KERNEL(quads, {
+  const u32 *own = in + 9 * g, *any = in + (a & 4095);
+  b = own[3] + 3 * own[2] + 5 * own[0] + 7 * own[1] + 9 * own[4];
+  c = any[0] + 3 * any[1] + 5 * any[2] + 7 * any[3];
+})
+
+KERNEL(rows_of_a_tile, {
+  const unsigned short *halves = (const unsigned short *)in;
+  for (int step = 0; step < n; step++)
+    b += in[(t >> 2) * n + (t & 3) + step] + halves[(t & 3) * 2 * n + (t >> 2) + step] +
+         halves[(t >> 2) * 512 + (t & 3) * 2 + step];
+})
+
+KERNEL(row_for_each_thread, {
+  for (int i = 0; i < n; i++)
+    out[g * n + i] = in[g * n + i] * 3 + in[g * n + i + 1];
+})

@@ -52,6 +52,31 @@ KERNEL(plain_flag_within_a_warp) {
     out[BLOCK] = 1;
 }
 
+KERNEL(plain_flag_without_fence) {
+  u32 *flag = out + BLOCK;
+  if (T == 0) {
+    while (!*flag) {
+    }
+    CHECK(load(flag) == 1);
+  }
+  if (T == 64)
+    store(flag, 1);
+}
+
+static u32 peek(const u32 *word) { return *word; }
+
+KERNEL(plain_flag_read_by_a_call) {
+  u32 seen = T, spins = 0;
+  while (!seen) {
+    __gpu_thread_suspend();
+    seen = peek(out + BLOCK);
+    spins++;
+  }
+  CHECK(T != 0 || (seen == 1 && spins > 0));
+  if (T == 64)
+    store(out + BLOCK, 1);
+}
+
 /* Nothing but the changing address keeps the compiler from reading the flags once. */
 KERNEL(plain_flags_in_turn) {
   u32 *flags = out + 4 * BLOCK;

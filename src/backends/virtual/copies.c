@@ -26,23 +26,18 @@ struct ferry_fiber *ferry_copy_make(struct ferry_fiber *fiber) {
   return copy;
 }
 
-static void point_lanes_to(struct ferry_fiber *fiber) {
-  EACH_LANE (lane, fiber->lanes)
-    fiber->warp->fibers[lane] = fiber;
-}
-
 struct ferry_fiber *ferry_copy_restore(struct ferry_fiber *copy) {
   struct ferry_fiber *fiber = copy->original;
   if (fiber->lanes) {
     struct ferry_fiber *evicted = ferry_copy_make(fiber);
     if (!evicted)
       return NULL;
-    point_lanes_to(evicted);
+    ferry_fiber_point_lanes_to(evicted);
   }
   char *start = copy->context.stack_pointer;
   memcpy(fiber, copy, OWN_BYTES);
   memcpy(start, copy + 1, copy->copied_end - start);
-  point_lanes_to(fiber);
+  ferry_fiber_point_lanes_to(fiber);
   fiber->copies--;
   free(copy);
   return fiber;

@@ -36,13 +36,24 @@ _Noreturn void ferry_fiber_end(struct ferry_fiber *fiber);
  * it returns null there. */
 struct ferry_fiber *ferry_fiber_fork(struct ferry_fiber *fiber);
 
+/* A gang's lanes are mostly one run, which this fills without a test for each. */
+static inline void ferry_fiber_point_lanes_to(struct ferry_fiber *fiber) {
+  struct ferry_fiber **fibers = fiber->warp->fibers;
+  for (uint64_t left = fiber->lanes; left;) {
+    uint64_t past_run = left + (left & -left);
+    unsigned end = past_run ? __builtin_ctzll(past_run) : FERRY_LANE_LIMIT;
+    for (unsigned lane = __builtin_ctzll(left); lane < end; lane++)
+      fibers[lane] = fiber;
+    left &= past_run;
+  }
+}
+
 static inline void ferry_fiber_take_lanes(struct ferry_fiber *fiber, struct ferry_warp *warp,
                                           uint64_t lanes) {
   fiber->warp = warp;
   fiber->lanes = lanes;
   fiber->lane = __builtin_ctzll(lanes);
-  EACH_LANE (lane, lanes)
-    warp->fibers[lane] = fiber;
+  ferry_fiber_point_lanes_to(fiber);
 }
 
 /* Takes lanes whose threads have ended from a fiber. */

@@ -42,7 +42,8 @@ static void hand_over(struct ferry_fiber *copy, uint32_t first_thread, uint64_t 
   struct ferry_block *block = ferry_block_of(copy);
   if (block->warp_count == 1)
     ferry_block_add_warps(block, false);
-  struct ferry_warp *warp = &block->warps[1 + first_thread / block->worker->job->warp_size];
+  unsigned number = first_thread >> __builtin_ctz(block->worker->job->warp_size);
+  struct ferry_warp *warp = &block->warps[1 + number];
   copy->role = FERRY_RUNS_GANG;
   ferry_fiber_take_lanes(copy, warp, lanes);
   warp->live |= lanes;
@@ -98,7 +99,7 @@ static uint64_t pause_lanes(uint32_t first_thread, uint64_t active, uint64_t oth
                             uint32_t site, void *frame) {
   struct ferry_fiber *fiber = ferry_running_fiber();
   struct ferry_block *block = ferry_block_of(fiber);
-  unsigned first_lane = first_thread % block->worker->job->warp_size;
+  unsigned first_lane = first_thread & (block->worker->job->warp_size - 1);
   active <<= first_lane;
   others <<= first_lane;
   bool must_give_way = !(waits & FERRY_WAIT_NOT);
@@ -123,12 +124,26 @@ static uint64_t pause_lanes(uint32_t first_thread, uint64_t active, uint64_t oth
   return FERRY_KEEPS_ACTIVE | FERRY_KEEPS_OTHERS;
 }
 
+/* The short way of ferry_fiber_pass_on, from one whole warp to the next. */
+static uint64_t pass_on(struct ferry_fiber *fiber) {
+  struct ferry_warp *warp = fiber->warp, *later = warp + 1;
+  const struct ferry_block *block = warp->block;
+  if (fiber->lanes != warp->live || later == block->warps + block->warp_count ||
+      !(later->ready & later->started))
+    return ferry_fiber_pass_on(fiber);
+  struct ferry_fiber *next = later->fibers[__builtin_ctzll(later->ready)];
+  if (next->original)
+    return ferry_fiber_pass_on(fiber);
+  later->ready &= ~next->lanes;
+  return ferry_fiber_switch(&fiber->context, next);
+}
+
 static uint64_t barrier(uint64_t lanes, uint32_t votes) {
   struct ferry_fiber *fiber = running_with(lanes);
   ferry_block_of(fiber)->votes += votes;
   fiber->warp->requests[fiber->lane].value = 0;
   fiber->warp->at_barrier |= lanes;
-  return ferry_fiber_pass_on(fiber);
+  return pass_on(fiber);
 }
 
 static uint64_t barrier_named(uint64_t lanes, uint32_t id, uint32_t threads, uint32_t waits,

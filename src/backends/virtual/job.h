@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 
 enum { FERRY_SLICE_LIMIT = 64, FERRY_CACHE_LINE = 64 };
-/* What the device promises to keep resident on one compute unit. */
-enum { FERRY_UNIT_THREADS = 1024, FERRY_UNIT_BLOCKS = 16 };
 
 enum ferry_fault_kind {
   FERRY_FAULT_NONE,

@@ -7,7 +7,6 @@
 #include "compiler/fibers/passes.h"
 #include "compiler/ir/blocks.h"
 #include "compiler/ir/graph.h"
-#include "compiler/simt/lowering.h"
 
 #include <stddef.h>
 #include <stdlib.h>

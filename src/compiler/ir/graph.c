@@ -111,8 +111,6 @@ static void summarise(struct ferry_graph *graph, const size_t *members, size_t c
       user_effects |= node->library || callee->library ? 0 : callee->user_effects;
     }
   }
-  if ((cyclic || *members == 0) && user_effects)
-    user_effects |= FERRY_HIDDEN;
   for (size_t i = 0; i < count; i++) {
     struct ferry_graph_node *node = &graph->nodes[members[i]];
     const ferry_index_list *callees = &graph->callees[members[i]];

@@ -10,8 +10,6 @@ enum ferry_effect {
   FERRY_CONVERGES = 1 << 1, /* a warp operation among the lanes that get there together */
   FERRY_POLLS = 1 << 2,     /* a loop that may wait, or a sleep */
   FERRY_SLEEPS = 1 << 3,
-  /* A meeting or a poll in a function that cannot be inlined. */
-  FERRY_HIDDEN = 1 << 4,
 };
 
 struct ferry_graph_node {

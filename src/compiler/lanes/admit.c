@@ -102,7 +102,27 @@ static bool may_be_split(const struct lanes_kernel *kernel) {
   return splits;
 }
 
+/* A call ends a region for the whole block, so all threads must make it and return from it. It also
+ * holds back threads that need not wait there, which is harmless unless another waits for them. */
+static bool allows_block_calls(const struct lanes_kernel *kernel) {
+  for (const struct lanes_node *node = kernel->nodes; node < kernel->nodes + kernel->node_count;
+       node++) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(node->block);
+    bool exits = LLVMGetMetadata(end, ferry_metadata_kind(end, LANES_EXIT_KIND)) != NULL;
+    bool calls = lanes_vector_callee(LLVMGetFirstInstruction(node->block)) != NULL;
+    if ((calls && node->partial) ||
+        (kernel->is_called && (exits || (node->barrier && node->partial))))
+      return false;
+  }
+  return !kernel->has_pauses;
+}
+
 bool lanes_has_regions(const struct lanes_kernel *kernel) {
+  for (size_t i = 0; i < kernel->value_count; i++)
+    if (lanes_is_named_barrier(kernel->values[i].ir))
+      return false;
+  if (kernel->has_vector_calls && !allows_block_calls(kernel))
+    return false;
   if (!kernel->has_barriers)
     return true;
   if (has_uneven_barriers(kernel))

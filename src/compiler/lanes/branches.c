@@ -212,7 +212,7 @@ void lanes_drop_others_unless(struct lanes_emitter *emitter, LLVMValueRef kept) 
   const struct lanes_set *waiting = waiting_now(emitter);
   for (unsigned i = 0; i < waiting->count; i++)
     set_mask(emitter, waiting->nodes[i], NULL);
-  if (emitter->kernel->is_called) {
+  if (lanes_is_gang_function(emitter->kernel)) {
     LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), emitter->outer_lanes);
     LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), emitter->returned_lanes);
   }

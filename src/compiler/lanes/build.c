@@ -1,18 +1,6 @@
 /* Small pieces of code that the whole emitter uses. */
 #include "compiler/lanes/emitter.h"
 
-LLVMValueRef lanes_number(LLVMTypeRef type, int64_t number) {
-  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) {
-    unsigned bits = LLVMGetIntTypeWidth(type);
-    return bits >= 64 ? LLVMConstInt(type, number, true)
-                      : LLVMConstInt(type, number & ((1ull << bits) - 1), false);
-  }
-  LLVMValueRef elements[64];
-  for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
-    elements[i] = lanes_number(LLVMGetElementType(type), number);
-  return LLVMConstVector(elements, LLVMGetVectorSize(type));
-}
-
 LLVMValueRef lanes_steps(struct lanes_emitter *emitter, LLVMTypeRef type, int64_t stride) {
   LLVMValueRef elements[64];
   for (unsigned i = 0; i < emitter->kernel->width; i++)
@@ -98,6 +86,25 @@ void lanes_favour_staying(struct lanes_emitter *emitter) {
   LLVMSetMetadata(
       branch, ferry_metadata_kind(here, "prof"),
       LLVMMetadataAsValue(emitter->context, LLVMMDNodeInContext2(emitter->context, weights, 3)));
+}
+
+/* Takes from one vector after another. */
+LLVMValueRef lanes_pick(struct lanes_emitter *emitter, const LLVMValueRef *vectors, unsigned count,
+                        const unsigned *sources) {
+  unsigned width = emitter->kernel->width;
+  LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(vectors[0])), order[64];
+  for (unsigned vector = 0; vector < count; vector++) {
+    bool used = false;
+    for (unsigned i = 0; i < width; i++) {
+      bool is_here = sources[i] / width == vector;
+      used |= is_here;
+      order[i] = lanes_number(emitter->i32, is_here ? width + sources[i] % width : i);
+    }
+    if (used)
+      result = LLVMBuildShuffleVector(emitter->builder, result, vectors[vector],
+                                      LLVMConstVector(order, width), "");
+  }
+  return result;
 }
 
 LLVMValueRef lanes_clone(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMValueRef *inputs) {

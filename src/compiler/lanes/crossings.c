@@ -57,7 +57,7 @@ static int find_rejoining(const struct lanes_schedule *schedule, int node) {
 static bool meets_across_paths(struct search *search, const struct lanes_schedule *schedule,
                                int node) {
   /* The other side may be in a caller. */
-  if (search->kernel->is_called)
+  if (lanes_is_gang_function(search->kernel))
     return true;
   const struct lanes_set *waiting = schedule->visits[node].waiting;
   int last = find_rejoining(schedule, node), mark = ++search->count;

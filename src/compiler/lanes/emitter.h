@@ -19,6 +19,7 @@ struct lanes_slot {
   LLVMValueRef defined[LANES_MAX_FORMS];  /* in the node at hand */
   LLVMValueRef variable[LANES_MAX_FORMS]; /* between the nodes of the region at hand */
   LLVMValueRef storage[LANES_MAX_FORMS];  /* between regions, for each gang */
+  bool is_loaded;                         /* ahead of its turn, along with an earlier load */
 };
 
 /* A node's code in the region at hand. */
@@ -45,6 +46,7 @@ struct lanes_emitter {
   /* Without mask registers, a vector of i1 is held as one of i32 with all bits alike. */
   LLVMTypeRef mask_type;
   struct lanes_slot *slots; /* by value */
+  bool is_crowded;          /* the parts together need many more registers than there are */
   uint64_t stack_bytes;
   size_t work; /* about the number of instructions made */
 
@@ -54,13 +56,16 @@ struct lanes_emitter {
   unsigned frame_alignment;
 
   /* Variables of a kernel with regions. */
-  LLVMValueRef stop;       /* the barrier node that was reached, or LANES_NONE */
-  LLVMValueRef votes;      /* the count for that barrier */
-  LLVMValueRef alive;      /* for each gang, the bits of the lanes at a partial barrier */
-  LLVMValueRef gang_limit; /* the number of gangs to run */
-  LLVMValueRef has_paused; /* whether any has, in this region */
+  LLVMValueRef stop;  /* the barrier node that was reached, or LANES_NONE */
+  LLVMValueRef votes; /* the count for that barrier */
+  LLVMValueRef alive; /* for each gang, the bits of the lanes at a partial barrier */
+  LLVMValueRef gang_counter;
+  LLVMValueRef gang_limit;           /* the number of gangs to run */
+  LLVMValueRef has_paused;           /* whether any has, in this region */
+  ferry_value_list *block_arguments; /* by node, for the call that it makes */
 
-  /* Variables of a vector form: the lanes that wait in its callers, and those that have returned.
+  /* Variables of a function that a gang calls: the lanes that wait in its callers, and those that
+   * have returned.
    */
   LLVMValueRef outer_lanes, returned_lanes;
   LLVMValueRef depth; /* the number of calls of vector forms that are open */
@@ -80,9 +85,20 @@ struct lanes_emitter {
 #define LANES_EACH_PART(name, emitter)                                                             \
   for (unsigned name = 0; name < (emitter)->kernel->parts; name++)
 
+static inline struct lanes_slot *lanes_slot_of(struct lanes_emitter *emitter,
+                                               const struct lanes_value *value) {
+  return &emitter->slots[value - emitter->kernel->values];
+}
+
+static inline struct lanes_emitter *lanes_emitter_of_callee(const struct lanes_emitter *emitter,
+                                                            LLVMValueRef call) {
+  struct lanes_emitter *callee = emitter->all;
+  while (callee->kernel->function != lanes_vector_callee(call))
+    callee++;
+  return callee;
+}
+
 /* build.c: small pieces of code. */
-/* A constant of an integer type, or of a vector of one. */
-LLVMValueRef lanes_number(LLVMTypeRef type, int64_t number);
 /* The vector 0, stride, 2 * stride... */
 LLVMValueRef lanes_steps(struct lanes_emitter *emitter, LLVMTypeRef type, int64_t stride);
 LLVMValueRef lanes_splat(struct lanes_emitter *emitter, LLVMValueRef scalar);
@@ -100,6 +116,9 @@ void lanes_leave_if(struct lanes_emitter *emitter, LLVMValueRef condition, bool 
                     LLVMBasicBlockRef target);
 /* Says that the branch just made by lanes_leave_if is rarely taken. */
 void lanes_favour_staying(struct lanes_emitter *emitter);
+/* A part made of elements of `count` vectors of its width. `sources` counts through them all. */
+LLVMValueRef lanes_pick(struct lanes_emitter *emitter, const LLVMValueRef *vectors, unsigned count,
+                        const unsigned *sources);
 /* A copy of an instruction with other inputs. */
 LLVMValueRef lanes_clone(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMValueRef *inputs);
 
@@ -143,7 +162,11 @@ void lanes_define(struct lanes_emitter *emitter, const struct lanes_value *value
                   LLVMValueRef result);
 void lanes_define_vectors(struct lanes_emitter *emitter, const struct lanes_value *value,
                           const struct lanes_parts *results);
-/* Where the gang at hand keeps a form between regions. */
+/* The array in which a form is kept between regions, and how many elements that has. */
+LLVMValueRef lanes_storage_array(struct lanes_emitter *emitter, const struct lanes_value *value,
+                                 unsigned form);
+unsigned lanes_storage_count(const struct lanes_emitter *emitter, const struct lanes_value *value);
+/* The element of the gang at hand. */
 LLVMValueRef lanes_storage(struct lanes_emitter *emitter, const struct lanes_value *value,
                            unsigned form);
 LLVMValueRef lanes_restore(struct lanes_emitter *emitter, const struct lanes_value *value,
@@ -159,6 +182,12 @@ LLVMValueRef lanes_first_thread(struct lanes_emitter *emitter);
 
 /* operations.c */
 void lanes_emit_instruction(struct lanes_emitter *emitter, const struct lanes_value *value);
+/* One part of a varying value that is sure to have a vector form. */
+void lanes_emit_arithmetic_part(struct lanes_emitter *emitter, const struct lanes_value *value,
+                                unsigned part);
+
+/* runs.c: emits the instructions from `first` on, if they make a long run. Returns how many. */
+size_t lanes_emit_run(struct lanes_emitter *emitter, const struct lanes_value *first);
 
 /* intrinsics.c: null if the call has no vector form. */
 LLVMValueRef lanes_vector_call(struct lanes_emitter *emitter, LLVMValueRef call, unsigned part);
@@ -194,11 +223,22 @@ bool lanes_split_butterfly(struct lanes_emitter *emitter, LLVMValueRef pointer, 
 /* records.c: for a store without a mask whose lanes are `count` elements apart. Returns whether it
  * has been done, or will be by a later store. */
 bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64_t count);
+/* For a load of a word, without a mask. Returns whether it has defined the load's value. */
+bool lanes_load_quad(struct lanes_emitter *emitter, LLVMValueRef load);
+
+/* clusters.c: for a load without a mask from a varying pointer. Returns whether it has been done.
+ */
+bool lanes_load_clusters(struct lanes_emitter *emitter, LLVMValueRef load,
+                         struct lanes_parts *out_values);
 
 /* memory.c, atomics.c, warp.c */
 void lanes_emit_access(struct lanes_emitter *emitter, const struct lanes_value *value);
 void lanes_emit_atomic(struct lanes_emitter *emitter, const struct lanes_value *value);
 void lanes_emit_warp_operation(struct lanes_emitter *emitter, const struct lanes_value *value);
+/* Whether it is a shuffle of a whole warp, in a pattern that is known. */
+bool lanes_is_plain_shuffle(const struct lanes_emitter *emitter, const struct lanes_value *value);
+void lanes_emit_shuffle_part(struct lanes_emitter *emitter, const struct lanes_value *value,
+                             unsigned part);
 
 /* conditions.c */
 /* An i1 that is true only if `condition` is `wanted` in every lane, and always then if it has a
@@ -255,14 +295,25 @@ void lanes_emit_warp_barrier(struct lanes_emitter *emitter, const struct lanes_v
 /* A warp operation, in a gang that may have been split. */
 void lanes_emit_meeting(struct lanes_emitter *emitter, const struct lanes_value *value);
 
-/* calls.c */
-LLVMTypeRef lanes_vector_form_type(struct lanes_emitter *emitter);
+/* gang_calls.c */
+LLVMTypeRef lanes_gang_function_type(struct lanes_emitter *emitter);
 /* Returns the bits of the lanes that make the call. */
-LLVMValueRef lanes_enter_vector_form(struct lanes_emitter *emitter);
-void lanes_leave_vector_form(struct lanes_emitter *emitter);
-void lanes_emit_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter);
-void lanes_emit_return(struct lanes_emitter *emitter, LLVMValueRef end);
-void lanes_emit_vector_call(struct lanes_emitter *emitter, const struct lanes_value *call);
+LLVMValueRef lanes_enter_gang_function(struct lanes_emitter *emitter);
+void lanes_leave_gang_function(struct lanes_emitter *emitter);
+void lanes_emit_gang_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter);
+void lanes_emit_gang_return(struct lanes_emitter *emitter, LLVMValueRef end);
+void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call);
+
+/* block_calls.c */
+LLVMTypeRef lanes_block_function_type(struct lanes_emitter *emitter);
+void lanes_enter_block_function(struct lanes_emitter *emitter);
+void lanes_emit_block_return(struct lanes_emitter *emitter, LLVMValueRef end);
+/* Each gang saves its arguments, and the call follows when all have. */
+void lanes_save_arguments(struct lanes_emitter *emitter, const struct lanes_value *call);
+void lanes_emit_block_call(struct lanes_emitter *emitter, const struct lanes_value *call);
+
+/* variables.c: does most of the work of mem2reg, in less time. */
+void lanes_promote_variables(LLVMBuilderRef builder, LLVMValueRef function);
 
 /* remarks.c. `what` is a noun, such as "a gather". The caller frees the remark. */
 void lanes_note(struct lanes_emitter *emitter, LLVMValueRef ir, const char *what);

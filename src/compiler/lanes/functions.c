@@ -8,8 +8,15 @@
 enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64 };
 
 /* The emitter has made the choices that matter, and instcombine would undo its masks. */
-static const char cleanup[] = "mem2reg,early-cse,sroa,instsimplify,simplifycfg,early-cse<memssa>,"
-                              "adce,loop-mssa(licm),jump-threading,simplifycfg,sink";
+static const char cleanup[] =
+    "mem2reg,instsimplify,early-cse,sroa,instsimplify,simplifycfg,early-cse<memssa>,"
+    "adce,loop-mssa(licm),jump-threading,simplifycfg,sink";
+
+/* Where threads run one at a time, their own loops may still become vector code. */
+static const char vectorise_loops[] =
+    "scalarizer<load-store>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm)"
+    ","
+    "loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
 
 static LLVMValueRef add_function(const struct lanes_kernel *kernel, LLVMTypeRef type) {
   const struct ferry_lowering *lowering = kernel->lowering;
@@ -37,13 +44,20 @@ static bool needs_frame(const struct lanes_kernel *kernel) {
   return kernel->has_pauses && !kernel->by_warps;
 }
 
+static LLVMTypeRef type_of(struct lanes_emitter *emitter) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  if (kernel->is_called)
+    return kernel->by_warps ? lanes_gang_function_type(emitter)
+                            : lanes_block_function_type(emitter);
+  /* The argument block, and the frame. */
+  LLVMTypeRef parameters[] = {kernel->lowering->pointer, kernel->lowering->pointer};
+  return LLVMFunctionType(kernel->lowering->nothing, parameters, needs_frame(kernel) ? 2 : 1,
+                          false);
+}
+
 static void declare(struct lanes_emitter *emitter) {
   const struct lanes_kernel *kernel = emitter->kernel;
-  LLVMTypeRef pointer = kernel->lowering->pointer;
-  LLVMTypeRef type = LLVMFunctionType(kernel->lowering->nothing, (LLVMTypeRef[]){pointer, pointer},
-                                      needs_frame(kernel) ? 2 : 1, false);
-  emitter->function =
-      add_function(kernel, kernel->is_called ? lanes_vector_form_type(emitter) : type);
+  emitter->function = add_function(kernel, type_of(emitter));
   if (needs_frame(kernel)) {
     emitter->frame = LLVMGetParam(emitter->function, 1);
     ferry_attribute_add(emitter->function, 2, "noalias");
@@ -65,6 +79,8 @@ static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
           LLVMVectorType(kernel->mask_registers ? lowering->i1 : lowering->i32, kernel->width),
       .slots = ferry_alloc(kernel->value_count, sizeof(struct lanes_slot)),
       .places = ferry_alloc(kernel->node_count + 1, sizeof(struct lanes_place)),
+      .block_arguments = ferry_alloc(kernel->node_count, sizeof(ferry_value_list)),
+      .is_crowded = lanes_is_crowded(kernel),
       .depth = LLVMConstNull(lowering->i32),
   };
 }
@@ -72,6 +88,9 @@ static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
 static void close_emitter(struct lanes_emitter *emitter) {
   LLVMDisposeBuilder(emitter->builder);
   LLVMDisposeBuilder(emitter->alloca_builder);
+  for (int i = 0; i < emitter->kernel->node_count; i++)
+    free((void *)emitter->block_arguments[i].items);
+  free(emitter->block_arguments);
   free(emitter->slots);
   free(emitter->places);
 }
@@ -135,7 +154,10 @@ const char *lanes_emit(struct lanes_program *program) {
     }
     LLVMSetSubprogram(vector, LLVMGetSubprogram(scalar));
     LLVMSetSubprogram(scalar, NULL);
+    lanes_promote_variables(emitters[i].builder, vector);
     ferry_function_run(vector, program->lowering->machine, cleanup);
+    if (program->kernels[i].gang_size == 1)
+      ferry_function_run(vector, program->lowering->machine, vectorise_loops);
   }
   if (!problem) {
     program->lowering->remark = lanes_remark(program->kernels, &notes);

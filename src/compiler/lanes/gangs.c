@@ -8,6 +8,9 @@
  * Past this many instructions for all parts, the time to compile them matters more. */
 enum { PREFERRED_PARTS = 4, GANG_BUDGET = 3000 };
 
+/* Twice as many parts may need this many registers in all. */
+enum { LOW_PRESSURE = 32 };
+
 /* Rough costs in instructions, of a gather and of one lane's turn, and the iterations that a loop
  * is taken to have. */
 enum { GATHER_COST = 32, SERIAL_COST = 4, LOOP_WEIGHT = 16 };
@@ -58,7 +61,7 @@ void lanes_choose_gang(struct lanes_kernel *kernel) {
   /* The scheduler keeps a gang that has paused among the lanes of one warp. */
   if (kernel->has_pauses)
     parts = FERRY_MIN(parts, lowering->warp_size / width);
-  kernel->whole_warps = kernel->by_warps || needs_whole_warps(kernel);
+  kernel->whole_warps = kernel->by_warps || kernel->has_vector_calls || needs_whole_warps(kernel);
   lanes_set_gang(kernel, width, kernel->whole_warps ? lowering->warp_size / width : parts);
 }
 
@@ -138,6 +141,37 @@ static int register_pressure(const struct lanes_kernel *kernel) {
   return most;
 }
 
+/* Some spilling costs less than waiting for results does. */
+static unsigned register_room(const struct lanes_kernel *kernel) {
+  return kernel->mask_registers ? 60 : 30;
+}
+
+bool lanes_is_crowded(const struct lanes_kernel *kernel) {
+  return kernel->parts > 1 && kernel->parts * register_pressure(kernel) > register_room(kernel);
+}
+
+/* Whether the lanes never part, and some loop carries a result of theirs from turn to turn. Such
+ * code waits for that result, unless many parts are in flight. */
+static bool is_one_long_chain(const struct lanes_kernel *kernel) {
+  bool carries = false;
+  for (int i = 0; i < kernel->node_count; i++) {
+    const struct lanes_node *node = &kernel->nodes[i];
+    const struct lanes_value *first = &kernel->values[node->first_value];
+    if (node->loop != LANES_NONE && node->partial)
+      return false;
+    for (; node->loop == i && LLVMIsAPHINode(first->ir); first++)
+      carries |= first->shape.kind == LANES_VARYING;
+  }
+  return carries;
+}
+
+static bool can_double(const struct lanes_kernel *kernel, unsigned pressure) {
+  unsigned parts = 2 * kernel->parts, gang_size = parts * kernel->width;
+  return kernel->parts == PREFERRED_PARTS && gang_size <= 64 && kernel->threads % gang_size == 0 &&
+         parts * pressure <= LOW_PRESSURE && kernel->value_count * parts <= GANG_BUDGET &&
+         !kernel->has_pauses && is_one_long_chain(kernel);
+}
+
 bool lanes_revise_gang(struct lanes_kernel *kernel) {
   if (kernel->whole_warps)
     return false;
@@ -145,10 +179,11 @@ bool lanes_revise_gang(struct lanes_kernel *kernel) {
   for (size_t i = 0; i < kernel->value_count; i++)
     add_costs(kernel, &kernel->values[i], &costs);
   unsigned width = kernel->width, parts = kernel->parts, before = kernel->gang_size;
-  /* Some spilling costs less than waiting for results does. */
-  unsigned room = kernel->mask_registers ? 60 : 30, pressure = register_pressure(kernel);
-  while (parts > 1 && parts * pressure > room)
+  unsigned pressure = register_pressure(kernel);
+  while (parts > 1 && parts * pressure > register_room(kernel))
     parts /= 2;
+  if (can_double(kernel, pressure))
+    parts *= 2;
   /* Each lane of a gather may be a stream through memory, and caches keep few apart. */
   if (costs.gathers > costs.vector / 2) {
     parts = 1;

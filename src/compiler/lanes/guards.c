@@ -47,7 +47,8 @@ static bool is_quiet(const struct lanes_kernel *kernel, int index) {
     const struct lanes_value *value = lanes_value_of(kernel, ir);
     bool reads = LLVMIsALoadInst(ir) && !lanes_is_ordered(ir);
     bool waits = ferry_simt_op_of(ir) == FERRY_SIMT_BARRIER;
-    if (!(reads || waits || lanes_is_pure(ir) || LLVMIsAAllocaInst(ir)) ||
+    bool returns_result = LLVMIsAReturnInst(ir) && LLVMGetNumOperands(ir);
+    if (returns_result || !(reads || waits || lanes_is_pure(ir) || LLVMIsAAllocaInst(ir)) ||
         (value->carried && value->shape.kind != LANES_UNIFORM))
       return false;
   }

@@ -15,7 +15,7 @@ static LLVMValueRef private_memory(struct lanes_emitter *emitter, const struct l
   const struct lanes_kernel *kernel = emitter->kernel;
   LLVMTypeRef gang_type = LLVMArrayType2(
       emitter->i8, lanes_private_size(kernel->layout, value->ir) * kernel->gang_size);
-  LLVMValueRef *memory = &emitter->slots[value - kernel->values].storage[0];
+  LLVMValueRef *memory = &lanes_slot_of(emitter, value)->storage[0];
   unsigned alignment = FERRY_MAX(LLVMGetAlignment(value->ir), 64);
   if (!*memory && kernel->has_barriers) {
     *memory = lanes_block_memory(emitter, gang_type, kernel->gang_count, alignment);

@@ -112,6 +112,18 @@ unsigned lanes_bits(LLVMTypeRef type) {
   return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
 }
 
+LLVMValueRef lanes_number(LLVMTypeRef type, int64_t number) {
+  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind) {
+    unsigned bits = LLVMGetIntTypeWidth(type);
+    return bits >= 64 ? LLVMConstInt(type, number, true)
+                      : LLVMConstInt(type, number & ((1ull << bits) - 1), false);
+  }
+  LLVMValueRef elements[64];
+  for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
+    elements[i] = lanes_number(LLVMGetElementType(type), number);
+  return LLVMConstVector(elements, LLVMGetVectorSize(type));
+}
+
 bool lanes_constant(LLVMValueRef value, int64_t *out_number) {
   unsigned bits = lanes_bits(LLVMTypeOf(value));
   if (!LLVMIsAConstantInt(value) || bits == 0 || bits > 64)

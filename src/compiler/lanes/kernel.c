@@ -124,7 +124,8 @@ static bool make_nodes(struct lanes_kernel *kernel, const block_list *order) {
   for (int i = 0; i < kernel->node_count; i++) {
     struct lanes_node *node = &kernel->nodes[i];
     LLVMValueRef end = LLVMGetBasicBlockTerminator(node->block);
-    node->barrier = !kernel->by_warps && lanes_is_barrier(LLVMGetFirstInstruction(node->block));
+    LLVMValueRef first = LLVMGetFirstInstruction(node->block);
+    node->barrier = !kernel->by_warps && (lanes_is_barrier(first) || lanes_vector_callee(first));
     if (LLVMIsAReturnInst(end))
       node->successors[node->successor_count++] = kernel->node_count;
     for (unsigned j = 0; j < LLVMGetNumSuccessors(end); j++) {
@@ -155,9 +156,9 @@ static void describe_node(struct lanes_node *node) {
   node->doomed = !LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(node->block));
   LANES_EACH_INSTRUCTION(ir, node->block) {
     node->meets |= lanes_is_warp_operation(ir);
-    node->calls |= lanes_vector_callee(ir) != NULL;
+    node->calls |= lanes_vector_callee(ir) && !node->barrier;
     /* Lanes that wait need the gang's others to live on. */
-    if (lanes_is_barrier(ir) || lanes_is_named_barrier(ir) || node->calls ||
+    if (lanes_is_barrier(ir) || lanes_is_named_barrier(ir) || lanes_vector_callee(ir) ||
         ferry_simt_op_of(ir) == FERRY_SIMT_WAIT)
       node->doomed = false;
   }

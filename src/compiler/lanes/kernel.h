@@ -61,7 +61,7 @@ struct lanes_value {
   bool needs_vector; /* for an inexact shape */
 };
 
-/* A basic block. A barrier has one to itself, and a call of a vector form ends one. */
+/* A basic block. A barrier has one to itself, and so has a call of a vector form. */
 struct lanes_node {
   LLVMBasicBlockRef block;
   int successors[2], successor_count; /* a return leads to the end, whose number is `node_count` */
@@ -69,13 +69,13 @@ struct lanes_node {
   int loop, outer; /* the header of its innermost loop; for a header, that of the loop around it */
   int latch;       /* for a header: the loop's last node */
   size_t first_value, value_end;
-  bool barrier, reaches_barrier; /* of those that end regions */
+  bool barrier, reaches_barrier; /* of those that end regions, as a block's calls do too */
   bool meets;                    /* it has a warp operation */
   bool crosses;     /* in which its lanes may meet lanes that took the other side of a branch */
   bool pauses;      /* its lanes may have to wait while the gang's other lanes go on */
   bool after_pause; /* it may run after such a node, with no barrier between */
   bool after_wait;  /* likewise, for a pause that may order the thread after another */
-  bool calls;       /* it ends in a call of a vector form */
+  bool calls;       /* its gang calls a vector form */
   bool doomed;      /* it is sure to end in a trap */
   bool merges;      /* threads that took different paths may meet here */
   bool partial;     /* a barrier that some threads may have left the kernel before */
@@ -104,6 +104,16 @@ struct lanes_kernel {
   size_t value_count;
   struct ferry_table index; /* from blocks to nodes and from instructions to values */
 };
+
+/* Whether a gang calls the function, perhaps with only some of its lanes. */
+static inline bool lanes_is_gang_function(const struct lanes_kernel *kernel) {
+  return kernel->is_called && kernel->by_warps;
+}
+
+#define LANES_EACH_PARAMETER(value, kernel)                                                        \
+  for (const struct lanes_value *value = (kernel)->values;                                         \
+       value < (kernel)->values + (kernel)->nodes[0].value_end; value++)                           \
+    if (lanes_parameter_of(value->ir) != LANES_NONE)
 
 /* kernel.c. The first returns null for success, else why the kernel is declined. */
 const char *lanes_kernel_index(struct lanes_kernel *kernel);
@@ -152,6 +162,8 @@ bool lanes_is_plain(LLVMTypeRef type);
 unsigned lanes_input_count(LLVMValueRef instruction);
 /* The bits of an integer or a pointer, else 0. */
 unsigned lanes_bits(LLVMTypeRef type);
+/* A constant of an integer type, or of a vector of one. */
+LLVMValueRef lanes_number(LLVMTypeRef type, int64_t number);
 bool lanes_constant(LLVMValueRef value, int64_t *out_number);
 /* The bytes between the copies of an alloca that neighbouring threads have. */
 uint64_t lanes_private_size(LLVMTargetDataRef layout, LLVMValueRef alloca);
@@ -190,6 +202,8 @@ static inline bool lanes_is_constant_vector(const struct lanes_value *value) {
 bool lanes_has_feature(const struct ferry_lowering *lowering, const char *feature);
 void lanes_set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts);
 void lanes_choose_gang(struct lanes_kernel *kernel);
+/* Whether the gang has more parts than fit in the registers, because it must be a warp. */
+bool lanes_is_crowded(const struct lanes_kernel *kernel);
 /* Thinks again once shapes are known. Returns whether they must be found anew. */
 bool lanes_revise_gang(struct lanes_kernel *kernel);
 

@@ -11,14 +11,3 @@
 /* These take the lowering's `entry` and `block`. They set `remark`, and replace `entry` by the
  * function that runs a block, or by null if the kernel must stay on fibers. */
 extern const struct ferry_pass ferry_lanes_passes[];
-
-/* For the default table in jobs/hooks.c, which is never used. */
-struct ferry_lanes_job {
-  LLVMModuleRef module;
-  LLVMTargetMachineRef machine;
-  LLVMValueRef kernel;
-  uint32_t block[3], warp_size;
-  const char *features;
-};
-__attribute__((weak)) LLVMValueRef ferry_lanes_vectorise(const struct ferry_lanes_job *job,
-                                                         char **out_remark);

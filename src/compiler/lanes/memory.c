@@ -127,7 +127,8 @@ static void store_whole_runs(struct lanes_emitter *emitter, const struct access 
 /* Each part's lanes are next to each other, from `starts`. */
 static void access_runs(struct lanes_emitter *emitter, struct access *access,
                         const struct lanes_parts *starts) {
-  if (!access->local && lanes_is_interrupted_stream(emitter->kernel, access->ir))
+  if (!access->local && emitter->kernel->gang_size > 1 &&
+      lanes_is_interrupted_stream(emitter->kernel, access->ir))
     prefetch_runs(emitter, access, starts);
   if (access->stored && !emitter->masked) {
     store_whole_runs(emitter, access, starts);
@@ -321,13 +322,23 @@ static void prefetch_walk(struct lanes_emitter *emitter, const struct access *ac
   prefetch(emitter, pointer, DISTANCE);
 }
 
+/* A loop that stores as it walks may be vectorised, which a prefetch would prevent. */
+static bool node_stores(const struct lanes_emitter *emitter) {
+  LANES_EACH_INSTRUCTION(ir, emitter->kernel->nodes[emitter->node].block) {
+    if (LLVMIsAStoreInst(ir))
+      return true;
+  }
+  return false;
+}
+
 static void note_scattered(struct lanes_emitter *emitter, const struct access *access) {
   if (emitter->kernel->gang_size > 1)
     lanes_note(emitter, access->ir, access->stored ? "a scatter" : "a gather");
 }
 
 static void access_vectors(struct lanes_emitter *emitter, struct access *access) {
-  if (emitter->kernel->gang_size == 1 && !access->local && lanes_is_walk(access->pointer))
+  if (emitter->kernel->gang_size == 1 && !access->local && lanes_is_walk(access->pointer) &&
+      !node_stores(emitter))
     prefetch_walk(emitter, access);
   struct lanes_shape shape = lanes_shape_of(emitter->kernel, access->pointer);
   bool affine = shape.kind != LANES_VARYING;
@@ -360,6 +371,9 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
     access_scattered(emitter, access, near ? &address : NULL);
   } else if (lanes_split_butterfly(emitter, access->pointer, access->size, &address)) {
     access_reordered(emitter, access, &address);
+  } else if (!access->stored && !emitter->masked &&
+             lanes_load_clusters(emitter, access->ir, &access->values)) {
+    return;
   } else if (!lanes_split_address(emitter, access->pointer, &address)) {
     note_scattered(emitter, access);
     access_scattered(emitter, access, NULL);
@@ -414,6 +428,13 @@ static void pin(struct lanes_emitter *emitter) {
   LLVMBuildFence(emitter->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
 }
 
+static bool may_be_in_quad(const struct lanes_emitter *emitter, const struct access *access) {
+  struct lanes_shape shape = lanes_shape_of(emitter->kernel, access->pointer);
+  bool is_word = access->type == emitter->i32 || LLVMGetTypeKind(access->type) == LLVMFloatTypeKind;
+  bool lanes_are_apart = shape.kind == LANES_VARYING || llabs(shape.stride) >= 16;
+  return !access->stored && !emitter->masked && is_word && lanes_are_apart;
+}
+
 void lanes_emit_access(struct lanes_emitter *emitter, const struct lanes_value *value) {
   LLVMValueRef ir = value->ir;
   struct access access = {.ir = ir, .pointer = ferry_pointer_of(ir)};
@@ -423,11 +444,18 @@ void lanes_emit_access(struct lanes_emitter *emitter, const struct lanes_value *
     load_scalars(emitter, value);
     return;
   }
+  struct lanes_slot *slot = lanes_slot_of(emitter, value);
+  if (slot->is_loaded) {
+    slot->is_loaded = false;
+    return;
+  }
   if (access.stored && store_once(emitter, &access))
     return;
   access.vector_type = lanes_vector_type(emitter, access.type);
   access.size = LLVMABISizeOfType(emitter->kernel->layout, access.type);
   access.local = lanes_shape_of(emitter->kernel, access.pointer).local;
+  if (may_be_in_quad(emitter, &access) && lanes_load_quad(emitter, ir))
+    return;
   if (!lanes_is_plain(access.type) || access.size > 8 ||
       LLVMSizeOfTypeInBits(emitter->kernel->layout, access.type) != 8ull * access.size ||
       (!access.local && LLVMGetOrdering(ir) != LLVMAtomicOrderingNotAtomic)) {

@@ -15,9 +15,18 @@ static void emit_node(struct lanes_emitter *emitter, int index, bool masked) {
     emitter->mask = place->fixed.at[0] ? place->fixed : lanes_waiting_mask(emitter, index);
   for (size_t i = node->first_value; i < node->value_end; i++) {
     const struct lanes_value *value = &emitter->kernel->values[i];
+    size_t run = lanes_emit_run(emitter, value);
+    if (run) {
+      emitter->work += run * emitter->kernel->parts;
+      i += run - 1;
+      continue;
+    }
     LLVMSetCurrentDebugLocation2(emitter->builder, LLVMInstructionGetDebugLoc(value->ir));
-    if (LLVMIsAReturnInst(value->ir) && emitter->kernel->is_called)
-      lanes_emit_return(emitter, value->ir);
+    bool returns = LLVMIsAReturnInst(value->ir) && emitter->kernel->is_called;
+    if (returns && emitter->kernel->by_warps)
+      lanes_emit_gang_return(emitter, value->ir);
+    else if (returns)
+      lanes_emit_block_return(emitter, value->ir);
     if (LLVMIsATerminatorInst(value->ir))
       lanes_emit_exit(emitter);
     else if (node->barrier)
@@ -127,8 +136,8 @@ bool lanes_emit_warp(struct lanes_emitter *emitter) {
   if (!lanes_open_schedule(emitter, LANES_NONE))
     return false;
   if (emitter->kernel->is_called) {
-    lanes_emit_nodes(emitter, lanes_enter_vector_form(emitter));
-    lanes_leave_vector_form(emitter);
+    lanes_emit_nodes(emitter, lanes_enter_gang_function(emitter));
+    lanes_leave_gang_function(emitter);
   } else {
     LLVMValueRef place =
         lanes_state_place(emitter, offsetof(struct ferry_thread_state, first_thread));

@@ -202,6 +202,13 @@ static void emit_pure(struct lanes_emitter *emitter, const struct lanes_value *v
   }
 }
 
+void lanes_emit_arithmetic_part(struct lanes_emitter *emitter, const struct lanes_value *value,
+                                unsigned part) {
+  LLVMValueRef inputs[3];
+  lanes_define(emitter, value, LANES_FIRST_VECTOR + part,
+               compute_vector(emitter, value->ir, part, inputs));
+}
+
 static LLVMValueRef call_for_thread(struct lanes_emitter *emitter, const struct lanes_turn *turn) {
   LLVMValueRef thread = LLVMBuildAdd(emitter->builder, lanes_first_thread(emitter), turn->lane, "");
   ferry_simt_call(emitter->builder, FERRY_SIMT_SET_THREAD, &thread);
@@ -209,6 +216,15 @@ static LLVMValueRef call_for_thread(struct lanes_emitter *emitter, const struct 
   unsigned callee = LLVMGetNumOperands(call) - 1;
   LLVMSetOperand(call, callee, turn->inputs[callee]);
   return call;
+}
+
+static void emit_parameter(struct lanes_emitter *emitter, const struct lanes_value *value) {
+  if (emitter->kernel->by_warps)
+    lanes_emit_gang_parameter(emitter, value);
+  else
+    LANES_EACH_FORM(form, emitter, value) {
+      lanes_define(emitter, value, form, lanes_restore(emitter, value, form));
+    }
 }
 
 void lanes_emit_instruction(struct lanes_emitter *emitter, const struct lanes_value *value) {
@@ -228,9 +244,9 @@ void lanes_emit_instruction(struct lanes_emitter *emitter, const struct lanes_va
   } else if (ferry_simt_op_of(ir) == FERRY_SIMT_WAIT) {
     lanes_emit_wait(emitter, ir);
   } else if (lanes_vector_callee(ir)) {
-    lanes_emit_vector_call(emitter, value);
+    lanes_emit_gang_call(emitter, value);
   } else if (lanes_parameter_of(ir) != LANES_NONE) {
-    lanes_emit_parameter(emitter, value);
+    emit_parameter(emitter, value);
   } else if (lanes_is_pure(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_CLOCK) {
     emit_pure(emitter, value);
   } else {

@@ -34,7 +34,7 @@ LLVMValueRef lanes_other_lanes(struct lanes_emitter *emitter) {
     struct lanes_parts mask = lanes_waiting_mask(emitter, waiting->nodes[i]);
     others = LLVMBuildOr(builder, lanes_mask_to_bits(emitter, &mask), others, "");
   }
-  if (!emitter->kernel->is_called)
+  if (!lanes_is_gang_function(emitter->kernel))
     return others;
   LLVMValueRef outer = LLVMBuildLoad2(builder, emitter->i64, emitter->outer_lanes, "");
   LLVMValueRef returned = LLVMBuildLoad2(builder, emitter->i64, emitter->returned_lanes, "");
@@ -214,7 +214,7 @@ void lanes_emit_meeting(struct lanes_emitter *emitter, const struct lanes_value 
   LLVMBuildBr(builder, done);
 
   LLVMPositionBuilderAtEnd(builder, done);
-  const LLVMValueRef *own = emitter->slots[value - emitter->kernel->values].defined;
+  const LLVMValueRef *own = lanes_slot_of(emitter, value)->defined;
   for (unsigned form = 0; form < LANES_MAX_FORMS; form++) {
     if (!met[form])
       continue;

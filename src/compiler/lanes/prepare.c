@@ -47,10 +47,8 @@ static void expand_short_copy(LLVMBuilderRef builder, LLVMValueRef call) {
 }
 
 static void rewrite_call(LLVMBuilderRef builder, LLVMValueRef call) {
-  if (lanes_is_barrier(call)) {
+  if (lanes_is_barrier(call) || lanes_vector_callee(call)) {
     split_before(builder, call);
-    split_before(builder, LLVMGetNextInstruction(call));
-  } else if (lanes_vector_callee(call)) {
     split_before(builder, LLVMGetNextInstruction(call));
   } else if (ferry_simt_op_of(call) == FERRY_SIMT_EXIT) {
     replace_exit(builder, call);
@@ -59,6 +57,23 @@ static void rewrite_call(LLVMBuilderRef builder, LLVMValueRef call) {
   } else if (LANES_CALLS(call, "memcpy", "memset")) {
     expand_short_copy(builder, call);
   }
+}
+
+/* LLVM makes `(t >> 1) & ~15` of `t / 32 * 16`. With the mask first, each step is the same in all
+ * lanes of a warp. */
+static void mask_before_shifting(LLVMBuilderRef builder, LLVMValueRef ir) {
+  int64_t mask, amount;
+  if (LLVMGetInstructionOpcode(ir) != LLVMAnd || !lanes_constant(LLVMGetOperand(ir, 1), &mask) ||
+      mask & 1)
+    return;
+  LLVMValueRef shift = LLVMIsAInstruction(LLVMGetOperand(ir, 0));
+  if (!shift || LLVMGetInstructionOpcode(shift) != LLVMLShr ||
+      !lanes_constant(LLVMGetOperand(shift, 1), &amount))
+    return;
+  ferry_builder_place(builder, ir);
+  LLVMValueRef kept = lanes_number(LLVMTypeOf(ir), (uint64_t)mask << (amount & 63));
+  kept = LLVMBuildAnd(builder, LLVMGetOperand(shift, 0), kept, "");
+  ferry_replace(ir, LLVMBuildLShr(builder, kept, LLVMGetOperand(shift, 1), ""));
 }
 
 static const char *refuse(LLVMValueRef instruction) {
@@ -122,6 +137,7 @@ static const char *prepare_function(struct lanes_kernel *kernel) {
     const char *problem = refuse(instruction);
     if (problem)
       return problem;
+    mask_before_shifting(builder, instruction);
   }
   if (kernel->is_called)
     name_parameters(kernel, builder);

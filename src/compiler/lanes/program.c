@@ -50,15 +50,6 @@ struct lanes_kernel *lanes_program_find(const struct lanes_program *program,
   return kernel;
 }
 
-static bool must_run_by_warps(const struct lanes_kernel *entry) {
-  if (entry->has_vector_calls || ferry_attribute_text(entry->function, BY_WARPS_KEY))
-    return true;
-  FERRY_EACH_INSTRUCTION (instruction, entry->function)
-    if (lanes_is_named_barrier(instruction))
-      return true;
-  return false;
-}
-
 static void choose_gang(struct lanes_kernel *kernel, LLVMValueRef entry) {
   lanes_choose_gang(kernel);
   const char *width = ferry_attribute_text(entry, WIDTH_KEY);
@@ -107,7 +98,7 @@ static void find_shapes(struct lanes_program *program) {
 }
 
 const char *lanes_program_analyse(struct lanes_program *program) {
-  bool by_warps = must_run_by_warps(program->kernels);
+  bool by_warps = ferry_attribute_text(program->kernels->function, BY_WARPS_KEY) != NULL;
   for (size_t i = 0; i < program->count; i++) {
     struct lanes_kernel *kernel = &program->kernels[i];
     kernel->by_warps = by_warps;
@@ -137,7 +128,10 @@ const char *lanes_plan(struct lanes_program *program) {
     record_gang(entry);
     problem = lanes_program_analyse(program);
   }
-  if (!problem && !entry->by_warps && !lanes_has_regions(entry)) {
+  bool has_regions = true;
+  for (size_t i = 0; i < program->count && !problem && !entry->by_warps; i++)
+    has_regions &= lanes_has_regions(&program->kernels[i]);
+  if (!has_regions) {
     ferry_attribute_set_text(entry->function, BY_WARPS_KEY, "");
     entry->by_warps = true;
     lanes_choose_gang(entry);

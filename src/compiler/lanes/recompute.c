@@ -109,7 +109,8 @@ static void recompute_in(const struct lanes_kernel *kernel) {
   /* Backwards, so that what is copied still has its original operands. */
   for (int node = kernel->node_count; node--;) {
     struct copier copier = {.kernel = kernel, .builder = builder, .node = node};
-    if (!lanes_is_barrier(LLVMGetFirstInstruction(kernel->nodes[node].block)))
+    LLVMValueRef first = LLVMGetFirstInstruction(kernel->nodes[node].block);
+    if (!lanes_is_barrier(first) && !lanes_vector_callee(first))
       serve_node(&copier);
     ferry_table_free(&copier.copies);
   }

@@ -1,5 +1,6 @@
 /* Stores to all fields of a small record, such as a float4, in an array with one for each thread.
- * Together they fill a run of memory, so the last of them can write it with a few wide stores. */
+ * Together they fill a run of memory, so the last of them can write it with a few wide stores.
+ * Likewise, the first of four loads from neighbouring words can read all four in each lane. */
 #include "compiler/lanes/emitter.h"
 
 enum { MAX_RECORD_FIELDS = 4 };
@@ -74,5 +75,98 @@ bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64
           LLVMBuildStore(emitter->builder, interleave(emitter, fields, count, piece), place), 1);
     }
   }
+  return true;
+}
+
+enum { QUAD = 4, QUAD_BYTES = 16 };
+
+/* Finds the loads from the other words of a quad, soon after `load` and with no write between.
+ * Returns which word `load` reads, or LANES_NONE. */
+static int find_quad(const struct lanes_kernel *kernel, LLVMValueRef load,
+                     LLVMValueRef out_loads[QUAD]) {
+  enum { WINDOW = 256 };
+  int64_t own_offset = 0;
+  LLVMValueRef record = strip_offset(kernel, ferry_pointer_of(load), &own_offset);
+  unsigned found = 0;
+  LLVMValueRef ir = load;
+  for (int i = 0; i < WINDOW && found < QUAD && ir; i++, ir = LLVMGetNextInstruction(ir)) {
+    if (LLVMIsALoadInst(ir) ? lanes_is_ordered(ir) : !lanes_is_pure(ir))
+      break;
+    int64_t offset = 0;
+    if (!LLVMIsALoadInst(ir) || LLVMTypeOf(ir) != LLVMTypeOf(load) ||
+        strip_offset(kernel, ferry_pointer_of(ir), &offset) != record)
+      continue;
+    uint64_t in_quad = offset - (own_offset & -QUAD_BYTES);
+    if (in_quad < QUAD_BYTES && in_quad % QUAD == 0 && !out_loads[in_quad / QUAD]) {
+      out_loads[in_quad / QUAD] = ir;
+      found++;
+    }
+  }
+  int own = (own_offset & (QUAD_BYTES - 1)) / QUAD;
+  return found == QUAD && out_loads[own] == load ? own : LANES_NONE;
+}
+
+static LLVMValueRef lane_pointer(struct lanes_emitter *emitter, LLVMValueRef pointer, unsigned part,
+                                 unsigned lane) {
+  struct lanes_shape shape = lanes_shape_of(emitter->kernel, pointer);
+  if (shape.kind != LANES_VARYING)
+    return lanes_offset(emitter, lanes_scalar(emitter, pointer, part), shape.stride * lane);
+  return LLVMBuildExtractElement(emitter->builder, lanes_vector(emitter, pointer, part),
+                                 lanes_number(emitter->i32, lane), "");
+}
+
+/* The quads of `count` lanes that are four apart, side by side. */
+static LLVMValueRef load_quads(struct lanes_emitter *emitter, LLVMValueRef load, int own,
+                               unsigned part, unsigned first_lane, unsigned count) {
+  if (count == 1) {
+    LLVMValueRef place = lane_pointer(emitter, ferry_pointer_of(load), part, first_lane);
+    LLVMValueRef quad = LLVMBuildLoad2(emitter->builder, LLVMVectorType(LLVMTypeOf(load), QUAD),
+                                       lanes_offset(emitter, place, -own * QUAD), "");
+    LLVMSetAlignment(quad, 1);
+    return quad;
+  }
+  LLVMValueRef low = load_quads(emitter, load, own, part, first_lane, count / 2), order[64];
+  LLVMValueRef high =
+      load_quads(emitter, load, own, part, first_lane + count / 2 * QUAD, count / 2);
+  for (unsigned i = 0; i < count * QUAD; i++)
+    order[i] = lanes_number(emitter->i32, i);
+  return LLVMBuildShuffleVector(emitter->builder, low, high, LLVMConstVector(order, count * QUAD),
+                                "");
+}
+
+/* Shuffles each quad of `a` with that of `b`. In `pattern`, 0 to 3 are from `a` and 4 to 7 from
+ * `b`. */
+static LLVMValueRef mix_quads(struct lanes_emitter *emitter, LLVMValueRef a, LLVMValueRef b,
+                              const unsigned pattern[QUAD]) {
+  unsigned width = emitter->kernel->width;
+  LLVMValueRef order[64];
+  for (unsigned i = 0; i < width; i++) {
+    unsigned source = pattern[i % QUAD];
+    order[i] = lanes_number(emitter->i32, source / QUAD * width + i / QUAD * QUAD + source % QUAD);
+  }
+  return LLVMBuildShuffleVector(emitter->builder, a, b, LLVMConstVector(order, width), "");
+}
+
+bool lanes_load_quad(struct lanes_emitter *emitter, LLVMValueRef load) {
+  static const unsigned words[2][QUAD] = {{0, 4, 1, 5}, {2, 6, 3, 7}};
+  static const unsigned pairs[2][QUAD] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
+  const struct lanes_kernel *kernel = emitter->kernel;
+  LLVMValueRef loads[QUAD] = {0};
+  int own = kernel->width >= QUAD ? find_quad(kernel, load, loads) : LANES_NONE;
+  if (own == LANES_NONE)
+    return false;
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef rows[QUAD];
+    for (unsigned i = 0; i < QUAD; i++)
+      rows[i] = load_quads(emitter, load, own, part, i, kernel->width / QUAD);
+    for (unsigned word = 0; word < QUAD; word++) {
+      LLVMValueRef low = mix_quads(emitter, rows[0], rows[1], words[word / 2]);
+      LLVMValueRef high = mix_quads(emitter, rows[2], rows[3], words[word / 2]);
+      lanes_define(emitter, lanes_value_of(kernel, loads[word]), LANES_FIRST_VECTOR + part,
+                   mix_quads(emitter, low, high, pairs[word % 2]));
+    }
+  }
+  for (unsigned word = 0; word < QUAD; word++)
+    lanes_slot_of(emitter, lanes_value_of(kernel, loads[word]))->is_loaded = loads[word] != load;
   return true;
 }

@@ -10,7 +10,8 @@ static LLVMValueRef alive_place(struct lanes_emitter *emitter) {
 
 /* Whether the region at hand may give a value a new meaning. */
 static bool redefines(const struct lanes_emitter *emitter, const struct lanes_value *value) {
-  return !lanes_is_barrier(value->ir) && lanes_schedule_runs(&emitter->schedule, value->node);
+  return !emitter->kernel->nodes[value->node].barrier &&
+         lanes_schedule_runs(&emitter->schedule, value->node);
 }
 
 /* The sides of a split gang get to the barrier one by one, so each saves only its own lanes. */
@@ -50,6 +51,8 @@ void lanes_emit_region_end(struct lanes_emitter *emitter, const struct lanes_nod
   if (ferry_simt_op_of(call) == FERRY_SIMT_BARRIER_COUNT)
     accumulate(emitter, LLVMAdd, lanes_count_votes(emitter, LLVMGetOperand(call, 0)),
                emitter->votes);
+  if (lanes_vector_callee(call))
+    lanes_save_arguments(emitter, &emitter->kernel->values[barrier->first_value]);
   if (barrier->partial)
     accumulate(emitter, LLVMOr, lanes_mask_to_bits(emitter, &emitter->mask), alive_place(emitter));
   LLVMBuildStore(emitter->builder, lanes_number(emitter->i32, emitter->node), emitter->stop);
@@ -129,11 +132,30 @@ static void emit_prologue(struct lanes_emitter *emitter, int barrier) {
     if (ferry_simt_op_of(call->ir) == FERRY_SIMT_BARRIER_COUNT)
       LLVMBuildStore(builder, LLVMBuildLoad2(builder, emitter->i32, emitter->votes, ""),
                      lanes_storage(emitter, call, 0));
+    if (lanes_vector_callee(call->ir))
+      lanes_emit_block_call(emitter, call);
   }
   LLVMBuildStore(builder, lanes_number(emitter->i32, 0), emitter->votes);
   LLVMBuildStore(builder, lanes_number(emitter->i32, LANES_NONE), emitter->stop);
   LLVMBuildStore(builder, lanes_number(emitter->i1, 0), emitter->has_paused);
+  LLVMBuildStore(builder, lanes_number(emitter->i32, 0), emitter->gang_counter);
   emitter->region_pauses = false;
+}
+
+/* LLVM would hoist every constant out of the loop over gangs. In a long region that gains nothing,
+ * and the time to find registers grows with the constants times the branches. A second way in,
+ * which is never taken, keeps it from seeing a loop. */
+static void enter_loop(struct lanes_emitter *emitter, LLVMBasicBlockRef start) {
+  enum { LONG_REGION_NODES = 256 };
+  LLVMBuilderRef builder = emitter->builder;
+  if (emitter->schedule.last - emitter->schedule.first < LONG_REGION_NODES) {
+    LLVMBuildBr(builder, start);
+    return;
+  }
+  LLVMValueRef place = lanes_state_place(emitter, offsetof(struct ferry_thread_state, in_call));
+  LLVMValueRef never =
+      LLVMBuildIsNotNull(builder, LLVMBuildLoad2(builder, emitter->i32, place, ""), "");
+  LLVMBuildCondBr(builder, never, emitter->places[emitter->kernel->node_count].together, start);
 }
 
 /* At the builder's position. `starts` has, by barrier node, the region after it. */
@@ -145,18 +167,19 @@ static bool emit_region(struct lanes_emitter *emitter, int barrier,
   if (!lanes_open_schedule(emitter, barrier))
     return false;
   emit_prologue(emitter, barrier);
-  LLVMBuildBr(builder, start);
+  enter_loop(emitter, start);
   LLVMPositionBuilderAtEnd(builder, start);
-  LLVMValueRef counter = LLVMBuildPhi(builder, emitter->i32, "gang");
-  emitter->gang = kernel->gang_count == 1 ? lanes_number(emitter->i32, 0) : counter;
+  emitter->gang = lanes_number(emitter->i32, 0);
+  if (kernel->gang_count > 1)
+    emitter->gang = LLVMBuildLoad2(builder, emitter->i32, emitter->gang_counter, "gang");
   LLVMBuildStore(builder, lanes_number(emitter->i32, kernel->gang_count), emitter->gang_limit);
   if (barrier != LANES_NONE)
     restore_values(emitter, &kernel->nodes[barrier], prologue);
   lanes_emit_nodes(emitter, start_gang(emitter, barrier));
 
-  LLVMValueRef next = LLVMBuildNUWAdd(builder, emitter->gang, lanes_number(emitter->i32, 1), "");
-  LLVMAddIncoming(counter, (LLVMValueRef[]){lanes_number(emitter->i32, 0), next},
-                  (LLVMBasicBlockRef[]){prologue, LLVMGetInsertBlock(builder)}, 2);
+  LLVMValueRef next = LLVMBuildLoad2(builder, emitter->i32, emitter->gang_counter, "");
+  next = LLVMBuildNUWAdd(builder, next, lanes_number(emitter->i32, 1), "");
+  LLVMBuildStore(builder, next, emitter->gang_counter);
   LLVMValueRef limit = LLVMBuildLoad2(builder, emitter->i32, emitter->gang_limit, "");
   lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntULT, next, limit, ""), true, start);
   if (emitter->region_pauses)
@@ -171,6 +194,7 @@ bool lanes_emit_regions(struct lanes_emitter *emitter) {
   emitter->stop = lanes_block_memory(emitter, emitter->i32, 1, 4);
   emitter->votes = lanes_block_memory(emitter, emitter->i32, 1, 4);
   emitter->alive = lanes_block_memory(emitter, emitter->i64, kernel->gang_count, 8);
+  emitter->gang_counter = lanes_alloca(emitter, emitter->i32, 1);
   emitter->gang_limit = lanes_alloca(emitter, emitter->i32, 1);
   emitter->has_paused = lanes_alloca(emitter, emitter->i1, 1);
   FERRY_AUTO_FREE LLVMBasicBlockRef *starts =
@@ -178,6 +202,8 @@ bool lanes_emit_regions(struct lanes_emitter *emitter) {
   for (int i = 0; i < kernel->node_count; i++)
     if (kernel->nodes[i].barrier)
       starts[i] = lanes_block(emitter, "region");
+  if (kernel->is_called)
+    lanes_enter_block_function(emitter);
   bool is_complete = emit_region(emitter, LANES_NONE, starts);
   for (int i = 0; i < kernel->node_count && is_complete; i++)
     if (starts[i]) {

@@ -92,7 +92,7 @@ bool lanes_schedule_has_others(const struct lanes_schedule *schedule, int node) 
   const struct lanes_visit *visit = &schedule->visits[node];
   if (!visit->apart)
     return false;
-  return schedule->kernel->is_called ||
+  return lanes_is_gang_function(schedule->kernel) ||
          lanes_set_first(visit->waiting) < schedule->kernel->node_count;
 }
 
@@ -216,14 +216,14 @@ void lanes_schedule_free(struct lanes_schedule *schedule) {
 }
 
 static bool starts_partial(const struct lanes_kernel *kernel) {
-  return kernel->is_called || kernel->threads % kernel->gang_size != 0;
+  return lanes_is_gang_function(kernel) || kernel->threads % kernel->gang_size != 0;
 }
 
 struct lanes_schedule lanes_schedule_region(const struct lanes_kernel *kernel, int barrier) {
   struct lanes_schedule schedule = {.kernel = kernel,
                                     .region = true,
                                     .partial = starts_partial(kernel),
-                                    .splits = kernel->has_vector_calls};
+                                    .splits = kernel->has_vector_calls && kernel->by_warps};
   if (barrier != LANES_NONE) {
     schedule.start = kernel->nodes[barrier].successors[0];
     schedule.partial = kernel->nodes[barrier].partial;

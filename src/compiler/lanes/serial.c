@@ -97,23 +97,38 @@ LLVMValueRef lanes_as_it_is(struct lanes_emitter *emitter, const struct lanes_tu
   return lanes_clone(emitter, turn->ir, turn->inputs);
 }
 
-static void take_turn(struct lanes_emitter *emitter, struct series *series, LLVMValueRef lane) {
-  struct lanes_turn *turn = &series->turn;
-  turn->lane = LLVMBuildTrunc(emitter->builder, lane, emitter->i32, "");
+static void fetch_inputs(struct lanes_emitter *emitter, const struct series *series,
+                         LLVMValueRef lane, LLVMValueRef *out_inputs) {
   for (unsigned i = 0; i < series->input_count; i++) {
     if (series->uniform_inputs[i])
-      turn->inputs[i] = series->uniform_inputs[i];
+      out_inputs[i] = series->uniform_inputs[i];
     else if (series->inputs[i].arrays[0])
-      turn->inputs[i] =
-          get(emitter, &series->inputs[i], lane, LLVMTypeOf(LLVMGetOperand(turn->ir, i)));
+      out_inputs[i] =
+          get(emitter, &series->inputs[i], lane, LLVMTypeOf(LLVMGetOperand(series->turn.ir, i)));
     else
-      turn->inputs[i] = lanes_element(emitter, LLVMArrayType2(emitter->i8, series->address.scale),
-                                      series->address.base.at[0],
-                                      get(emitter, &series->indexes, lane, emitter->i32));
+      out_inputs[i] = lanes_element(emitter, LLVMArrayType2(emitter->i8, series->address.scale),
+                                    series->address.base.at[0],
+                                    get(emitter, &series->indexes, lane, emitter->i32));
   }
-  LLVMValueRef result = series->action(emitter, turn);
-  for (unsigned i = 0; series->output.arrays[0] && i < field_count(LLVMTypeOf(result)); i++)
-    put(emitter, series->output.arrays[i], lane, get_field(emitter, result, i));
+}
+
+/* All inputs are read first. Where the CPU is not allowed to let a load pass a store whose address
+ * is still unknown, each lane would otherwise wait for the one before. */
+static void take_turns(struct lanes_emitter *emitter, struct series *series, LLVMValueRef first,
+                       unsigned count) {
+  FERRY_AUTO_FREE LLVMValueRef *inputs =
+      (LLVMValueRef *)ferry_alloc((size_t)count * series->input_count, sizeof *inputs);
+  for (unsigned i = 0; i < count; i++)
+    fetch_inputs(emitter, series, lanes_offset(emitter, first, i),
+                 inputs + (size_t)i * series->input_count);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef lane = lanes_offset(emitter, first, i);
+    series->turn.lane = LLVMBuildTrunc(emitter->builder, lane, emitter->i32, "");
+    series->turn.inputs = inputs + (size_t)i * series->input_count;
+    LLVMValueRef result = series->action(emitter, &series->turn);
+    for (unsigned j = 0; series->output.arrays[0] && j < field_count(LLVMTypeOf(result)); j++)
+      put(emitter, series->output.arrays[j], lane, get_field(emitter, result, j));
+  }
 }
 
 /* Under a mask, the counter holds the lanes that are left; otherwise the next lane's number. */
@@ -127,13 +142,12 @@ static void loop(struct lanes_emitter *emitter, struct series *series, unsigned 
   LLVMValueRef counter = LLVMBuildPhi(builder, emitter->i64, "");
   if (emitter->masked) {
     LLVMValueRef arguments[] = {counter, LLVMConstAllOnes(emitter->i1)};
-    take_turn(
-        emitter, series,
-        ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->i64, NULL, arguments, 2));
+    LLVMValueRef lane =
+        ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->i64, NULL, arguments, 2);
+    take_turns(emitter, series, lane, 1);
     next = LLVMBuildAnd(builder, counter, lanes_offset(emitter, counter, -1), "");
   } else {
-    for (unsigned i = 0; i < unroll; i++)
-      take_turn(emitter, series, lanes_offset(emitter, counter, i));
+    take_turns(emitter, series, counter, unroll);
     next = lanes_offset(emitter, counter, unroll);
   }
   LLVMValueRef end =
@@ -147,11 +161,12 @@ struct lanes_parts lanes_each_lane(struct lanes_emitter *emitter, LLVMValueRef i
                                    lanes_action *action, void *data, bool brief) {
   unsigned count = LLVMGetNumOperands(ir);
   FERRY_AUTO_FREE struct shelf *shelves = ferry_alloc(count, sizeof *shelves);
-  FERRY_AUTO_FREE LLVMValueRef *inputs = ferry_alloc(2 * count, sizeof *inputs);
-  struct series series = {.turn = {.ir = ir, .inputs = inputs, .data = data},
+  FERRY_AUTO_FREE LLVMValueRef *uniform_inputs =
+      (LLVMValueRef *)ferry_alloc(count, sizeof *uniform_inputs);
+  struct series series = {.turn = {.ir = ir, .data = data},
                           .action = action,
                           .inputs = shelves,
-                          .uniform_inputs = inputs + count,
+                          .uniform_inputs = uniform_inputs,
                           .input_count = count};
   for (unsigned i = 0; i < count; i++) {
     LLVMValueRef input = LLVMGetOperand(ir, i);
@@ -168,7 +183,7 @@ struct lanes_parts lanes_each_lane(struct lanes_emitter *emitter, LLVMValueRef i
   for (unsigned i = 0; type && i < field_count(type); i++)
     series.output.arrays[i] =
         lanes_alloca(emitter, stored_type(emitter, field_type(type, i)), emitter->kernel->parts);
-  loop(emitter, &series, brief ? FERRY_MIN(emitter->kernel->width, 4) : 1);
+  loop(emitter, &series, brief ? FERRY_MIN(emitter->kernel->width, 8) : 1);
   struct lanes_parts results = {0};
   if (type)
     LANES_EACH_PART(part, emitter) {

@@ -35,28 +35,33 @@ LLVMTypeRef lanes_form_type(struct lanes_emitter *emitter, const struct lanes_va
   return form < LANES_FIRST_VECTOR ? type : held_type(emitter, type);
 }
 
-static struct lanes_slot *slot_of(struct lanes_emitter *emitter, const struct lanes_value *value) {
-  return &emitter->slots[value - emitter->kernel->values];
-}
-
 static LLVMValueRef variable(struct lanes_emitter *emitter, const struct lanes_value *value,
                              unsigned form) {
-  LLVMValueRef *place = &slot_of(emitter, value)->variable[form];
+  LLVMValueRef *place = &lanes_slot_of(emitter, value)->variable[form];
   if (!*place)
     *place = LLVMBuildAlloca(emitter->alloca_builder, lanes_form_type(emitter, value, form), "");
   return *place;
 }
 
+unsigned lanes_storage_count(const struct lanes_emitter *emitter, const struct lanes_value *value) {
+  return value->shape.kind == LANES_UNIFORM ? 1 : emitter->kernel->gang_count;
+}
+
+LLVMValueRef lanes_storage_array(struct lanes_emitter *emitter, const struct lanes_value *value,
+                                 unsigned form) {
+  LLVMValueRef *array = &lanes_slot_of(emitter, value)->storage[form];
+  if (!*array)
+    *array = lanes_block_memory(emitter, lanes_form_type(emitter, value, form),
+                                lanes_storage_count(emitter, value), 1);
+  return *array;
+}
+
 LLVMValueRef lanes_storage(struct lanes_emitter *emitter, const struct lanes_value *value,
                            unsigned form) {
-  LLVMValueRef *place = &slot_of(emitter, value)->storage[form];
-  LLVMTypeRef type = lanes_form_type(emitter, value, form);
-  unsigned count = value->shape.kind == LANES_UNIFORM ? 1 : emitter->kernel->gang_count;
-  if (!*place)
-    *place = lanes_block_memory(emitter, type, count, 1);
-  if (count == 1)
-    return *place;
-  return lanes_element(emitter, type, *place,
+  LLVMValueRef array = lanes_storage_array(emitter, value, form);
+  if (lanes_storage_count(emitter, value) == 1)
+    return array;
+  return lanes_element(emitter, lanes_form_type(emitter, value, form), array,
                        LLVMBuildZExt(emitter->builder, emitter->gang, emitter->i64, ""));
 }
 
@@ -72,7 +77,7 @@ static LLVMValueRef read_form(struct lanes_emitter *emitter, const struct lanes_
       !lanes_schedule_runs(&emitter->schedule, value->node))
     return lanes_restore(emitter, value, form);
   if (value->node == emitter->node && !LLVMIsAPHINode(value->ir))
-    return slot_of(emitter, value)->defined[form];
+    return lanes_slot_of(emitter, value)->defined[form];
   return LLVMBuildLoad2(emitter->builder, lanes_form_type(emitter, value, form),
                         variable(emitter, value, form), "");
 }
@@ -139,7 +144,7 @@ void lanes_define(struct lanes_emitter *emitter, const struct lanes_value *value
                   LLVMValueRef result) {
   if (form >= LANES_FIRST_VECTOR)
     result = lanes_hold(emitter, result);
-  slot_of(emitter, value)->defined[form] = result;
+  lanes_slot_of(emitter, value)->defined[form] = result;
   if (value->escapes || LLVMIsAPHINode(value->ir))
     LLVMBuildStore(emitter->builder, result, variable(emitter, value, form));
 }

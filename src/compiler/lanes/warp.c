@@ -28,24 +28,34 @@ static void ballot(struct lanes_emitter *emitter, const struct lanes_value *valu
   }
 }
 
-/* Takes from one source part after another. */
 static LLVMValueRef permute(struct lanes_emitter *emitter, const struct lanes_parts *values,
                             LLVMValueRef pattern) {
-  unsigned width = emitter->kernel->width;
-  LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(values->at[0])), order[64];
-  LANES_EACH_PART(part, emitter) {
-    bool used = false;
-    for (unsigned i = 0; i < width; i++) {
-      unsigned lane = LLVMConstIntGetZExtValue(LLVMGetAggregateElement(pattern, i)) %
-                      emitter->kernel->gang_size;
-      used |= lane / width == part;
-      order[i] = lanes_number(emitter->i32, lane / width == part ? width + lane % width : i);
-    }
-    if (used)
-      result = LLVMBuildShuffleVector(emitter->builder, result, values->at[part],
-                                      LLVMConstVector(order, width), "");
+  const struct lanes_kernel *kernel = emitter->kernel;
+  unsigned sources[64];
+  for (unsigned i = 0; i < kernel->width; i++)
+    sources[i] = LLVMConstIntGetZExtValue(LLVMGetAggregateElement(pattern, i)) % kernel->gang_size;
+  return lanes_pick(emitter, values->at, kernel->parts, sources);
+}
+
+static bool has_fixed_pattern(const struct lanes_kernel *kernel, const struct lanes_value *value) {
+  const struct lanes_value *pattern = lanes_value_of(kernel, LLVMGetOperand(value->ir, 2));
+  return value->shape.kind == LANES_VARYING && pattern && pattern->repeats;
+}
+
+bool lanes_is_plain_shuffle(const struct lanes_emitter *emitter, const struct lanes_value *value) {
+  return ferry_simt_op_of(value->ir) == FERRY_SIMT_SHUFFLE && !emitter->masked &&
+         has_fixed_pattern(emitter->kernel, value) &&
+         names_all(emitter, LLVMGetOperand(value->ir, 0));
+}
+
+void lanes_emit_shuffle_part(struct lanes_emitter *emitter, const struct lanes_value *value,
+                             unsigned part) {
+  struct lanes_parts values = {0};
+  LANES_EACH_PART(source, emitter) {
+    values.at[source] = lanes_vector(emitter, LLVMGetOperand(value->ir, 1), source);
   }
-  return result;
+  LLVMValueRef pattern = lanes_vector(emitter, LLVMGetOperand(value->ir, 2), part);
+  lanes_define(emitter, value, LANES_FIRST_VECTOR + part, permute(emitter, &values, pattern));
 }
 
 static LLVMValueRef look_up(struct lanes_emitter *emitter, LLVMValueRef table, LLVMValueRef lane) {
@@ -70,8 +80,7 @@ static void shuffle(struct lanes_emitter *emitter, const struct lanes_value *val
     values.at[part] = LLVMBuildSelect(builder, lanes_truth(emitter, emitter->mask.at[part]), vector,
                                       LLVMConstNull(LLVMTypeOf(vector)), "");
   }
-  const struct lanes_value *pattern = lanes_value_of(emitter->kernel, source);
-  bool fixed = value->shape.kind == LANES_VARYING && pattern && pattern->repeats;
+  bool fixed = has_fixed_pattern(emitter->kernel, value);
   LLVMValueRef table = fixed ? NULL : lanes_stash(emitter, &values);
   LANES_EACH_FORM(form, emitter, value) {
     LLVMValueRef lane = lanes_form(emitter, source, form);

@@ -1,4 +1,4 @@
-/* Calls of vector forms, and the callee's side of them.
+/* Calls that one gang makes, in a kernel that runs by warps.
  *
  * A vector form takes the fixed parameters below, and then the forms of each parameter that it
  * uses. It returns two sets of lanes: those that have come back, and the caller's other lanes, if
@@ -9,23 +9,18 @@
 
 enum { LANES, OUTER_LANES, GANG, DEPTH, RESULT, FIXED_PARAMETERS };
 
-#define EACH_PARAMETER(value, kernel)                                                              \
-  for (const struct lanes_value *value = (kernel)->values;                                         \
-       value < (kernel)->values + (kernel)->value_count; value++)                                  \
-    if (lanes_parameter_of(value->ir) != LANES_NONE)
-
 static LLVMTypeRef sets_type(const struct lanes_emitter *emitter) {
   return LLVMStructTypeInContext(emitter->context, (LLVMTypeRef[]){emitter->i64, emitter->i64}, 2,
                                  false);
 }
 
-LLVMTypeRef lanes_vector_form_type(struct lanes_emitter *emitter) {
+LLVMTypeRef lanes_gang_function_type(struct lanes_emitter *emitter) {
   FERRY_LIST(LLVMTypeRef) types = {0};
   LLVMTypeRef fixed[FIXED_PARAMETERS] = {emitter->i64, emitter->i64, emitter->i32, emitter->i32,
                                          emitter->kernel->lowering->pointer};
   for (unsigned i = 0; i < FIXED_PARAMETERS; i++)
     FERRY_PUSH(&types, fixed[i]);
-  EACH_PARAMETER(value, emitter->kernel) {
+  LANES_EACH_PARAMETER(value, emitter->kernel) {
     LANES_EACH_FORM(form, emitter, value) {
       FERRY_PUSH(&types, lanes_form_type(emitter, value, form));
     }
@@ -35,7 +30,7 @@ LLVMTypeRef lanes_vector_form_type(struct lanes_emitter *emitter) {
   return type;
 }
 
-LLVMValueRef lanes_enter_vector_form(struct lanes_emitter *emitter) {
+LLVMValueRef lanes_enter_gang_function(struct lanes_emitter *emitter) {
   LLVMValueRef function = emitter->function;
   emitter->gang = LLVMGetParam(function, GANG);
   emitter->depth = LLVMGetParam(function, DEPTH);
@@ -46,16 +41,16 @@ LLVMValueRef lanes_enter_vector_form(struct lanes_emitter *emitter) {
   return LLVMGetParam(function, LANES);
 }
 
-void lanes_leave_vector_form(struct lanes_emitter *emitter) {
+void lanes_leave_gang_function(struct lanes_emitter *emitter) {
   LLVMBuilderRef builder = emitter->builder;
   LLVMValueRef sets[] = {LLVMBuildLoad2(builder, emitter->i64, emitter->returned_lanes, ""),
                          LLVMBuildLoad2(builder, emitter->i64, emitter->outer_lanes, "")};
   LLVMBuildAggregateRet(builder, sets, FERRY_COUNT(sets));
 }
 
-void lanes_emit_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter) {
+void lanes_emit_gang_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter) {
   unsigned index = FIXED_PARAMETERS;
-  EACH_PARAMETER(value, emitter->kernel) {
+  LANES_EACH_PARAMETER(value, emitter->kernel) {
     LANES_EACH_FORM(form, emitter, value) {
       if (value == parameter)
         lanes_define(emitter, value, form, LLVMGetParam(emitter->function, index));
@@ -66,7 +61,7 @@ void lanes_emit_parameter(struct lanes_emitter *emitter, const struct lanes_valu
   }
 }
 
-void lanes_emit_return(struct lanes_emitter *emitter, LLVMValueRef end) {
+void lanes_emit_gang_return(struct lanes_emitter *emitter, LLVMValueRef end) {
   LLVMBuilderRef builder = emitter->builder;
   if (LLVMGetMetadata(end, ferry_metadata_kind(end, LANES_EXIT_KIND)))
     return;
@@ -95,11 +90,9 @@ static LLVMValueRef open_call(struct lanes_emitter *emitter) {
                                             lanes_number(emitter->i32, FERRY_PATH_LIMIT - 1)));
 }
 
-void lanes_emit_vector_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
+void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
   LLVMBuilderRef builder = emitter->builder;
-  struct lanes_emitter *callee = emitter->all;
-  while (callee->kernel->function != lanes_vector_callee(call->ir))
-    callee++;
+  struct lanes_emitter *callee = lanes_emitter_of_callee(emitter, call->ir);
   LLVMTypeRef result_type = NULL;
   LLVMValueRef result = LLVMConstNull(emitter->kernel->lowering->pointer);
   if (LLVMTypeOf(call->ir) != emitter->kernel->lowering->nothing) {
@@ -112,7 +105,7 @@ void lanes_emit_vector_call(struct lanes_emitter *emitter, const struct lanes_va
   ferry_value_list arguments = {0};
   for (unsigned i = 0; i < FIXED_PARAMETERS; i++)
     FERRY_PUSH(&arguments, fixed[i]);
-  EACH_PARAMETER(value, callee->kernel) {
+  LANES_EACH_PARAMETER(value, callee->kernel) {
     LLVMValueRef argument = LLVMGetOperand(call->ir, lanes_parameter_of(value->ir));
     LANES_EACH_FORM(form, callee, value) {
       FERRY_PUSH(&arguments, lanes_form(emitter, argument, form));
