@@ -49,7 +49,11 @@ static ferry_status add_function(struct translation *translation, struct ptx_sym
         "line %u: %s has more than one result, or a result over 64 KiB or a parameter "
         "over 4 GiB",
         symbol->line, symbol->name);
-  symbol->value = LLVMAddFunction(translation->body.module, symbol->name, type);
+  /* The link knows some functions by name, such as longjmp. The module's own are not those. */
+  bool is_own =
+      symbol->function->is_defined && linkage_of(translation, symbol) == LLVMInternalLinkage;
+  FERRY_AUTO_FREE char *name = ferry_format("%s%s", symbol->name, is_own ? ".ptx" : "");
+  symbol->value = LLVMAddFunction(translation->body.module, name, type);
   ptx_mark_parameters(symbol->value, symbol->function);
   if (symbol->function->is_kernel)
     describe_kernel(symbol->value, symbol->function);

@@ -1,5 +1,8 @@
 #include "standins/core/standin.h"
 
+#include "backends/virtual/settings.h"
+#include "request/jit.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +66,16 @@ void standin_program_start(struct standin_program *program, unsigned device) {
   for (size_t i = 0; i < program->manifest.kernels.count; i++)
     program->kernels[i] =
         (struct standin_kernel){.program = program, .record = &program->manifest.kernels.items[i]};
-  standin_find_twin(program);
+  program->twin = program->image;
+  if (program->image.kind != FERRY_IMAGE_PTX)
+    standin_find_twin(program);
+  /* Unoptimised, so that each access of the PTX is made, and has its alignment checked. Such
+   * code would take far longer to vectorise than to run on fibers. */
+  if (program->twin.kind == FERRY_IMAGE_PTX) {
+    REQUIRE_OK(ferry_jit_to_bitcode(&program->twin, "image.ptx", true, &program->bitcode));
+    standin_engine();
+    ferry_virtual_settings.tier = FERRY_TIER_FIBERS;
+  }
   REQUIRE_OK(ferry_virtual_backend.load(standin_engine(), &program->twin, &program->module));
 }
 
