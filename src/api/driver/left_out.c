@@ -4,9 +4,10 @@
 
 #include <stdatomic.h>
 
+/* In C a name may stand for a later version of the call, so the symbol is given apart. */
 #define REFUSE(name, ...)                                                                          \
-  CUresult name(void);                                                                             \
-  CUresult name(void) {                                                                            \
+  CUresult refuse_##name(void) __asm__(#name);                                                     \
+  CUresult refuse_##name(void) {                                                                   \
     static atomic_bool has_warned;                                                                 \
     if (!atomic_exchange(&has_warned, true))                                                       \
       ferry_warn(__VA_ARGS__);                                                                     \
