@@ -4,6 +4,8 @@
  */
 #include "compiler/simt/narrow_floats.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static LLVMTypeKind element_kind(LLVMValueRef value) {
   LLVMTypeRef type = LLVMTypeOf(value);
   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
@@ -56,21 +58,24 @@ static LLVMValueRef round_to_bfloat(struct ferry_lowering *lowering, LLVMValueRe
   return LLVMBuildTrunc(builder, high, integers(lowering, value, 16), "");
 }
 
+/* The bits of the value of the type of `model` that is nearest to a float, unless that is a NaN. */
+static LLVMValueRef rounded_bits(struct ferry_lowering *lowering, LLVMValueRef value,
+                                 LLVMValueRef model) {
+  if (element_kind(model) != LLVMHalfTypeKind)
+    return round_to_bfloat(lowering, value);
+  LLVMValueRef half = LLVMBuildFPTrunc(lowering->builder, value, LLVMTypeOf(model), "");
+  return LLVMBuildBitCast(lowering->builder, half, integers(lowering, value, 16), "");
+}
+
 /* Rounds a float to the type of `model`. */
 static LLVMValueRef narrow(struct ferry_lowering *lowering, LLVMValueRef value,
                            LLVMValueRef model) {
   LLVMBuilderRef builder = lowering->builder;
-  LLVMValueRef bits;
-  if (element_kind(model) == LLVMHalfTypeKind) {
-    LLVMValueRef half = LLVMBuildFPTrunc(builder, value, LLVMTypeOf(model), "");
-    if (lowering->arch.vendor != FERRY_NVIDIA)
-      return half;
-    bits = LLVMBuildBitCast(builder, half, integers(lowering, value, 16), "");
-  } else {
-    bits = round_to_bfloat(lowering, value);
+  LLVMValueRef bits = rounded_bits(lowering, value, model);
+  if (element_kind(model) != LLVMHalfTypeKind || lowering->arch.vendor == FERRY_NVIDIA) {
+    LLVMValueRef is_nan = LLVMBuildFCmp(builder, LLVMRealUNO, value, value, "");
+    bits = LLVMBuildSelect(builder, is_nan, number(bits, 0x7fff), bits, "");
   }
-  LLVMValueRef is_nan = LLVMBuildFCmp(builder, LLVMRealUNO, value, value, "");
-  bits = LLVMBuildSelect(builder, is_nan, number(bits, 0x7fff), bits, "");
   return LLVMBuildBitCast(builder, bits, LLVMTypeOf(model), "");
 }
 
@@ -106,12 +111,9 @@ static LLVMValueRef wide_operand(struct ferry_lowering *lowering, LLVMValueRef i
 static LLVMValueRef rewrite_call(struct ferry_lowering *lowering, LLVMValueRef call) {
   LLVMValueRef callee = ferry_callee_of(call);
   const char *name = callee ? ferry_name_of(callee) : "";
-  bool fuses = ferry_after_prefix(name, "llvm.fma.");
-  if (!fuses && !ferry_after_prefix(name, "llvm.min") && !ferry_after_prefix(name, "llvm.max"))
+  if (!ferry_after_prefix(name, "llvm.min") && !ferry_after_prefix(name, "llvm.max"))
     return NULL;
   LLVMValueRef a = wide_operand(lowering, call, 0), b = wide_operand(lowering, call, 1);
-  if (fuses)
-    return narrow(lowering, fuse_to_odd(lowering, a, b, wide_operand(lowering, call, 2)), call);
   /* The old type at the end of the name is ignored. */
   LLVMValueRef extreme =
       ferry_build_intrinsic(lowering->builder, name, LLVMTypeOf(a), NULL, FERRY_VALUES(a, b));
@@ -164,5 +166,103 @@ ferry_status ferry_lower_narrow_floats(struct ferry_lowering *lowering) {
       ferry_replace(found.items[i], replacement);
   }
   free((void *)found.items);
+  return NULL;
+}
+
+static LLVMValueRef fuse_exactly(struct ferry_lowering *lowering, const LLVMValueRef operands[3]) {
+  LLVMValueRef a = widen(lowering, operands[0]), b = widen(lowering, operands[1]);
+  LLVMValueRef sum = fuse_to_odd(lowering, a, b, widen(lowering, operands[2]));
+  return narrow(lowering, sum, operands[0]);
+}
+
+/* A function that does what `call` does, on the bits of its operands. */
+static LLVMValueRef exact_function(struct ferry_lowering *lowering, LLVMValueRef call) {
+  FERRY_AUTO_FREE char *name = ferry_format("exact.%s", ferry_name_of(ferry_callee_of(call)));
+  LLVMValueRef function = LLVMGetNamedFunction(lowering->module, name);
+  if (function)
+    return function;
+  LLVMTypeRef bits = integers(lowering, call, 16);
+  function = LLVMAddFunction(lowering->module, name,
+                             LLVMFunctionType(bits, (LLVMTypeRef[]){bits, bits, bits}, 3, false));
+  ferry_attributes_copy(function, ferry_function_of(call), LLVMAttributeFunctionIndex);
+  ferry_attribute_add(function, LLVMAttributeFunctionIndex, "cold");
+  /* The value 0 makes this say memory(none). */
+  ferry_attribute_add(function, LLVMAttributeFunctionIndex, "memory");
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(lowering->context, function, ""));
+  LLVMSetCurrentDebugLocation2(builder, NULL);
+  LLVMValueRef operands[3];
+  for (unsigned i = 0; i < 3; i++)
+    operands[i] = LLVMBuildBitCast(builder, LLVMGetParam(function, i), LLVMTypeOf(call), "");
+  LLVMBuildRet(builder, LLVMBuildBitCast(builder, fuse_exactly(lowering, operands), bits, ""));
+  return function;
+}
+
+/* Whether rounding `sum` again could go wrong, in any element: it may lie halfway between two
+ * narrow values, and it has been rounded already. A NaN counts too. The product is exact, and so is
+ * the difference between the sum and the larger of its terms. */
+static LLVMValueRef is_doubtful(struct ferry_lowering *lowering, LLVMValueRef call,
+                                LLVMValueRef sum, LLVMValueRef product, LLVMValueRef addend) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef misses_addend =
+      LLVMBuildFCmp(builder, LLVMRealUNE, LLVMBuildFSub(builder, sum, product, ""), addend, "");
+  LLVMValueRef misses_product =
+      LLVMBuildFCmp(builder, LLVMRealUNE, LLVMBuildFSub(builder, sum, addend, ""), product, "");
+  LLVMValueRef bits = LLVMBuildBitCast(builder, sum, integers(lowering, sum, 32), "");
+  int below_halfway = element_kind(call) == LLVMHalfTypeKind ? 0xfff : 0x7fff;
+  LLVMValueRef low_bits = LLVMBuildAnd(builder, bits, number(bits, below_halfway), "");
+  LLVMValueRef doubtful = LLVMBuildAnd(builder, LLVMBuildIsNull(builder, low_bits, ""),
+                                       LLVMBuildOr(builder, misses_addend, misses_product, ""), "");
+  if (LLVMTypeOf(doubtful) == lowering->i1)
+    return doubtful;
+  return ferry_build_intrinsic(builder, "llvm.vector.reduce.or", LLVMTypeOf(doubtful), NULL,
+                               &doubtful, 1);
+}
+
+static LLVMValueRef fuse_quickly(struct ferry_lowering *lowering, LLVMValueRef call) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef exact = exact_function(lowering, call);
+  LLVMBasicBlockRef rest = LLVMGetInstructionParent(call);
+  LLVMBasicBlockRef quick = ferry_builder_split(builder, call);
+  LLVMBasicBlockRef slow = LLVMInsertBasicBlockInContext(lowering->context, rest, "");
+  LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
+  LLVMValueRef a = wide_operand(lowering, call, 0), b = wide_operand(lowering, call, 1);
+  LLVMValueRef c = wide_operand(lowering, call, 2), results[2], operands[3];
+  LLVMValueRef sum =
+      ferry_build_intrinsic(builder, "llvm.fma", LLVMTypeOf(a), NULL, FERRY_VALUES(a, b, c));
+  results[0] = rounded_bits(lowering, sum, call);
+  LLVMValueRef doubtful = is_doubtful(lowering, call, sum, LLVMBuildFMul(builder, a, b, ""), c);
+  LLVMBuildCondBr(builder, doubtful, slow, rest);
+
+  LLVMPositionBuilderAtEnd(builder, slow);
+  for (unsigned i = 0; i < 3; i++)
+    operands[i] = LLVMBuildBitCast(builder, LLVMGetOperand(call, i), LLVMTypeOf(results[0]), "");
+  results[1] = LLVMBuildCall2(builder, LLVMGlobalGetValueType(exact), exact, operands, 3, "");
+  LLVMBuildBr(builder, rest);
+
+  ferry_builder_place(builder, call);
+  LLVMValueRef bits = LLVMBuildPhi(builder, LLVMTypeOf(results[0]), "");
+  LLVMAddIncoming(bits, results, (LLVMBasicBlockRef[]){quick, slow}, 2);
+  return LLVMBuildBitCast(builder, bits, LLVMTypeOf(call), "");
+}
+
+void ferry_settle_narrow_fusions(struct ferry_lowering *lowering, LLVMValueRef function,
+                                 bool may_branch) {
+  FERRY_EACH_INSTRUCTION (call, function) {
+    LLVMValueRef callee = ferry_callee_of(call);
+    if (!callee || !is_narrow(call) || !ferry_after_prefix(ferry_name_of(callee), "llvm.fma."))
+      continue;
+    LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                               LLVMGetOperand(call, 2)};
+    ferry_builder_place(lowering->builder, call);
+    ferry_replace(call,
+                  may_branch ? fuse_quickly(lowering, call) : fuse_exactly(lowering, operands));
+  }
+}
+
+ferry_status ferry_lower_narrow_fusions(struct ferry_lowering *lowering) {
+  FERRY_EACH_FUNCTION (function, lowering->module)
+    ferry_settle_narrow_fusions(lowering, function, false);
   return NULL;
 }
