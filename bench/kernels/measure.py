@@ -1,4 +1,7 @@
-"""The virtual GPU beside PoCL, beside kernels lowered by hand, and beside itself."""
+"""The virtual GPU beside PoCL and Intel's OpenCL runtime, kernels lowered by hand, and itself.
+
+Intel's runtime takes part where it is installed: on the system, in the active conda environment, or
+in the one that INTEL_OPENCL_PREFIX names. conda-forge has it as intel-opencl-rt."""
 
 import math
 import os
@@ -23,6 +26,15 @@ class Result(NamedTuple):
     first_ms: float
 
 
+def intel_variables() -> dict[str, str]:
+    """What a program needs to find Intel's runtime. Empty if that is not installed."""
+    for prefix in (os.environ.get("INTEL_OPENCL_PREFIX"), os.environ.get("CONDA_PREFIX"), "/"):
+        vendors = Path(f"{prefix}/etc/OpenCL/vendors")
+        if prefix and any("libintelocl" in icd.read_text() for icd in vendors.glob("*.icd")):
+            return {"OCL_ICD_VENDORS": str(vendors), "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    return {}
+
+
 def build(bench: Bench) -> None:
     if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
         raise Skip("PoCL is not installed (pocl-opencl-icd and ocl-icd-opencl-dev)")
@@ -30,8 +42,10 @@ def build(bench: Bench) -> None:
     image = ["--gpu=sm_90", "--image", "-O3", "-x", "c", here / "kernels.inc"]
     bench.run(["ferry", "cc", *image, "-o", "kernels.image"], {"FERRY_PTXAS": "none"})
     bench.run(["ferry", "cc", "-O2", here / "run_ferry.c", "-lferry", "-o", "ferry"])
+    opencl = (f"{here}/run_opencl.c", "-O2", f'-DKERNELS="{here}"', "-lOpenCL")
     for output, *arguments in (
-        ("pocl", f"{here}/run_opencl.c", "-O2", f'-DKERNELS="{here}"', "-lOpenCL"),
+        ("PoCL", *opencl),
+        ("Intel", *opencl, '-DPLATFORM="Intel(R) OpenCL"'),
         ("lowered", f"{here}/run_lowered.c", "-O3", "-march=native", "-fopenmp"),
         ("spawn", f"{here}/spawn.c", "-O2"),
     ):
@@ -43,6 +57,8 @@ def run(bench: Bench, driver: str, *words: str, cache: str = "", cores: str = ""
     env = {"FERRY_CACHE_DIR": folder, "POCL_CACHE_DIR": folder, "FERRY_VIRTUAL_TIER": "lanes"}
     # ferry puts device memory in huge pages. This gives them to its peers too.
     env["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"
+    if driver == "Intel":
+        env.update(intel_variables())
     pinned = ["taskset", "--cpu-list", cores] if cores else []
     line = bench.run([*pinned, f"./{driver}", *words], env)
     return Result(*map(float, line.split()[1:]))
@@ -73,27 +89,32 @@ def race(bench: Bench, kernel: str, drivers: list[str]) -> list[float]:
 def kernels(bench: Bench) -> None:
     source = (bench.here / "kernels.inc").read_text()
     bodies = re.findall(r"^KERNEL (\w+)\(PARAMETERS\) {\n(.*?)^}", source, re.M | re.S)
+    peers = ["PoCL", "Intel"] if intel_variables() else ["PoCL"]
+    if "Intel" not in peers:
+        print("Intel's OpenCL runtime, the fastest peer, is not installed")
     bars = []
     for name, body in bodies:
         if not bench.wants(name):
             continue
-        drivers = ["ferry", "pocl"] + ["lowered"] * (name in LOWERED)
-        ours, pocl, *lowered = race(bench, name, drivers)
-        ratio = bench.compare(name, ours, "PoCL", pocl, target=1 / 1.1)
-        bars.append(chart.Bar(name, ratio, "SYNC()" in body))
-        if lowered:
-            bench.compare(name, ours, "run_lowered.c", lowered[0], target=1 / 1.5)
+        drivers = ["ferry", *peers] + ["lowered"] * (name in LOWERED)
+        times = dict(zip(drivers, race(bench, name, drivers)))
+        ours = times["ferry"]
+        ratios = [bench.compare(name, ours, peer, times[peer], target=1 / 1.05) for peer in peers]
+        bars.append(chart.Bar(name, min(ratios), "SYNC()" in body))
+        if name in LOWERED:
+            bench.compare(name, ours, "run_lowered.c", times["lowered"], target=1 / 1.5)
     if len(bars) < len(bodies):
         return
     mean = statistics.geometric_mean
-    bench.ratio("kernels with barriers, geometric mean", mean(b.ratio for b in bars if b.marked), 5)
-    bench.ratio("all kernels, geometric mean", mean(bar.ratio for bar in bars), 3)
-    title = f"ferry's virtual GPU: times faster than PoCL on {len(os.sched_getaffinity(0))} cores"
+    peer = "the faster of PoCL and Intel" if "Intel" in peers else "PoCL"
+    bench.ratio(f"geometric mean with barriers, beside {peer}", mean(b.ratio for b in bars if b.marked))
+    bench.ratio(f"geometric mean of all, beside {peer}", mean(bar.ratio for bar in bars), 3)
+    title = f"Times faster than {peer} on {len(os.sched_getaffinity(0))} cores"
     (SOURCE / "docs/speed.svg").write_text(chart.draw(title, "with barriers", "without", bars))
 
 
 def launch(bench: Bench) -> None:
-    ours, pocl = race(bench, "empty", ["ferry", "pocl"])
+    ours, pocl = race(bench, "empty", ["ferry", "PoCL"])
     bench.compare("empty launch and wait", ours * 1e3, "PoCL", pocl * 1e3, "us", 5)
 
 
@@ -102,7 +123,7 @@ def first_run(bench: Bench) -> None:
         return lambda: run(bench, driver, kernel, cache=tempfile.mkdtemp(dir=bench.work)).first_ms
 
     for kernel in ("matmul", "options"):
-        ours, pocl = interleave(cold("ferry", kernel), cold("pocl", kernel), rounds=3)
+        ours, pocl = interleave(cold("ferry", kernel), cold("PoCL", kernel), rounds=3)
         bench.compare(f"first run of {kernel}", ours, "PoCL", pocl, target=1)
 
 

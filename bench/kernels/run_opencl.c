@@ -1,4 +1,5 @@
-/* Runs the kernels on PoCL. KERNELS is the folder that holds kernels.inc. */
+/* Runs the kernels on the OpenCL platform PLATFORM. KERNELS is the folder that holds kernels.inc.
+ */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "driver.h"
 
