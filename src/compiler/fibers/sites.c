@@ -7,6 +7,7 @@
 #include "compiler/fibers/passes.h"
 #include "compiler/ir/blocks.h"
 #include "compiler/ir/graph.h"
+#include "compiler/simt/narrow_floats.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -247,6 +248,7 @@ ferry_status ferry_fibers_poll_at_waits(LLVMModuleRef module) {
 }
 
 const struct ferry_pass ferry_fibers_passes[] = {
+    {"settle-narrow-fusions", .lower = ferry_lower_narrow_fusions},
     {"keep-in-step", .module = keep_in_step},
     {"mark-sites", .lower = mark_sites},
     {"poll-at-waits", .module = ferry_fibers_poll_at_waits},

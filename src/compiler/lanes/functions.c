@@ -1,6 +1,7 @@
 /* Makes the vector functions of a program, and the entry that the back end calls. */
 #include "compiler/lanes/emitter.h"
 #include "compiler/lanes/program.h"
+#include "compiler/simt/narrow_floats.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -155,6 +156,7 @@ const char *lanes_emit(struct lanes_program *program) {
     LLVMSetSubprogram(vector, LLVMGetSubprogram(scalar));
     LLVMSetSubprogram(scalar, NULL);
     lanes_promote_variables(emitters[i].builder, vector);
+    ferry_settle_narrow_fusions(program->lowering, vector, true);
     ferry_function_run(vector, program->lowering->machine, cleanup);
     if (program->kernels[i].gang_size == 1)
       ferry_function_run(vector, program->lowering->machine, vectorise_loops);

@@ -6,6 +6,7 @@
 #include "compiler/fibers/passes.h"
 #include "compiler/fibers/turns.h"
 #include "compiler/lanes/program.h"
+#include "compiler/simt/narrow_floats.h"
 
 /* Returns null for success, else why the kernel must stay on fibers. */
 typedef const char *lanes_step(struct lanes_program *program);
@@ -105,6 +106,7 @@ const struct ferry_pass ferry_lanes_passes[] = {
     {"interleave-arrays", .lower = interleave_arrays},
     {"recompute", .lower = recompute},
     {"vectorise", .lower = vectorise},
+    {"settle-scalar-fusions", .lower = ferry_lower_narrow_fusions},
     {"poll-in-scalar-code", .module = ferry_fibers_poll_at_waits},
     {0},
 };
