@@ -105,11 +105,16 @@ ferry_status ferry_effort_limit_code_generator(LLVMModuleRef module) {
   /* A code generator respects the cuts even when nothing uses the addresses. */
   FERRY_TRY(ferry_effort_cut_blocks(module));
   ferry_effort_forget_cuts(module);
+  bool many_loops = false, any_huge = false;
+  FERRY_EACH_FUNCTION (function, module) {
+    many_loops |= has_too_many_loops(function);
+    any_huge |= ferry_effort_is_huge(function);
+  }
   /* Loop strength reduction analyses even the functions that it then skips. */
-  FERRY_EACH_FUNCTION (function, module)
-    if (has_too_many_loops(function)) {
-      ferry_llvm_configure("-disable-lsr");
-      break;
-    }
+  if (many_loops)
+    ferry_llvm_configure("-disable-lsr");
+  /* To split one value's live range, the register allocator would look at thousands of blocks. */
+  if (any_huge)
+    ferry_llvm_configure("-grow-region-complexity-budget=50");
   return NULL;
 }
