@@ -74,10 +74,16 @@ void ferry_resolve_aliases(LLVMModuleRef module) {
   }
 }
 
+/* The instructions must go with their blocks. Erasing them first would leave their debug records in
+ * the context, where a later block at the same address picks them up. */
 void ferry_delete_body(LLVMValueRef function) {
-  FERRY_EACH_INSTRUCTION (instruction, function)
-    ferry_replace(instruction,
-                  LLVMGetFirstUse(instruction) ? LLVMGetPoison(LLVMTypeOf(instruction)) : NULL);
+  FERRY_EACH_INSTRUCTION (instruction, function) {
+    if (LLVMGetFirstUse(instruction))
+      LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
+    for (unsigned i = 0;
+         LLVMIsATerminatorInst(instruction) && i < LLVMGetNumSuccessors(instruction); i++)
+      LLVMSetSuccessor(instruction, i, LLVMGetInstructionParent(instruction));
+  }
   FERRY_EACH (block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
     LLVMDeleteBasicBlock(block);
   LLVMGlobalClearMetadata(function);
