@@ -215,16 +215,29 @@ static int archive(const struct ferry_nvcc *nvcc) {
   return run(&command);
 }
 
+/* nvcc puts libraries behind all files, so Makefiles name them anywhere. One that comes too early
+ * also keeps its place, where a flag such as --whole-archive may apply to it. */
+static void add_link_words(const struct ferry_nvcc *nvcc, struct ferry_strings *arguments) {
+  ferry_strings_extend(arguments, &nvcc->link);
+  const char *last_file = nvcc->files.items[nvcc->files.count - 1];
+  for (char **word = nvcc->link.items; strcmp(*word, last_file) != 0; word++) {
+    if (strcmp(*word, "-Xlinker") == 0)
+      word++;
+    else if (ferry_after_prefix(*word, "-l"))
+      ferry_strings_add(arguments, *word);
+  }
+}
+
 static int link_objects(const struct ferry_nvcc *nvcc) {
   struct ferry_strings arguments = {0};
   if (nvcc->goal == FERRY_NVCC_DEVICE_LINK) {
-    ferry_strings_extend(&arguments, &nvcc->link);
+    add_link_words(nvcc, &arguments);
     FERRY_STRINGS_ADD(&arguments, "-lcudart", "-Xlinker", "--registration-only");
     return link_device_code(nvcc, &arguments, nvcc->output ?: "a_dlink.o");
   }
   ferry_strings_extend(&arguments, &nvcc->common);
   ferry_strings_extend(&arguments, &nvcc->device_link);
-  ferry_strings_extend(&arguments, &nvcc->link);
+  add_link_words(nvcc, &arguments);
   FERRY_STRINGS_ADD(&arguments, "-lcudart", "-o", nvcc->output ?: "a.out");
   return drive(&arguments);
 }

@@ -21,8 +21,8 @@ ferry-nvcc -dlink first.o second.o -o whole.o
 "${host_link[@]}" whole.o
 same "$(./a.out | xargs)" "first second"
 
-# ferry needs no -dlink, wherever the objects are.
+# ferry needs no -dlink, wherever the objects are. As with nvcc, a library may come first.
 ferry-nvcc -dc -Xcompiler -fPIC second.cu && ar rcs libsecond.a second.o
-ferry-nvcc -shared -Wl,-u,_Z6secondv -Wl,--no-undefined -L. -lsecond first.cu -Xcompiler -fPIC -o libboth.so
-"$llvm/clang++" main.o ./libboth.so
+ferry-nvcc -shared -Wl,--no-undefined -L. -lsecond first.cu main.cpp -Xcompiler -fPIC -o libboth.so
+"$llvm/clang++" ./libboth.so
 same "$(./a.out | xargs)" "first second"

@@ -20,9 +20,9 @@ PROMOTED = {"bool", "char", "unsigned char", "short", "unsigned short", "float",
 class Type:
     name: str
     is_trivial: bool = True
-    is_class: bool = False
     can_be_base: bool = False
     weight: int = 1  # about how many scalars it holds
+    has_offset: bool = False  # it holds a pointer to a data member
 
 
 class Program:
@@ -43,7 +43,8 @@ class Program:
         own = [kind for kind in self.types if wanted(kind)]
         if own and self.chance(0.6):
             return self.random.choice(own)
-        return self.random.choice([kind for kind in map(Type, SCALARS) if wanted(kind)])
+        scalars = [Type(name, has_offset="::*" in name) for name in SCALARS]
+        return self.random.choice([kind for kind in scalars if wanted(kind)])
 
     def define(self, kind: Type, head: str, members: list[str], fills: list[str], notes: list[str]) -> None:
         self.lines += [f"{head} {{ {' '.join(members)} }};",
@@ -52,7 +53,7 @@ class Program:
         self.types.append(kind)
 
     def add_struct(self, name: str) -> None:
-        kind = Type(name, is_class=True, can_be_base=True)
+        kind = Type(name, can_be_base=True)
         members, fills, notes = [], [], []
         is_packed = self.chance(0.12)
         head = "struct " + ("alignas(32) " if self.chance(0.08) else "")
@@ -61,7 +62,7 @@ class Program:
         if bases and not is_packed and self.chance(0.25):
             base = self.random.choice(bases)
             head += f" : {base.name}"
-            kind.is_trivial, kind.weight = base.is_trivial, base.weight
+            kind.is_trivial, kind.weight, kind.has_offset = base.is_trivial, base.weight, base.has_offset
             fills.append(f"fill(({base.name} &)v, t);")
             notes.append(f"note((const {base.name} &)v, t);")
         for index in range(self.random.randint(0, 4)):
@@ -81,6 +82,7 @@ class Program:
             fills.append(each.format("fill"))
             notes.append(each.format("note"))
             kind.is_trivial &= member.is_trivial
+            kind.has_offset |= member.has_offset
             kind.weight += member.weight * max(count, 1)
         if not is_packed and self.chance(0.08):
             members.append("FN virtual int kind() const { return 7; }")
@@ -90,12 +92,14 @@ class Program:
 
     def add_union(self, name: str) -> None:
         """The member in use covers every byte, and so also the padding of the others."""
-        others = [self.pick(lambda other: other.is_trivial and other.weight < 12).name for _ in range(2)]
-        others.append(self.random.choice(["Gap", "Tail", "char"]))
+        picked = [self.pick(lambda other: other.is_trivial and other.weight < 12) for _ in range(2)]
+        others = [other.name for other in picked] + [self.random.choice(["Gap", "Tail", "char"])]
+        # ferry refuses to read some such unions with va_arg, so they count as not trivial.
+        has_offset = any(other.has_offset for other in picked)
         members = [f"Same<{other}> m{index};" for index, other in enumerate(others)]
         size = ", ".join(f"sizeof(Same<{other}>)" for other in others)
         members.insert(self.random.randint(0, 3), f"unsigned char bytes[largest({size})];")
-        self.define(Type(name, is_class=True, weight=8), f"union {name}", members,
+        self.define(Type(name, not has_offset, weight=8, has_offset=has_offset), f"union {name}", members,
                     ["for (auto &e : v.bytes) fill(e, t);"], ["for (auto e : v.bytes) note(e, t);"])
 
     def add_tracked(self, name: str) -> None:
@@ -111,7 +115,7 @@ class Program:
         if style in ("destroy", "all"):
             members.append(f"FN ~{name}() {{ if (trace) trace->add(self ? 17 : 19); }}")
         notes = ["note(v.value, t);"] + ["t.add(v.self == &v);"] * (style != "destroy")
-        self.define(Type(name, False, True, True, payload.weight + 2), f"struct {name}", members,
+        self.define(Type(name, False, True, payload.weight + 2), f"struct {name}", members,
                     ["fill(v.value, t); v.trace = &t;"], notes)
 
     def add_call(self, name: str) -> None:

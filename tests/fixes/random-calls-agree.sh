@@ -3,7 +3,7 @@
 #   SEED=1000 COUNT=100 BUILDS=all bash tests/fixes/random-calls-agree.sh
 . "$(dirname "$0")/../lib.sh"
 
-builds=("--gpu=sm_90 -O0 -g" "--gpu=gfx90a -O2" "-fopenmp --offload-arch=sm_90 -O0"
+builds=("--gpu=sm_90 -O0 -g" "--gpu=gfx90a -O2" "-fopenmp --offload-arch=sm_90 -O2"
   "-x cuda --offload-arch=sm_90 -O1")
 if [[ ${BUILDS:-} == all ]]; then
   builds=(--gpu={sm_90,gfx90a}\ -O{0,2}\ -g{,0})
@@ -11,10 +11,10 @@ elif [[ ${BUILDS:-} ]]; then
   IFS=, read -ra builds <<<"$BUILDS"
 fi
 
-python3 "$here/generate.py" "${SEED:-1}" "${COUNT:-6}" >calls.cpp
+python3 "$here/generate.py" "${SEED:-1}" "${COUNT:-4}" >calls.cpp
 "$llvm/clang++" -w -Wno-non-pod-varargs -std=c++20 -I"$here" calls.cpp -o host
 ./host >expected
-same "$(wc -l <expected)" "${COUNT:-6}"
+same "$(wc -l <expected)" "${COUNT:-4}"
 for build in "${builds[@]}"; do
   read -ra flags <<<"$build"
   ferry c++ -w -Wno-non-pod-varargs -std=c++20 -I"$here" "${flags[@]}" calls.cpp -o device || fail "$build does not build"

@@ -23,12 +23,44 @@ public:
   // Nothing has asked for the layout yet.
   void CompletedTagDefinition(const TagDecl *tag) override {
     auto *record = dyn_cast<RecordDecl>(const_cast<TagDecl *>(tag));
-    if (record && record->isUnion() && !record->isDependentContext() &&
-        !compiler.getDiagnostics().hasErrorOccurred() && may_lose_bytes(record))
+    if (!record || !record->isUnion() || record->isDependentContext() ||
+        compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    refuse_variadic_read(record);
+    if (!may_lose_bytes(record))
+      return;
+    // Clang keeps to a first member whose null value is not all zeros. So that union, and any class
+    // around it, is passed by address instead.
+    if (has_member_offset(record->field_begin()->getType()))
+      record->setArgPassingRestrictions(RecordArgPassingKind::CanNeverPassInRegs);
+    else
       add_member(record);
   }
 
 private:
+  // Whether an object holds a pointer to a data member.
+  bool has_member_offset(QualType type) const {
+    type = context().getBaseElementType(type);
+    const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+    if (!record || !record->hasDefinition())
+      return type->isMemberDataPointerType();
+    auto has_one = [&](const auto &part) { return has_member_offset(part.getType()); };
+    return llvm::any_of(record->bases(), has_one) ||
+           llvm::any_of(llvm::make_pointee_range(record->fields()), has_one);
+  }
+
+  // va_arg.h reads into a union with a member of this name.
+  void refuse_variadic_read(const RecordDecl *record) const {
+    for (const FieldDecl *field : record->fields()) {
+      const RecordDecl *read = field->getType()->getAsRecordDecl();
+      if (read && field->getName() == "__ferry_value" &&
+          read->getArgPassingRestrictions() == RecordArgPassingKind::CanNeverPassInRegs)
+        refuse(field->getLocation(),
+               "a union whose first member holds a pointer to a data member "
+               "cannot pass through '...' on a GPU; put another member first");
+    }
+  }
+
   // The bits of an object that its scalars cover. Too few is the safe answer.
   uint64_t covered_bits(QualType type) const {
     if (const ConstantArrayType *array = context().getAsConstantArrayType(type))

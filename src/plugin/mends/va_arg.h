@@ -21,13 +21,13 @@ public:
     std::string sides = compiler.getLangOpts().CUDA ? "__attribute__((host, device)) " : "";
     predefine(linkage + sides + R"(__attribute__((nothrow))
       void __ferry_va_record(void *, void *, unsigned long, ...);
-      #define __builtin_va_arg(list, ...) __extension__({                                        \
-        union {                                                                                  \
-          char __bytes[sizeof(__VA_ARGS__)];                                                     \
-          __typeof__(__VA_ARGS__) __value;                                                       \
-        } __record = {{0}};                                                                      \
-        __ferry_va_record((void *)&(list), &__record, sizeof(__VA_ARGS__), __record.__value);    \
-        __record.__value;                                                                        \
+      #define __builtin_va_arg(list, ...) __extension__({                                          \
+        union {                                                                                    \
+          char __bytes[sizeof(__VA_ARGS__)];                                                       \
+          __typeof__(__VA_ARGS__) __ferry_value;                                                   \
+        } __record = {{0}};                                                                        \
+        __ferry_va_record((void *)&(list), &__record, sizeof(__VA_ARGS__), __record.__ferry_value);\
+        __record.__ferry_value;                                                                    \
       })
     )");
   }
