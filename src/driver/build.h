@@ -59,6 +59,12 @@ ferry_status ferry_build_parse(struct ferry_build *build, int argc, char **argv)
 const char *ferry_source_language(const char *path, bool cxx);
 bool ferry_source_is_header(const struct ferry_source *source);
 
+/* driver.c */
+/* Prints a failure, unless a tool already has. Returns an exit status. */
+int ferry_build_report(ferry_status status);
+/* Also removes the scratch folder. */
+void ferry_build_free(struct ferry_build *build);
+
 /* archs.c */
 /* Adds a comma-separated list of architectures; "native" means the GPUs present. */
 ferry_status ferry_build_add_archs(struct ferry_build *build, const char *names);

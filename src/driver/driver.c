@@ -148,8 +148,7 @@ static ferry_status answer_query(struct ferry_build *build) {
   return ferry_build_run(build, &command);
 }
 
-/* Prints a failure, unless a tool already has. */
-static int report(ferry_status status) {
+int ferry_build_report(ferry_status status) {
   if (status && (!*ferry_status_message(status) || ferry_interrupted())) {
     ferry_status_free(status);
     return 1;
@@ -159,15 +158,27 @@ static int report(ferry_status status) {
 
 static int run_build(struct ferry_build *build) {
   if (!build->sources.count && !build->link_input_count)
-    return report(answer_query(build));
-  if (report(ferry_toolkit_replace_vendors(build)))
+    return ferry_build_report(answer_query(build));
+  if (ferry_build_report(ferry_toolkit_replace_vendors(build)))
     return 1;
   int failed = 0;
   for (size_t i = 0; i < build->sources.count; i++)
-    failed |= report(compile(build, build->sources.items[i]));
+    failed |= ferry_build_report(compile(build, build->sources.items[i]));
   if (failed || !build->links)
     return failed;
-  return report(link_objects(build));
+  return ferry_build_report(link_objects(build));
+}
+
+void ferry_build_free(struct ferry_build *build) {
+  if (build->scratch)
+    ferry_directory_remove(build->scratch);
+  free(build->scratch);
+  free(build->archs.items);
+  free(build->sources.items);
+  struct ferry_strings *lists[] = {&build->compile_flags, &build->dependency_flags,
+                                   &build->link_words, &build->arguments};
+  for (size_t i = 0; i < FERRY_COUNT(lists); i++)
+    ferry_strings_free(lists[i]);
 }
 
 int ferry_driver_main(bool cxx, int argc, char **argv) {
@@ -176,16 +187,8 @@ int ferry_driver_main(bool cxx, int argc, char **argv) {
   ferry_status status = ferry_build_parse(&build, argc, argv);
   if (!status)
     status = check_request(&build);
-  int exit_status = status ? report(status) : run_build(&build);
-  if (build.scratch)
-    ferry_directory_remove(build.scratch);
-  free(build.scratch);
-  free(build.archs.items);
-  free(build.sources.items);
-  struct ferry_strings *lists[] = {&build.compile_flags, &build.dependency_flags, &build.link_words,
-                                   &build.arguments};
-  for (size_t i = 0; i < FERRY_COUNT(lists); i++)
-    ferry_strings_free(lists[i]);
+  int exit_status = status ? ferry_build_report(status) : run_build(&build);
+  ferry_build_free(&build);
   ferry_interrupts_resume();
   return exit_status;
 }
