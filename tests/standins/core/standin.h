@@ -2,7 +2,7 @@
  *
  * A stand-in is a test fixture. It checks each call against the vendor's documented rules, and ends
  * the process with status 99 at the first breach. It checks the native image that it is given, but
- * runs that image's bitcode twin on a private virtual GPU, on threads of its own.
+ * runs its twin, which is the PTX of a cubin or the bitcode of an hsaco, on a private virtual GPU.
  *
  *   STANDIN_FAULT=KIND:FUNCTION:N  at the Nth call of FUNCTION: `error` fails that call, `memory`
  *                                  fails every allocation from then on, `lost` loses the device
@@ -121,7 +121,7 @@ struct standin_block *standin_program_global(struct standin_program *program, co
 /* Runs a kernel to its end, without the lock, and gives the code of its fault. */
 enum ferry_code standin_run(struct standin_kernel *kernel, const struct ferry_launch *launch);
 
-/* Fills in the program's bitcode, and which of its kernels recurse. */
+/* Fills in the program's twin, and which of its kernels recurse. */
 void standin_find_twin(struct standin_program *program);
 
 extern const struct ferry_backend ferry_virtual_backend;

@@ -1,4 +1,4 @@
-/* Finds the bitcode from which a native image was made: it is in the bundle that holds the same
+/* Finds the PTX of a cubin, or the bitcode of an hsaco: it is in the bundle that holds the same
  * bytes. Bundles are looked for in $STANDIN_BUNDLES, in the files on the command line, and in the
  * program and its libraries. */
 #include "standins/core/standin.h"
@@ -74,7 +74,7 @@ static void search_bundle(struct ferry_bytes bundle, struct standin_program *pro
       continue;
     if (image->kind == FERRY_IMAGE_PTX)
       learn_from_ptx(image, program);
-    if (image->kind == FERRY_IMAGE_BITCODE)
+    if (image->kind == (image->arch.vendor == FERRY_NVIDIA ? FERRY_IMAGE_PTX : FERRY_IMAGE_BITCODE))
       take_twin(image, program);
   }
   free(images.items);
