@@ -7,6 +7,7 @@
 #include "compiler/fibers/passes.h"
 #include "compiler/ir/blocks.h"
 #include "compiler/ir/graph.h"
+#include "compiler/simt/lowering.h"
 #include "compiler/simt/narrow_floats.h"
 
 #include <stddef.h>
