@@ -68,6 +68,12 @@ static ferry_status destroy(struct ferry_program *program) {
   return status;
 }
 
+static ferry_status set_up(struct ferry_program *program, struct ferry_bytes bytes) {
+  FERRY_TRY(load_best(program, bytes));
+  FERRY_TRY(rt_program_add_heap(program));
+  return rt_program_add_environment(program);
+}
+
 static ferry_status create(struct ferry_device *device, struct ferry_bytes bytes, const char *name,
                            bool shared, struct ferry_program **out_program) {
   FERRY_TRY(rt_device_acquire(device));
@@ -81,14 +87,11 @@ static ferry_status create(struct ferry_device *device, struct ferry_bytes bytes
     ferry_buffer_append(&program->copy, bytes.data, bytes.size);
     bytes = ferry_buffer_bytes(&program->copy);
   }
-  ferry_status status = load_best(program, bytes);
-  if (!status)
-    status = rt_program_add_heap(program);
-  if (!status)
-    status = rt_program_add_environment(program);
+  ferry_status status = ferry_status_note(set_up(program, bytes), "loading %s", program->name);
   if (status) {
-    status = ferry_status_note(status, "loading %s", program->name);
-    return ferry_status_first(status, destroy(program));
+    /* The first failure is the cause of any other. */
+    ferry_status_free(destroy(program));
+    return status;
   }
   *out_program = program;
   return NULL;

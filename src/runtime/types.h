@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/arch.h"
+#include "support/alloc.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -173,7 +174,7 @@ struct ferry_work {
 
 /* Calls the work's function with the addresses as they are. */
 static inline ferry_status ferry_work_run(const struct ferry_work *work, void *stream) {
-  void *addresses[work->access_count + 1];
+  FERRY_AUTO_FREE void **addresses = (void **)ferry_alloc(work->access_count, sizeof *addresses);
   for (size_t i = 0; i < work->access_count; i++)
     addresses[i] = (void *)work->accesses[i].address;
   return work->function(stream, work->arguments, addresses);

@@ -4,7 +4,7 @@
 for flags in '-O0 --offload-arch=gfx90a' '-O2 --offload-arch=sm_80'; do
   read -ra flags <<<"$flags"
   ferry c++ "${flags[@]}" "$here/host-pointers.cu" -o program
-  for mistake in plain struct lambda; do
+  for mistake in plain range struct lambda; do
     exits 1 ./program $mistake
     has err 'bad access to host memory at 0x.* in kernel .*FERRY_HOST_MEMORY=1'
     FERRY_HOST_MEMORY=1 exits 0 ./program $mistake

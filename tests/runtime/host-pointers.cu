@@ -10,6 +10,10 @@ struct view {
 
 static __global__ void plain(int *to) { to[threadIdx.x] = 1; }
 static __global__ void in_struct(view to) { atomicAdd(to.data, to.counts[threadIdx.x % 3]); }
+static __global__ void range(int *begin, int *end) {
+  for (int *at = begin + threadIdx.x; at < end; at += blockDim.x)
+    *at = 1;
+}
 template <class Body> static __global__ void each(Body body) { body(threadIdx.x); }
 
 static __global__ void only_if(bool follow, int *to) {
@@ -34,6 +38,7 @@ static void right_programs() {
   cudaMallocManaged(&managed, 2 * sizeof *managed);
   cudaMalloc(&device, 128);
   only_if<<<1, 32>>>(false, host);
+  range<<<1, 32>>>(host, host);
   remember<<<1, 1>>>(managed, host, false, (size_t)host);
   assert(cudaDeviceSynchronize() == cudaSuccess && managed[0] == host && managed[1] == host);
   far_from<<<1, 1>>>(device - (1l << 30), 1l << 30);
@@ -48,9 +53,12 @@ static void right_programs() {
 
 int main(int, char **argv) {
   auto is = [&](const char *name) { return strcmp(argv[1], name) == 0; };
+  static int *on_heap = (int *)malloc(128);
   int on_stack[32] = {}, *pointer = on_stack;
   if (is("plain"))
-    plain<<<1, 32>>>((int *)malloc(128));
+    plain<<<1, 32>>>(on_heap);
+  if (is("range"))
+    range<<<1, 32>>>(host, host + 32);
   if (is("struct"))
     in_struct<<<1, 32>>>(view{{1, 2, 3}, host});
   if (is("lambda"))

@@ -95,10 +95,16 @@ cudaError_t cuda_refusal(void);
 #define cuda_fail(error, ...) (cuda_explain(error, __VA_ARGS__), error)
 void cuda_explain(cudaError_t error, const char *format, ...) FERRY_PRINTF(2, 3);
 
-/* Gives cudaErrorNotSupported, and prints that ferry does not support `feature`. */
-cudaError_t cuda_unsupported(const char *feature);
 /* Gives `error`, prints the status unless it has just been printed, and frees it. */
 cudaError_t cuda_report(cudaError_t error, ferry_status status);
+
+/* Gives cudaErrorNotSupported, and prints that ferry does not support `feature`. */
+static inline cudaError_t cuda_unsupported(const char *feature) {
+  cuda_report(cudaErrorNotSupported,
+              ferry_fail(FERRY_UNSUPPORTED, "ferry does not support %s", feature));
+  return cudaErrorNotSupported;
+}
+
 /* Turns a status into an error code, and frees it. What a code cannot convey, such as where a
  * kernel faulted, goes to stderr once. */
 cudaError_t cuda_error_of_failure(ferry_status status);

@@ -59,31 +59,27 @@ static ferry_status run_kernel(struct ferry_queue *queue, struct ferry_kernel *k
   return status;
 }
 
-/* Takes the next part off `rest`. */
-static ferry_status next_part(struct ferry_bytes *rest, struct ferry_bytes *out_part) {
-  unsigned size = 0;
-  if (rest->size >= sizeof size)
-    memcpy(&size, rest->data, sizeof size);
-  if (!size || size > rest->size - sizeof size)
-    return ferry_fail(FERRY_MALFORMED, "a kernel's request is cut short");
-  *out_part = (struct ferry_bytes){rest->data + sizeof size, size};
-  *rest = (struct ferry_bytes){out_part->data + size, rest->size - sizeof size - size};
-  return NULL;
+/* Takes the next part off `rest`. Past the end, parts are empty. */
+static struct ferry_bytes next_part(struct ferry_bytes *rest) {
+  unsigned size;
+  if (rest->size < sizeof size)
+    return (struct ferry_bytes){rest->data, 0};
+  memcpy(&size, rest->data, sizeof size);
+  struct ferry_bytes part = {rest->data + sizeof size, FERRY_MIN(size, rest->size - sizeof size)};
+  *rest = (struct ferry_bytes){part.data + part.size, rest->size - sizeof size - part.size};
+  return part;
 }
 
-static ferry_status read_part(struct ferry_bytes *rest, void *out, size_t size) {
-  struct ferry_bytes part;
-  FERRY_TRY(next_part(rest, &part));
+static void read_part(struct ferry_bytes *rest, void *out, size_t size) {
+  struct ferry_bytes part = next_part(rest);
   memcpy(out, part.data, FERRY_MIN(size, part.size));
-  return NULL;
 }
 
 static ferry_status launch_child(const struct family *family, const struct __ferry_child *request,
                                  struct ferry_bytes parts, struct ferry_queue *queue,
                                  request_list *pending) {
-  struct ferry_bytes name;
+  struct ferry_bytes name = next_part(&parts);
   struct ferry_kernel *kernel;
-  FERRY_TRY(next_part(&parts, &name));
   FERRY_TRY(ferry_program_kernel(family->program, (const char *)name.data, &kernel));
   const struct ferry_kernel_info *info = ferry_kernel_info(kernel);
   struct ferry_launch launch = {.grid = {request->grid.x, request->grid.y, request->grid.z},
@@ -93,7 +89,7 @@ static ferry_status launch_child(const struct family *family, const struct __fer
   FERRY_TRY(cuda_kernel_measure_arguments(info, &launch.arguments_size));
   FERRY_AUTO_FREE char *packed = ferry_alloc(launch.arguments_size + 1, 1);
   for (uint32_t i = 0; i < info->parameter_count; i++)
-    FERRY_TRY(read_part(&parts, packed + info->parameters[i].offset, info->parameters[i].size));
+    read_part(&parts, packed + info->parameters[i].offset, info->parameters[i].size);
   launch.arguments = packed;
   return run_kernel(queue, kernel, &launch, pending);
 }
@@ -102,9 +98,9 @@ static ferry_status copy_or_set(const struct family *family, unsigned action,
                                 struct ferry_bytes parts, struct ferry_queue *queue) {
   void *to = NULL, *from_or_byte = NULL;
   size_t size = 0;
-  FERRY_TRY(read_part(&parts, &to, sizeof to));
-  FERRY_TRY(read_part(&parts, &from_or_byte, sizeof from_or_byte));
-  FERRY_TRY(read_part(&parts, &size, sizeof size));
+  read_part(&parts, &to, sizeof to);
+  read_part(&parts, &from_or_byte, sizeof from_or_byte);
+  read_part(&parts, &size, sizeof size);
   if (action == __FERRY_CHILD_COPY)
     return ferry_queue_copy(queue, to, from_or_byte, size, &family->origin);
   struct ferry_fill fill = {.to = to,

@@ -82,11 +82,6 @@ cudaError_t cuda_report(cudaError_t error, ferry_status status) {
   return error;
 }
 
-cudaError_t cuda_unsupported(const char *feature) {
-  return cuda_report(cudaErrorNotSupported,
-                     ferry_fail(FERRY_UNSUPPORTED, "ferry does not support %s", feature));
-}
-
 cudaError_t cuda_error_of_failure(ferry_status status) {
   enum ferry_code code = ferry_status_code(status);
   struct translation translation = {cudaErrorUnknown, true};

@@ -45,7 +45,9 @@ static bool is_mapped(const void *address) {
 static bool is_plain_host_memory(const struct ferry_virtual_device *device, const char *address) {
   if (!address || !ferry_zone_excludes(address) || !device->host.has_memory_near)
     return false;
-  return !device->host.has_memory_near(address, SLACK_BYTES) && is_mapped(address);
+  /* The end of a range must go with its start, even where the mapping ends there too. */
+  return !device->host.has_memory_near(address, SLACK_BYTES) &&
+         (is_mapped(address) || is_mapped(address - 1));
 }
 
 void ferry_host_pointers_spoil(const struct ferry_virtual_device *device,

@@ -25,7 +25,7 @@ struct trace {
   LLVMTargetDataRef layout;
   FERRY_LIST(struct trail) pending;
   struct ferry_table visited;
-  ferry_value_list compared; /* with the word; harmless if they come from it too */
+  ferry_value_list compared; /* with the word */
   bool is_followed, is_seen;
   bool is_integer; /* the kernel loads it as one, so it may be an offset to add to an address */
 };
@@ -231,8 +231,8 @@ static void follow_use(struct trace *trace, struct trail trail, LLVMValueRef use
   }
 }
 
-static bool is_pure_address(const struct ferry_lowering *lowering, LLVMValueRef entry,
-                            int64_t offset, size_t *steps_left) {
+static struct trace trace_word(const struct ferry_lowering *lowering, LLVMValueRef entry,
+                               int64_t offset, size_t *steps_left) {
   struct trace trace = {.layout = lowering->gpu_layout};
   go_on(&trace, (struct trail){.depth = 1, .offsets = {offset}}, LLVMGetParam(entry, 0));
   size_t steps = 0, limit = FERRY_MIN(*steps_left, WORD_STEPS);
@@ -249,14 +249,36 @@ static bool is_pure_address(const struct ferry_lowering *lowering, LLVMValueRef 
     }
   }
   *steps_left -= FERRY_MIN(steps, *steps_left);
-  for (size_t i = 0; i < trace.compared.count; i++) {
-    struct trail other = {.value = trace.compared.items[i]};
-    trace.is_seen |= !ferry_table_get(&trace.visited, &other, sizeof other);
-  }
   free(trace.pending.items);
-  free(trace.compared.items);
-  ferry_table_free(&trace.visited);
-  return trace.is_followed && !trace.is_seen;
+  return trace;
+}
+
+static bool comes_from(const struct trace *trace, LLVMValueRef value) {
+  struct trail trail = {.value = value};
+  return !trace->is_seen && ferry_table_get(&trace->visited, &trail, sizeof trail);
+}
+
+/* A comparison sees nothing if both sides are spoiled alike, as the two ends of a range are. */
+static bool is_compared_blindly(const struct trace *trace, LLVMValueRef other,
+                                const struct trace *traces, size_t count) {
+  if (comes_from(trace, other))
+    return true;
+  for (size_t i = 0; i < count && !trace->is_integer; i++)
+    if (!traces[i].is_integer && comes_from(&traces[i], other))
+      return true;
+  return false;
+}
+
+/* A word that turns out to be seen can make another so. */
+static void settle_comparisons(struct trace *traces, size_t count) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (struct trace *trace = traces; trace < traces + count; trace++)
+      for (size_t i = 0; i < trace->compared.count && !trace->is_seen; i++) {
+        trace->is_seen = !is_compared_blindly(trace, trace->compared.items[i], traces, count);
+        changed |= trace->is_seen;
+      }
+  }
 }
 
 ferry_status ferry_lower_find_pure_addresses(struct ferry_lowering *lowering) {
@@ -265,10 +287,18 @@ ferry_status ferry_lower_find_pure_addresses(struct ferry_lowering *lowering) {
     struct ferry_kernel_plan *kernel = &lowering->kernels.items[i];
     size_t words = kernel->arguments_size / WORD_BYTES, steps_left = KERNEL_STEPS;
     FERRY_AUTO_FREE char *marks = ferry_alloc(words + 1, 1);
-    for (size_t word = 0; word < words && steps_left; word++) {
-      bool is_pure =
-          is_pure_address(lowering, kernel->function, (int64_t)word * WORD_BYTES, &steps_left);
-      marks[word] = is_pure ? FERRY_PURE_ADDRESS : '-';
+    FERRY_AUTO_FREE struct trace *traces = ferry_alloc(words, sizeof *traces);
+    size_t count = 0;
+    for (; count < words && steps_left; count++)
+      traces[count] =
+          trace_word(lowering, kernel->function, (int64_t)count * WORD_BYTES, &steps_left);
+    settle_comparisons(traces, count);
+    for (size_t word = 0; word < count; word++) {
+      struct trace *trace = &traces[word];
+      bool is_used = trace->is_followed || trace->compared.count;
+      marks[word] = is_used && !trace->is_seen ? FERRY_PURE_ADDRESS : '-';
+      free(trace->compared.items);
+      ferry_table_free(&trace->visited);
     }
     /* The attribute shows the result in the IR, and keeps the text alive. */
     ferry_attribute_set_text(kernel->function, attribute, marks);

@@ -2,7 +2,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; The words are: followed; followed after a test of its alignment; followed but also stored;
-; only compared; an index; followed in a callee; and, in the struct, a count and a pointer.
+; compared with a loaded pointer; an index; followed in a callee; and, in the struct, a count and a pointer.
 ; CHECK: "ferry-pure-addresses"="aa---a-a"
 define ptx_kernel void @kernel(ptr %out, ptr %aligned, ptr %stored, ptr %key, i64 %index,
                                ptr %passed, ptr byval({i64, ptr}) align 8 %view) {
