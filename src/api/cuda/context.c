@@ -59,28 +59,27 @@ struct cuda_context *cuda_context_of(const struct ferry_device *device) {
   return NULL;
 }
 
-struct ferry_table cuda_context_take(struct cuda_context *context, struct ferry_table *table) {
-  pthread_mutex_lock(&context->lock);
-  struct ferry_table contents = *table;
-  *table = (struct ferry_table){0};
-  pthread_mutex_unlock(&context->lock);
-  return contents;
-}
+/* It is not the context's lock, because a queue's command may disown an object while the holder of
+ * that lock waits for room in the queue. */
+static pthread_mutex_t owning = PTHREAD_MUTEX_INITIALIZER;
 
 void cuda_context_own(struct cuda_context *context, void *object, void (*destroy)(void *)) {
-  pthread_mutex_lock(&context->lock);
+  pthread_mutex_lock(&owning);
   ferry_table_put(&context->owned, &object, sizeof object, (void *)destroy);
-  pthread_mutex_unlock(&context->lock);
+  pthread_mutex_unlock(&owning);
 }
 
 void cuda_context_disown(struct cuda_context *context, void *object) {
-  pthread_mutex_lock(&context->lock);
+  pthread_mutex_lock(&owning);
   ferry_table_remove(&context->owned, &object, sizeof object);
-  pthread_mutex_unlock(&context->lock);
+  pthread_mutex_unlock(&owning);
 }
 
 void cuda_context_destroy_owned(struct cuda_context *context) {
-  struct ferry_table owned = cuda_context_take(context, &context->owned);
+  pthread_mutex_lock(&owning);
+  struct ferry_table owned = context->owned;
+  context->owned = (struct ferry_table){0};
+  pthread_mutex_unlock(&owning);
   for (size_t i = 0; i < owned.capacity; i++) {
     if (!owned.slots[i].key)
       continue;

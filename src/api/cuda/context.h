@@ -22,6 +22,7 @@ struct cuda_context {
   const struct ferry_device_info *info;
   int ordinal;
   _Atomic cudaError_t fault;                    /* once a call has reported it */
+  struct ferry_table owned;                     /* see cuda_context_own */
   struct cuda_usage graph_reserved, graph_used; /* under the lock of graph_memory.c */
 
   pthread_mutex_t lock;    /* guards the rest; never held while waiting for the device */
@@ -32,7 +33,6 @@ struct cuda_context {
   FERRY_LIST(cudaStream_t) retired;  /* destroyed by the program while they had work */
   struct ferry_table thread_streams; /* from a struct cuda_thread to its cudaStreamPerThread */
   struct ferry_table memory;         /* from an address to its struct cuda_allocation */
-  struct ferry_table owned;          /* see cuda_context_own */
   struct cuda_settings {
     unsigned flags;
     size_t limits[cudaLimitPersistingL2CacheSize + 1]; /* 0 until set */
@@ -50,9 +50,6 @@ cudaError_t cuda_context_current(struct cuda_context **out_context);
 cudaError_t cuda_context_start(struct cuda_context *context);
 /* Null for a device that another front door opened and that the program has not selected. */
 struct cuda_context *cuda_context_of(const struct ferry_device *device);
-
-/* Empties one of the context's tables, and gives what it held. */
-struct ferry_table cuda_context_take(struct cuda_context *context, struct ferry_table *table);
 
 /* Has a reset of the device call `destroy` on `object`, unless it is disowned first. */
 void cuda_context_own(struct cuda_context *context, void *object, void (*destroy)(void *));

@@ -53,7 +53,10 @@ static void forget(void *address) {
 }
 
 void cuda_memory_free_all(struct cuda_context *context) {
-  struct ferry_table memory = cuda_context_take(context, &context->memory);
+  pthread_mutex_lock(&context->lock);
+  struct ferry_table memory = context->memory;
+  context->memory = (struct ferry_table){0};
+  pthread_mutex_unlock(&context->lock);
   for (size_t i = 0; i < memory.capacity; i++) {
     struct cuda_allocation *record = memory.slots[i].key ? memory.slots[i].value : NULL;
     struct ferry_allocation found;
