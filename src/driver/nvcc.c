@@ -58,7 +58,8 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
   /* What gcc and nvcc accept with a warning. */
   FERRY_STRINGS_ADD(&arguments, "-Wno-unknown-warning-option", "-Wno-error=c++11-narrowing",
                     "-Wno-error=register", "-Wno-error=reserved-user-defined-literal",
-                    "-Wno-error=implicit-function-declaration", "-fno-strict-return");
+                    "-Wno-error=implicit-function-declaration", "-Wno-invalid-constexpr",
+                    "-fno-strict-return");
   ferry_strings_extend(&arguments, &nvcc->common);
   ferry_strings_extend(&arguments, &nvcc->compile);
   if (strcmp(language, "c") != 0)
