@@ -10,8 +10,9 @@ MAIN = """
 int main(int argc, char **) {
   float *data;
   cudaMallocManaged(&data, 1 << 20);
+  cudaMemset(data, 0, 1 << 20);
   %s
-  return cudaDeviceSynchronize();
+  return cudaDeviceSynchronize() || cudaFree(data);
 }
 """
 # The ways in which a kernel can grow. Each gives the statement with a given number.

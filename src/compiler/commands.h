@@ -1,5 +1,5 @@
-/* The jobs of ferry-compiler. Each takes the arguments after its name, and returns an exit status.
- * Only ferry itself runs them, so their command lines may change between releases. */
+/* The commands of ferry-compiler that are no requests (request/request.h). Each takes the arguments
+ * after its name, and returns an exit status. They may change between releases. */
 #pragma once
 
 int ferry_compiler_cuda(int argc, char **argv);

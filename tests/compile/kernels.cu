@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#ifndef FACTOR
+#define FACTOR 1
+#endif
+
 __device__ int calls;
 
 template <int N> __global__ void numbered(int *out) {

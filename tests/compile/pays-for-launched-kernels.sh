@@ -18,7 +18,7 @@ compiles() {
 build() { ferry nvcc -O2 -arch=sm_90a -lineinfo "$@" kernels.cu -o program 2>warnings; }
 
 cp "$here/kernels.cu" .
-build -DFACTOR=1
+build
 line=$(grep -n 'void faulty' kernels.cu | cut -d: -f1)
 has warnings "warning: .*kernels.cu:$((line - 1)): unsupported.* uses .*wgmma.*only on hardware"
 

@@ -138,7 +138,7 @@ static ferry_status open_lowering(const struct request *request, LLVMModuleRef m
 
 static ferry_status run_lowering_passes(const struct request *request) {
   static struct ferry_lowering lowering;
-  LLVMModuleRef module;
+  LLVMModuleRef module = NULL;
   struct ferry_arch arch;
   ferry_lower_configure_llvm();
   FERRY_TRY(read_module(request, &module, &arch));

@@ -119,7 +119,7 @@ static bool has_succeeded(pid_t child) {
 static bool compile_shares(struct ferry_lowering *lowering, const struct ferry_strings *objects) {
   /* A user's program may ignore this signal, and then no child would leave a status. */
   signal(SIGCHLD, SIG_DFL);
-  pid_t children[SHARE_LIMIT];
+  pid_t children[SHARE_LIMIT] = {0};
   size_t cores = ferry_usable_cores(), ended = 0;
   bool succeeded = true;
   for (size_t share = 0; share < objects->count; share++) {

@@ -1,4 +1,4 @@
-/* The tables of passes. Each is defined in the folder of its passes. */
+/* The tables of passes. Each is defined in the folder of its passes. Only jobs/ names them all. */
 #pragma once
 
 #include "compiler/ir/pass.h"
@@ -12,7 +12,7 @@ extern const struct ferry_pass ferry_link_passes[], ferry_link_checks[], ferry_e
 extern const struct ferry_pass ferry_translation_passes[], ferry_neutral_passes[],
     ferry_fiber_tier_passes[], ferry_lane_tier_passes[], ferry_binary_passes[];
 
-/* compiler/fixes */
+/* The first is in compiler/fixes, and the others in compiler/lto/language_passes.c. */
 extern const struct ferry_pass ferry_fixes_file_passes[];     /* one file, as clang left it */
 extern const struct ferry_pass ferry_fixes_merged_passes[];   /* before the libraries join */
 extern const struct ferry_pass ferry_fixes_symbol_passes[];   /* whenever libraries have joined */
