@@ -55,7 +55,9 @@ INLINED void __kmpc_parallel_60(location at, int32_t thread, int32_t condition, 
                                 int32_t binding, region_body *body, void *wrapper, void **captures,
                                 size_t capture_count, int32_t strict) {
   struct context outer = *own_context();
-  uint32_t size = outer.level ? 1 : region_size(outer, condition, requested);
+  /* Flang gives workers no way in, and keeps the captures on this thread's stack. */
+  bool is_alone = outer.level || (!wrapper && !is_spmd());
+  uint32_t size = is_alone ? 1 : region_size(outer, condition, requested);
   if (strict && condition && requested > 0 && size != (uint32_t)requested)
     __ferry_omp_stop(
         "ferry: error: a region cannot have the threads that num_threads(strict:) asks "

@@ -7,7 +7,7 @@
 
 enum { MAX_NESTING = 32, MAX_WORDS = 1 << 22 };
 
-static void split_words(const char *text, struct ferry_strings *out) {
+void ferry_arguments_split(const char *text, struct ferry_strings *out) {
   struct ferry_buffer word = {0};
   for (text = ferry_after_prefix(text, "\xef\xbb\xbf") ?: text; *text;) {
     if (isspace((unsigned char)*text)) {
@@ -48,7 +48,7 @@ static ferry_status expand(const char *word, unsigned depth, struct ferry_string
     status = ferry_fail(FERRY_MALFORMED,
                         "%s: the response file holds a NUL byte; save it as UTF-8 text", word + 1);
   if (!status)
-    split_words(ferry_buffer_text(&contents), &words);
+    ferry_arguments_split(ferry_buffer_text(&contents), &words);
   for (size_t i = 0; i < words.count && !status; i++)
     status = expand(words.items[i], depth + 1, out);
   ferry_strings_free(&words);

@@ -14,8 +14,8 @@ struct ferry_command {
 };
 
 extern const struct ferry_command ferry_cc_command, ferry_cxx_command, ferry_nvcc_command,
-    ferry_hipcc_command, ferry_run_command, ferry_debug_command, ferry_link_command,
-    ferry_inspect_command, ferry_devices_command, ferry_cache_command;
+    ferry_hipcc_command, ferry_fortran_command, ferry_run_command, ferry_debug_command,
+    ferry_link_command, ferry_inspect_command, ferry_devices_command, ferry_cache_command;
 
 /* The error for an option that is none of `known`, with a suggestion if one is close. */
 ferry_status ferry_unknown_option(const struct ferry_command *command, const char *option,

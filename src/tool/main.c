@@ -10,13 +10,14 @@
 #include <string.h>
 
 static const struct ferry_command *const commands[] = {
-    &ferry_cc_command,      &ferry_cxx_command,   &ferry_nvcc_command, &ferry_hipcc_command,
-    &ferry_run_command,     &ferry_debug_command, &ferry_link_command, &ferry_inspect_command,
-    &ferry_devices_command, &ferry_cache_command};
+    &ferry_cc_command,      &ferry_cxx_command,     &ferry_nvcc_command,  &ferry_hipcc_command,
+    &ferry_fortran_command, &ferry_run_command,     &ferry_debug_command, &ferry_link_command,
+    &ferry_inspect_command, &ferry_devices_command, &ferry_cache_command};
 
 static void print_overview(FILE *stream) {
   fputs("Usage: ferry COMMAND [ARGUMENTS]\n\n"
-        "Takes C, C++, OpenMP, CUDA and HIP code to a GPU, or to a virtual GPU, and runs it.\n\n"
+        "Takes C, C++, Fortran, OpenMP, CUDA and HIP code to a GPU, or a virtual GPU, and runs "
+        "it.\n\n"
         "Commands:\n",
         stream);
   for (size_t i = 0; i < FERRY_COUNT(commands); i++)

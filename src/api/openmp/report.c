@@ -13,8 +13,8 @@ _Atomic uint32_t ferry_omp_log_topics;
 
 /* Clang's texts are ";A;B;LINE;COLUMN;;". A may be a file, and B a file or a function. */
 struct fields {
-  int first_size;
-  const char *first;
+  int first_size, second_size;
+  const char *first, *second;
   unsigned long line, column;
 };
 
@@ -29,6 +29,8 @@ static struct fields split(const char *text) {
   fields.column = *end ? strtoul(end + 1, NULL, 10) : 0;
   fields.first = text + 1;
   fields.first_size = (int)(second - fields.first);
+  fields.second = second + 1;
+  fields.second_size = (int)(third - fields.second);
   return fields;
 }
 
@@ -46,7 +48,12 @@ struct ferry_omp_text ferry_omp_variable_text(const char *name) {
   struct ferry_omp_text out;
   out.text[0] = 0;
   struct fields fields = split(name);
-  if (fields.line)
+  /* Clang puts the variable before its file, and flang after it. */
+  bool is_from_flang = fields.line && memchr(fields.first, '.', fields.first_size) &&
+                       !memchr(fields.second, '.', fields.second_size);
+  if (is_from_flang)
+    snprintf(out.text, sizeof out.text, "%.*s", fields.second_size, fields.second);
+  else if (fields.line)
     snprintf(out.text, sizeof out.text, "%.*s", fields.first_size, fields.first);
   else if (name && name[0] != ';') /* a global's own name */
     snprintf(out.text, sizeof out.text, "%s", name);

@@ -28,7 +28,7 @@ static const struct runtime_function {
     {"__kmpc_target_init", FERRY_OUTSIDE_PARALLEL},
     {"__kmpc_target_deinit", FERRY_OUTSIDE_PARALLEL},
     {FERRY_OPENMP_PARALLEL, FERRY_OUTSIDE_PARALLEL},
-    {"__kmpc_nvptx_teams_reduce_nowait_v2", FERRY_OUTSIDE_PARALLEL},
+    {"__kmpc_nvptx_teams_reduce_nowait_v2", ANY_LEVEL},
     {"__kmpc_nvptx_parallel_reduce_nowait_v2", FERRY_INSIDE_PARALLEL},
     {"__kmpc_for_static_init_", FERRY_INSIDE_PARALLEL},
     {"omp_get_thread_num", FERRY_INSIDE_PARALLEL},
@@ -37,6 +37,8 @@ static const struct runtime_function {
     {"__kmpc_barrier_simple_spmd", 0},
     {"__kmpc_barrier", ANY_LEVEL},
     {"__kmpc_for_static_fini", 0},
+    {"__kmpc_for_static_loop_", 0},
+    {"__kmpc_distribute_for_static_loop_", 0},
     {"__kmpc_distribute_static_", 0},
     {"__kmpc_global_thread_num", 0},
     {"__kmpc_get_hardware_", 0},
@@ -213,6 +215,37 @@ static void count_lanes_in_critical_sections(LLVMModuleRef module) {
   }
 }
 
+static bool changes_shared_memory(LLVMValueRef instruction) {
+  static const char *const harmless[] = {"__kmpc_", "omp_get_", NULL};
+  LLVMValueRef callee = ferry_callee_of(instruction);
+  LLVMValueRef pointer = LLVMIsALoadInst(instruction) ? NULL : ferry_pointer_of(instruction);
+  if (LLVMIsAMemIntrinsic(instruction))
+    pointer = LLVMGetOperand(instruction, 0);
+  else if (callee && LLVMIsDeclaration(callee) && !LLVMGetIntrinsicID(callee))
+    return !ferry_has_any_prefix(ferry_name_of(callee), harmless) ||
+           strstr(ferry_name_of(callee), "_reduce_");
+  while (pointer && (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer)))
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer && !LLVMIsAAllocaInst(pointer);
+}
+
+/* Flang makes a kernel SPMD even if it has statements outside its parallel regions, and every
+ * thread then runs those. Where they have an effect, a team must be one thread. */
+static bool repeats_effects(const struct ferry_openmp_graph *graph) {
+  bool is_from_flang = false, has_effects = false;
+  for (size_t i = 0; i < graph->reached.count; i++)
+    is_from_flang |= strstr(ferry_name_of(graph->reached.items[i]->function), "..omp_par") != NULL;
+  for (size_t i = 0; is_from_flang && i < graph->reached.count; i++) {
+    const struct ferry_openmp_node *node = graph->reached.items[i];
+    if (!(node->levels & FERRY_OUTSIDE_PARALLEL))
+      continue;
+    has_effects |= node->opaque;
+    FERRY_EACH_INSTRUCTION (instruction, node->function)
+      has_effects |= changes_shared_memory(instruction);
+  }
+  return has_effects;
+}
+
 static void add_traits(struct ferry_device_link *link, LLVMValueRef kernel, unsigned team_threads) {
   FERRY_AUTO_FREE char *name = ferry_format("%s" FERRY_OMP_TRAITS_SUFFIX, ferry_name_of(kernel));
   LLVMTypeRef type = LLVMInt32TypeInContext(link->context);
@@ -266,13 +299,16 @@ ferry_status ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
     struct findings found = examine(&graph, mode);
     if (mode == FERRY_OMP_SPMD && found.parallel && mend_lastprivate(link, &graph))
       found.plain = false;
+    bool serial = found.anonymous && !found.parallel;
+    serial |= (mode & FERRY_OMP_SPMD) && repeats_effects(&graph);
     found.lean_start = (mode & FERRY_OMP_SPMD) && link->level == '0';
     for (size_t i = 0; i < graph.reached.count; i++)
       redirect_calls(link->module, graph.reached.items[i], found);
 
-    bool serial = found.anonymous && !found.parallel;
     int bound = setting_of(link->module, kernel, ENVIRONMENT_MAX_THREADS);
-    add_traits(link, kernel, serial ? 1 : bound > 0 ? bound : MAX_BLOCK_THREADS);
+    if (bound <= 0)
+      bound = MAX_BLOCK_THREADS;
+    add_traits(link, kernel, serial ? 1 : bound);
     if (mode == FERRY_OMP_GENERIC && !serial)
       make_room_for_main_warp(link, kernel);
   }

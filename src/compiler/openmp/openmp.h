@@ -12,6 +12,7 @@ static inline bool ferry_openmp_is_used(LLVMModuleRef module) {
 }
 
 ferry_status ferry_openmp_translate_host_addresses(struct ferry_device_link *link);
+ferry_status ferry_openmp_wrap_complex_calls(struct ferry_device_link *link);
 ferry_status ferry_openmp_size_copyprivate(struct ferry_device_link *link);
 ferry_status ferry_openmp_wrap_parallel_bodies(struct ferry_device_link *link);
 ferry_status ferry_openmp_drop_simd_hints(LLVMModuleRef module);

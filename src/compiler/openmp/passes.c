@@ -4,6 +4,7 @@
 /* On the program's own code, before the device runtime joins it. */
 const struct ferry_pass ferry_openmp_prepare_passes[] = {
     {"translate-host-addresses", .link = ferry_openmp_translate_host_addresses},
+    {"wrap-complex-calls", .link = ferry_openmp_wrap_complex_calls},
     {"size-copyprivate", .link = ferry_openmp_size_copyprivate},
     /* Each file has had this already, but a lock may be set in one file and unset in another. */
     {"fix-locks-across-files", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},

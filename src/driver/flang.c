@@ -1,0 +1,165 @@
+/* Flang's driver cannot be told to leave NVIDIA's device code as bitcode. So for an object with
+ * device code, ferry asks it for its commands, changes the device's, and runs them itself. */
+#include "driver/flang.h"
+
+#include "support/arguments.h"
+#include "support/file.h"
+#include "support/layout.h"
+#include "support/process.h"
+
+#include <string.h>
+
+static ferry_status start_command(const struct ferry_build *build, struct ferry_strings *command) {
+  FERRY_AUTO_FREE char *flang = ferry_layout_llvm_tool("flang");
+  if (!ferry_file_exists(flang))
+    return ferry_fail(FERRY_UNAVAILABLE,
+                      "Fortran needs flang 22, and there is no %s; install flang-22", flang);
+  FERRY_STRINGS_ADD(command, flang, "-D__FERRY__=1");
+  ferry_strings_extend(command, &build->compile_flags);
+  return NULL;
+}
+
+ferry_status ferry_flang_query(const struct ferry_build *build) {
+  if (!build->compile_flags.count)
+    return ferry_fail(FERRY_INVALID, "no input files; see 'ferry fortran --help'");
+  struct ferry_strings command = {0};
+  FERRY_TRY(start_command(build, &command));
+  return ferry_build_run(build, &command);
+}
+
+/* The word after `flag`, or null. */
+static char **value_of(const struct ferry_strings *job, const char *flag) {
+  for (size_t i = 0; i + 1 < job->count; i++)
+    if (!strcmp(job->items[i], flag))
+      return &job->items[i + 1];
+  return NULL;
+}
+
+static void replace(char **word, const char *text) {
+  free(*word);
+  *word = ferry_strdup(text);
+}
+
+/* What flang's jobs hand to each other. */
+struct files {
+  char *host, *package;
+  struct ferry_strings images; /* options for the packager */
+};
+
+static ferry_status add_image(struct ferry_build *build, struct ferry_strings *job,
+                              struct files *files) {
+  const struct ferry_arch *arch = NULL;
+  for (size_t i = 0; i < build->archs.count; i++)
+    if (!strcmp(build->archs.items[i].processor, *value_of(job, "-target-cpu")))
+      arch = &build->archs.items[i];
+  if (!arch)
+    return ferry_fail(FERRY_UNSUPPORTED, "flang compiles for %s, which is not among the targets",
+                      *value_of(job, "-target-cpu"));
+  FERRY_AUTO_FREE char *image = NULL;
+  FERRY_TRY(ferry_build_scratch(build, "device.bc", &image));
+  replace(value_of(job, "-o"), image);
+  replace(value_of(job, "-fopenmp-host-ir-file-path"), files->host);
+  ferry_strings_addf(&files->images, "--image=file=%s,triple=%s,arch=%s,kind=openmp", image,
+                     ferry_vendor_triple(arch->vendor), ferry_arch_name(arch).text);
+  /* The host's pass has given the warnings. Lines put faults and link errors in their place. */
+  ferry_strings_add(job, "-w");
+  if (!build->debug)
+    ferry_strings_add(job, "-debug-info-kind=line-tables-only");
+  if (arch->vendor != FERRY_NVIDIA)
+    return NULL;
+  for (size_t i = 0; i < job->count; i++)
+    if (!strcmp(job->items[i], "-S"))
+      replace(&job->items[i], "-emit-llvm-bc");
+  /* For NVIDIA, that step gives up at any complex argument. The link adapts such calls. */
+  FERRY_STRINGS_ADD(job, "-mllvm", "-disable-target-rewrite");
+  return NULL;
+}
+
+/* Frees the job. The first one is the host's front end, and the last makes the object. */
+static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job,
+                            struct files *files) {
+  ferry_status status = NULL;
+  bool is_wanted = true;
+  if (ferry_strings_has(job, "-fopenmp-is-target-device")) {
+    status = add_image(build, job, files);
+  } else if (ferry_strings_has(job, "-emit-obj")) {
+    for (size_t i = 0; i < job->count; i++) {
+      FERRY_AUTO_FREE char *embedding = ferry_format("-fembed-offload-object=%s", files->package);
+      if (ferry_after_prefix(job->items[i], "-fembed-offload-object="))
+        replace(&job->items[i], embedding);
+    }
+    replace(&job->items[job->count - 1], files->host);
+  } else if (ferry_strings_has(job, "-fc1")) {
+    replace(value_of(job, "-o"), files->host);
+  } else if (ferry_has_suffix(job->items[0], "llvm-offload-binary")) {
+    FERRY_AUTO_FREE char *packager = ferry_strdup(job->items[0]);
+    ferry_strings_free(job);
+    FERRY_STRINGS_ADD(job, packager, "-o", files->package);
+    ferry_strings_extend(job, &files->images);
+  } else {
+    is_wanted = false; /* ptxas */
+  }
+  if (!status && is_wanted)
+    return ferry_build_run(build, job);
+  ferry_strings_free(job);
+  return status;
+}
+
+/* Each job is a line of quoted words that starts with a blank. */
+static ferry_status run_jobs(struct ferry_build *build, const char *listing) {
+  struct files files = {0};
+  struct ferry_strings lines = {0};
+  ferry_strings_split(&lines, listing, "\n");
+  ferry_status status = ferry_build_scratch(build, "host.bc", &files.host);
+  if (!status)
+    status = ferry_build_scratch(build, "images", &files.package);
+  for (size_t i = 0; i < lines.count && !status; i++) {
+    struct ferry_strings job = {0};
+    if (!ferry_after_prefix(lines.items[i], " \""))
+      continue;
+    ferry_arguments_split(lines.items[i], &job);
+    status = run_job(build, &job, &files);
+  }
+  free(files.host);
+  free(files.package);
+  ferry_strings_free(&files.images);
+  ferry_strings_free(&lines);
+  return status;
+}
+
+static ferry_status compile_with_device_code(struct ferry_build *build,
+                                             struct ferry_strings *command) {
+  ferry_strings_add(command, "-###");
+  struct ferry_buffer listing = {0};
+  struct ferry_process process = {.argv = command->items, .errors = &listing};
+  ferry_status status = ferry_process_run(&process);
+  if (status)
+    status = ferry_status_note(status, "%s", ferry_buffer_text(&listing));
+  else
+    status = run_jobs(build, ferry_buffer_text(&listing));
+  ferry_buffer_free(&listing);
+  ferry_strings_free(command);
+  return status;
+}
+
+ferry_status ferry_flang_compile(struct ferry_build *build, const char *source,
+                                 const char *output) {
+  static const char *const stages[] = {[FERRY_STAGE_PREPROCESS] = "-E",
+                                       [FERRY_STAGE_SYNTAX] = "-fsyntax-only",
+                                       [FERRY_STAGE_ASSEMBLY] = "-S",
+                                       [FERRY_STAGE_OBJECT] = "-c"};
+  bool has_device_code = build->openmp && build->stage == FERRY_STAGE_OBJECT && !build->emit_llvm;
+  if (has_device_code)
+    FERRY_TRY(ferry_build_choose_archs(build));
+  struct ferry_strings command = {0};
+  FERRY_TRY(start_command(build, &command));
+  FERRY_STRINGS_ADD(&command, stages[build->stage], source);
+  if (output)
+    FERRY_STRINGS_ADD(&command, "-o", output);
+  if (!has_device_code)
+    return ferry_build_run(build, &command);
+  ferry_strings_add(&command, "-nogpulib");
+  for (size_t i = 0; i < build->archs.count; i++)
+    ferry_strings_addf(&command, "--offload-arch=%s", ferry_arch_name(&build->archs.items[i]).text);
+  return compile_with_device_code(build, &command);
+}
