@@ -41,7 +41,7 @@ struct ferry_omp_clauses {
   ferry_omp_mapper *const *mappers;
 };
 
-enum { FERRY_OMP_ARGUMENTS_VERSION = 3 };
+enum { FERRY_OMP_ARGUMENTS_VERSION = 3, KERNEL_NOWAIT = 0x1 };
 struct ferry_omp_kernel_arguments {
   uint32_t version, count;
   void **bases, **begins;

@@ -2,6 +2,7 @@
 #include "api/openmp/construct.h"
 #include "api/openmp/libomp.h"
 #include "api/openmp/routines.h"
+#include "api/openmp/tool.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ enum { MAX_DIMENSIONS = 16, TIED_TASK = 1 };
 struct request {
   struct ferry_origin origin;
   struct ferry_omp_device *device; /* either side's; null if both are the host */
+  bool to_host;
   char *to;
   const char *from; /* null to fill with `value` */
   unsigned char value;
@@ -61,6 +63,20 @@ static ferry_status queue_rows(const struct request *request, struct ferry_queue
   return NULL;
 }
 
+static void tell_tool(ompt_scope_endpoint_t endpoint, const struct request *request) {
+  struct ferry_omp_data_event event = {ompt_target_data_transfer_to_device, request->from,
+                                       request->to, request->device->number, request->row_bytes};
+  for (int i = 0; i < request->outer_count; i++)
+    event.size *= request->outer[i].count;
+  if (request->to_host) {
+    event.kind = ompt_target_data_transfer_from_device;
+    event.host = request->to;
+    event.on_device = request->from;
+  }
+  if (request->from)
+    ferry_omp_tool_data(endpoint, event);
+}
+
 static ferry_status perform(const struct request *request) {
   if (!request->row_bytes)
     return NULL;
@@ -68,9 +84,11 @@ static ferry_status perform(const struct request *request) {
     return queue_rows(request, NULL, request->outer_count - 1, request->to, request->from);
   struct ferry_omp_construct *construct;
   FERRY_TRY(ferry_omp_construct_begin(request->device, NULL, NULL, NULL, &construct));
+  tell_tool(ompt_scope_begin, request);
   ferry_status status =
       queue_rows(request, construct->queue, request->outer_count - 1, request->to, request->from);
   status = ferry_status_first(status, ferry_queue_finish(construct->queue));
+  tell_tool(ompt_scope_end, request);
   ferry_omp_construct_end(construct);
   return status;
 }
@@ -111,6 +129,7 @@ static ferry_status describe_copy(struct request *request, void *to, const void 
   FERRY_TRY(ferry_omp_routine_device(from_number, &source));
   if (size && (!to || !from))
     return ferry_fail(FERRY_INVALID, "the %s is a null pointer", to ? "source" : "destination");
+  request->to_host = !request->device;
   request->device = request->device ? request->device : source;
   request->to = (char *)to + to_offset;
   request->from = (const char *)from + from_offset;

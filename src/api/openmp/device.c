@@ -1,6 +1,7 @@
 #include "api/openmp/device.h"
 
 #include "api/openmp/libomp.h"
+#include "api/openmp/tool.h"
 #include "support/alloc.h"
 #include "support/text.h"
 
@@ -86,6 +87,13 @@ static void start(void) {
   device_count = (int)selected.count;
 }
 
+/* A tool's start may ask for the number of devices, so this is apart from finding them. */
+static void meet_tool(void) {
+  ferry_omp_tool_connect(device_count);
+  for (int i = 0; i < device_count; i++)
+    ferry_omp_tool_device_found(i, devices[i].info->name);
+}
+
 int ferry_omp_devices_found(void) { return device_count; }
 
 int ferry_omp_device_count(void) {
@@ -117,7 +125,9 @@ void ferry_omp_spread_ranks(void) {
 const struct ferry_omp_settings *ferry_omp_settings(void) { return &settings; }
 
 ferry_status ferry_omp_routine_device(int64_t number, struct ferry_omp_device **out_device) {
+  static pthread_once_t met = PTHREAD_ONCE_INIT;
   int count = ferry_omp_device_count();
+  pthread_once(&met, meet_tool);
   *out_device = number >= 0 && number < count ? &devices[number] : NULL;
   if (*out_device || number == count || number == -1 || offload_disabled)
     return NULL;

@@ -2,6 +2,9 @@
  * `nowait` reaches them on one of libomp's helper threads, after its dependences are met. */
 #include "api/openmp/construct.h"
 #include "api/openmp/library.h"
+#include "api/openmp/tool.h"
+
+#include <stdio.h>
 
 /* The compiler declares these. */
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
@@ -38,13 +41,21 @@ int64_t __tgt_mapper_num_components(struct ferry_omp_construct *construct) {
 
 /* Null if the directive is for the host. */
 static struct ferry_omp_construct *begin(ferry_omp_location at, const void *caller, int64_t number,
+                                         ompt_target_t kind,
                                          const struct ferry_omp_clauses *clauses) {
   struct ferry_omp_device *device;
   struct ferry_omp_construct *construct = NULL;
   ferry_omp_require(ferry_omp_directive_device(number, &device), at);
-  if (device)
-    ferry_omp_require(ferry_omp_construct_begin(device, at, caller, clauses, &construct), at);
+  if (!device)
+    return NULL;
+  ferry_omp_tool_construct(ompt_scope_begin, kind, device->number, caller);
+  ferry_omp_require(ferry_omp_construct_begin(device, at, caller, clauses, &construct), at);
   return construct;
+}
+
+static void end(struct ferry_omp_construct *construct, ompt_target_t kind) {
+  ferry_omp_tool_construct(ompt_scope_end, kind, construct->device->number, construct->caller);
+  ferry_omp_construct_end(construct);
 }
 
 /* Anything but 0 has the caller run the region on the host. */
@@ -60,11 +71,12 @@ int __tgt_target_kernel(ferry_omp_location at, int64_t device, int32_t teams, in
   struct ferry_omp_clauses clauses = {
       (int32_t)arguments->count, arguments->bases, arguments->begins, arguments->sizes,
       arguments->types,          arguments->names, arguments->mappers};
-  struct ferry_omp_construct *construct = begin(at, CALLER, device, &clauses);
+  ompt_target_t kind = arguments->flags & KERNEL_NOWAIT ? ompt_target_nowait : ompt_target;
+  struct ferry_omp_construct *construct = begin(at, CALLER, device, kind, &clauses);
   if (!construct)
     return 1;
   ferry_omp_require(ferry_omp_launch(construct, region, arguments), at);
-  ferry_omp_construct_end(construct);
+  end(construct, kind);
   return 0;
 }
 
@@ -79,24 +91,38 @@ static ferry_status enter_data(struct ferry_omp_construct *construct, void **bas
 }
 
 /* The nowait forms have four more parameters, for dependences that clang has already dealt with. */
-#define DEFINE_DATA_DIRECTIVE(name, items, step)                                                   \
-  void __tgt_target_data_##name##_mapper(ferry_omp_location at, int64_t device, int32_t count,     \
-                                         void **bases, void **begins, const int64_t *sizes,        \
-                                         const uint64_t *types, const char *const *names,          \
-                                         ferry_omp_mapper *const *mappers) {                       \
+#define DEFINE_ENTRY_POINT(name, kind, items, step)                                                \
+  void name(ferry_omp_location at, int64_t device, int32_t count, void **bases, void **begins,     \
+            const int64_t *sizes, const uint64_t *types, const char *const *names,                 \
+            ferry_omp_mapper *const *mappers) {                                                    \
     struct ferry_omp_clauses clauses = {count, bases, begins, sizes, types, names, mappers};       \
-    struct ferry_omp_construct *construct = begin(at, CALLER, device, items);                      \
+    struct ferry_omp_construct *construct = begin(at, CALLER, device, kind, items);                \
     if (!construct)                                                                                \
       return;                                                                                      \
     ferry_omp_require(step, at);                                                                   \
-    ferry_omp_construct_end(construct);                                                            \
-  }                                                                                                \
-  __typeof__(__tgt_target_data_##name##_mapper) __tgt_target_data_##name##_nowait_mapper           \
-      __attribute__((alias("__tgt_target_data_" #name "_mapper")))
+    end(construct, kind);                                                                          \
+  }
 
-DEFINE_DATA_DIRECTIVE(begin, &clauses, enter_data(construct, bases));
-DEFINE_DATA_DIRECTIVE(end, &clauses, ferry_omp_exit(construct, false));
-DEFINE_DATA_DIRECTIVE(update, NULL, ferry_omp_update(construct, &clauses));
+#define DEFINE_DATA_DIRECTIVE(name, kind, items, step)                                             \
+  DEFINE_ENTRY_POINT(__tgt_target_data_##name##_mapper, kind, items, step)                         \
+  DEFINE_ENTRY_POINT(__tgt_target_data_##name##_nowait_mapper, kind##_nowait, items, step)
+
+DEFINE_DATA_DIRECTIVE(begin, ompt_target_enter_data, &clauses, enter_data(construct, bases))
+DEFINE_DATA_DIRECTIVE(end, ompt_target_exit_data, &clauses, ferry_omp_exit(construct, false))
+DEFINE_DATA_DIRECTIVE(update, ompt_target_update, NULL, ferry_omp_update(construct, &clauses))
+
+/* Returns whether there is such a device. */
+int __tgt_print_device_info(int64_t number) {
+  const struct ferry_omp_device *device =
+      number >= 0 && number <= INT32_MAX ? ferry_omp_device_at((int)number) : NULL;
+  if (device)
+    printf("Device %d: %s (%s, %s), with %u compute units\n", device->number, device->info->name,
+           device->info->id, ferry_arch_name(&device->info->arch).text,
+           device->info->compute_units);
+  return device != NULL;
+}
+
+void __tgt_init_all_rtls(void) { ferry_omp_device_count(); }
 
 void __tgt_set_info_flag(uint32_t topics) {
   ferry_omp_device_count(); /* which reads LIBOMPTARGET_INFO */

@@ -2,6 +2,7 @@
  * reference count rises once, and if the construct made the mapping, all of them are copied. */
 #include "api/openmp/library.h"
 #include "api/openmp/step.h"
+#include "api/openmp/tool.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,9 +39,15 @@ static ferry_status allocate(struct ferry_omp_construct *construct, struct ferry
   ferry_omp_origin(construct, action_of(named), named->name, &origin);
   if (!padding && !(item->type & MAP_FIRSTPRIVATE))
     origin.origin.host = (const void *)item->begin;
+  struct ferry_omp_data_event event = {ompt_target_data_alloc, (void *)item->begin, NULL,
+                                       construct->device->number, item->size};
+  ferry_omp_tool_data(ompt_scope_begin, event);
   ferry_status status = ferry_memory_allocate(construct->device->device, FERRY_MEMORY_DEVICE,
                                               item->size + padding, &origin.origin, &allocation);
+  event.on_device = (char *)allocation + padding;
+  ferry_omp_tool_data(ompt_scope_end, event);
   item->mapping = ferry_alloc(1, sizeof *item->mapping);
+  item->mapping->device_number = construct->device->number;
   item->mapping->host = (struct ferry_range){.start = item->begin, .size = item->size};
   item->mapping->host_base = object_base(item);
   item->mapping->device = (char *)allocation + padding;

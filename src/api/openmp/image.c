@@ -1,5 +1,6 @@
 #include "api/openmp/image.h"
 
+#include "api/openmp/tool.h"
 #include "support/text.h"
 
 #include <dlfcn.h>
@@ -13,7 +14,7 @@ bool ferry_omp_is_variable(const struct ferry_offload_entry *entry) {
 
 static ferry_status open_best(struct ferry_omp_device *device,
                               const struct ferry_offload_descriptor *descriptor,
-                              struct ferry_program **out_program) {
+                              struct ferry_omp_image *image) {
   Dl_info owner;
   const char *name = dladdr(descriptor, &owner) && owner.dli_fname && owner.dli_fname[0]
                          ? owner.dli_fname
@@ -23,8 +24,14 @@ static ferry_status open_best(struct ferry_omp_device *device,
     struct ferry_bytes bytes = ferry_registered_bytes(&descriptor->images[i]);
     bool is_last = i == descriptor->image_count - 1;
     ferry_status misfit = is_last ? NULL : ferry_program_fits(device->device, bytes);
-    if (!misfit)
-      return ferry_program_open(device->device, bytes, name, FERRY_LOAD_STATIC, out_program);
+    if (!misfit) {
+      FERRY_TRY(
+          ferry_program_open(device->device, bytes, name, FERRY_LOAD_STATIC, &image->program));
+      image->device_number = device->number;
+      image->bytes = bytes;
+      ferry_omp_tool_image_loaded(device->number, name, bytes);
+      return NULL;
+    }
     ferry_status_free(misfit);
   }
   return ferry_fail(FERRY_NO_IMAGE, "%s has no device code; build it with ferry cc -fopenmp", name);
@@ -119,7 +126,7 @@ static ferry_status describe_device(struct ferry_omp_device *device,
 ferry_status ferry_omp_image_load(struct ferry_omp_device *device,
                                   const struct ferry_offload_descriptor *descriptor,
                                   struct ferry_omp_image *out_image) {
-  FERRY_TRY(open_best(device, descriptor, &out_image->program));
+  FERRY_TRY(open_best(device, descriptor, out_image));
   for (const struct ferry_offload_entry *entry = descriptor->entries_begin;
        entry < descriptor->entries_end; entry++)
     if (ferry_omp_is_variable(entry))
@@ -129,6 +136,8 @@ ferry_status ferry_omp_image_load(struct ferry_omp_device *device,
 }
 
 ferry_status ferry_omp_image_release(struct ferry_omp_image *image) {
+  if (image->program)
+    ferry_omp_tool_image_unloaded(image->device_number, image->bytes);
   ferry_status status = image->program ? ferry_program_release(image->program) : NULL;
   if (image->indirect_table)
     status = ferry_status_first(status, ferry_memory_free(image->indirect_table, NULL));

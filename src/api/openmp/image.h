@@ -11,6 +11,8 @@ struct ferry_omp_variable {
 
 struct ferry_omp_image {
   struct ferry_program *program;
+  int device_number;
+  struct ferry_bytes bytes;
   FERRY_LIST(struct ferry_omp_variable) variables;
   void *indirect_table; /* device memory */
 };

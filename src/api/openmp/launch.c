@@ -1,6 +1,7 @@
 /* A target region: map, run, and unmap. */
 #include "api/openmp/construct.h"
 #include "api/openmp/shape.h"
+#include "api/openmp/tool.h"
 
 #include <inttypes.h>
 
@@ -70,8 +71,12 @@ static ferry_status run(struct ferry_omp_construct *construct,
                 kernel->name, construct->device->info->id,
                 launch.grid[0] * launch.grid[1] * launch.grid[2],
                 launch.block[0] * launch.block[1] * launch.block[2], mode_name(kernel));
+  unsigned requested_teams = arguments->teams[0] < 0 ? 1 : arguments->teams[0];
+  ferry_omp_tool_launch(ompt_scope_begin, requested_teams);
   FERRY_TRY(ferry_queue_launch(construct->queue, kernel->kernel, &launch));
-  return ferry_queue_finish(construct->queue);
+  FERRY_TRY(ferry_queue_finish(construct->queue));
+  ferry_omp_tool_launch(ompt_scope_end, requested_teams);
+  return NULL;
 }
 
 ferry_status ferry_omp_launch(struct ferry_omp_construct *construct, const void *region,

@@ -3,6 +3,7 @@
 #include "api/openmp/routines.h"
 
 #include "api/openmp/library.h"
+#include "api/openmp/tool.h"
 #include "support/alloc.h"
 #include "support/text.h"
 
@@ -87,18 +88,26 @@ static void *allocate(const struct ferry_origin *origin, enum ferry_memory_kind 
   /* With shared memory, the host may use any device pointer. */
   if (kind == FERRY_MEMORY_DEVICE && ferry_omp_shares_memory())
     kind = device->info->caps & FERRY_CAP_MANAGED ? FERRY_MEMORY_MANAGED : FERRY_MEMORY_PINNED;
-  void *address;
+  void *address = NULL;
+  struct ferry_omp_data_event event = {ompt_target_data_alloc, NULL, NULL, device->number, size};
+  ferry_omp_tool_data(ompt_scope_begin, event);
   ferry_status status = ferry_memory_allocate(device->device, kind, size, origin, &address);
+  event.on_device = address;
+  ferry_omp_tool_data(ompt_scope_end, event);
   return ferry_omp_routine_result(origin->action, status) ? NULL : address;
 }
 
 static void release(const struct ferry_origin *origin, void *address, int number) {
   struct ferry_omp_device *device = NULL;
   ferry_status status = address ? ferry_omp_routine_device(number, &device) : NULL;
-  if (device)
+  if (device) {
+    struct ferry_omp_data_event event = {ompt_target_data_delete, NULL, address, device->number, 0};
+    ferry_omp_tool_data(ompt_scope_begin, event);
     status = ferry_memory_free(address, origin);
-  else if (!status)
+    ferry_omp_tool_data(ompt_scope_end, event);
+  } else if (!status) {
     free(address);
+  }
   ferry_omp_require(ferry_status_note(status, "%s", origin->action), NULL);
 }
 

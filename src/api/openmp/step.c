@@ -1,5 +1,6 @@
 #include "api/openmp/step.h"
 
+#include "api/openmp/tool.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,7 +128,15 @@ static ferry_status copy(struct ferry_omp_construct *construct,
   size_t pitch = rows > 1 ? transfer[1].host - transfer->host : transfer->size;
   struct ferry_pitches pitches = {.row = pitch, .slice = pitch * rows};
   struct ferry_box box = {.rows = rows, .slices = 1, .to = pitches, .from = pitches};
+  struct ferry_omp_data_event event = {transfer->to_device ? ompt_target_data_transfer_to_device
+                                                           : ompt_target_data_transfer_from_device,
+                                       (void *)transfer->host, device, construct->device->number,
+                                       transfer->size * rows};
+  ferry_omp_tool_data(ompt_scope_begin, event);
   ferry_status status = ferry_queue_copy_box(construct->queue, &request, &box);
+  if (!status && ferry_omp_tool_watches_data())
+    status = ferry_queue_finish(construct->queue);
+  ferry_omp_tool_data(ompt_scope_end, event);
   if (!status)
     return NULL;
   return ferry_status_note(status, "copying %s",

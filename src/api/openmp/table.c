@@ -1,5 +1,6 @@
 #include "api/openmp/table.h"
 
+#include "api/openmp/tool.h"
 #include "runtime/runtime.h"
 #include "support/alloc.h"
 
@@ -75,8 +76,15 @@ ferry_status ferry_omp_mapping_free(struct ferry_omp_mapping *mapping) {
     free(attachment);
   }
   static const struct ferry_origin origin = {.action = "the end of a mapping"};
-  ferry_status status =
-      mapping->allocation ? ferry_memory_free(mapping->allocation, &origin) : NULL;
+  ferry_status status = NULL;
+  if (mapping->allocation) {
+    struct ferry_omp_data_event event = {.kind = ompt_target_data_delete,
+                                         .on_device = mapping->device,
+                                         .device = mapping->device_number};
+    ferry_omp_tool_data(ompt_scope_begin, event);
+    status = ferry_memory_free(mapping->allocation, &origin);
+    ferry_omp_tool_data(ompt_scope_end, event);
+  }
   free(mapping);
   return status;
 }

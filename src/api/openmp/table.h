@@ -12,6 +12,7 @@ struct ferry_omp_mapping {
   struct ferry_range host;
   uintptr_t host_base; /* the variable or pointer that the mapped section was taken from */
   char *device;
+  int device_number;
   void *allocation; /* null if the memory is a global's or the user's */
   /* ompx_hold counts apart, so that `delete` cannot end it. */
   uint64_t references[2];
