@@ -6,7 +6,7 @@ set_target_properties(ferry-tool PROPERTIES OUTPUT_NAME ferry INSTALL_RPATH $ORI
                                             BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ferry-tool DESTINATION bin)
 
-foreach(name ferry-cc ferry-c++ ferry-nvcc)
+foreach(name ferry-cc ferry-c++ ferry-nvcc ferry-fortran)
   ferry_link(bin/${name} ferry)
 endforeach()
 ferry_link(lib/ferry/bin/clang-linker-wrapper ../../../bin/ferry)
