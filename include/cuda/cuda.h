@@ -24,6 +24,7 @@ extern "C" {
   CUresult name(__VA_ARGS__) __asm__(#name #version);
 #endif
 #include "ferry/driver/calls.def"
+#include "ferry/driver/declared_only.h"
 #undef __FERRY_CU
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
 
