@@ -63,7 +63,8 @@ INLINED void __kmpc_parallel_60(location at, int32_t thread, int32_t condition, 
         "ferry: error: a region cannot have the threads that num_threads(strict:) asks "
         "for; raise thread_limit\n");
   bool whole_block_is_here = !outer.level && is_spmd();
-  if (!whole_block_is_here && size > 1) {
+  /* An SPMD kernel passes no wrapper, so the test of it removes this code from such kernels. */
+  if (wrapper && !whole_block_is_here && size > 1) {
     publish_region(outer, size);
     run_on_workers(wrapper, captures, capture_count);
     return;

@@ -69,7 +69,7 @@ static const char *const observer_prefixes[] = {
 };
 
 struct findings {
-  bool plain, anonymous, parallel;
+  bool plain, anonymous, parallel, is_spmd;
   bool lean_start;  /* the workers' loop is not needed, and no optimiser will see that */
   bool interleaved; /* in every loop, neighbouring threads take neighbouring chunks */
 };
@@ -152,6 +152,10 @@ static void redirect_calls(LLVMModuleRef module, const struct ferry_openmp_node 
   for (size_t i = 0; i < node->outside_calls.count && !node->shared; i++) {
     LLVMValueRef call = node->outside_calls.items[i];
     const struct runtime_function *known = find_runtime_function(callee_name(call));
+    /* openmp-opt leaves the workers' way in when it makes a kernel SPMD. */
+    if (found.is_spmd && !strcmp(callee_name(call), FERRY_OPENMP_PARALLEL))
+      LLVMSetOperand(call, FERRY_PARALLEL_WRAPPER,
+                     LLVMConstNull(LLVMTypeOf(LLVMGetOperand(call, FERRY_PARALLEL_WRAPPER))));
     if (found.plain && known && known->twin_levels)
       redirect(module, call, "plain");
     else if (found.lean_start && !strcmp(callee_name(call), "__kmpc_target_init"))
@@ -301,7 +305,8 @@ ferry_status ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
       found.plain = false;
     bool serial = found.anonymous && !found.parallel;
     serial |= (mode & FERRY_OMP_SPMD) && repeats_effects(&graph);
-    found.lean_start = (mode & FERRY_OMP_SPMD) && link->level == '0';
+    found.is_spmd = mode & FERRY_OMP_SPMD;
+    found.lean_start = found.is_spmd && link->level == '0';
     for (size_t i = 0; i < graph.reached.count; i++)
       redirect_calls(link->module, graph.reached.items[i], found);
 
