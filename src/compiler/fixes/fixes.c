@@ -27,6 +27,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-managed-storage", .module = ferry_fix_managed_storage},
     {"fix-constructor-keys", .module = ferry_fix_constructor_keys, .only = FERRY_FOR_AMD},
     {"fix-thread-local-address", .module = ferry_fix_thread_local_address, .only = FERRY_FOR_AMD},
+    {"fix-thunks", .module = ferry_fix_thunks, .only = FERRY_FOR_AMD},
     {"fix-by-value-objects", .module = ferry_fix_by_value_objects, .only = FERRY_FOR_NVIDIA},
     {"fix-register-limits", .module = ferry_fix_register_limits, .only = FERRY_FOR_NVIDIA},
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},

@@ -50,13 +50,17 @@ static void match_format(struct ferry_device_link *link, LLVMValueRef call, unsi
         resize(link, call, index++, 32, true);
     }
     char conversion = *at;
-    if (!conversion || !strchr("diouxXbBcpsnaAeEfFgG%m", conversion))
+    if (conversion == 'm')
+      ferry_link_error(link, call,
+                       "printf's %%m is not supported on the device; print "
+                       "strerror(errno) with %%s");
+    if (!conversion || !strchr("diouxXbBcpsnaAeEfFgG%", conversion))
       return; /* numbered arguments, or something unknown */
     at++;
     if (strchr("diouxXbBcp", conversion))
       resize(link, call, index, conversion == 'p' || (is_long && conversion != 'c') ? 64 : 32,
              conversion == 'd' || conversion == 'i');
-    index += conversion != '%' && conversion != 'm';
+    index += conversion != '%';
   }
 }
 
