@@ -88,6 +88,14 @@ __global__ void sloppy(int *out) {
 }
 #endif
 
+#if PART(11) // A deduction guide is only for the host.
+template <class T> struct Holder {
+  Holder(void *) {}
+};
+template <class T> __host__ Holder(T *) -> Holder<T>;
+Holder held = static_cast<int *>(nullptr);
+#endif
+
 __global__ void kernel(int *out);
 #if PART(7) && __has_include("launch.h") // It has spaces in its chevrons.
 #include "launch.h"

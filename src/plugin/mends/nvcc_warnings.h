@@ -1,4 +1,4 @@
-// Mistakes that nvcc only warns of, or lets pass. Clang goes on well after each of these errors.
+// Mistakes that nvcc only warns of, or lets pass.
 #pragma once
 
 #include "plugin/mend.h"
@@ -21,6 +21,17 @@ public:
       // Clang does not turn an error straight into a warning.
       compiler.getDiagnostics().setSeverity(error, diag::Severity::Ignored, {});
       compiler.getDiagnostics().setSeverity(error, diag::Severity::Warning, {});
+    }
+    compiler.getDiagnostics().setSeverity(diag::err_deduction_guide_target_attr,
+                                          diag::Severity::Ignored, {});
+  }
+
+  // A deduction guide never runs, but clang has just taken it for invalid if it is for one side.
+  void declared(Decl *declaration) override {
+    if (isa<CXXDeductionGuideDecl>(declaration) &&
+        declaration->hasAttr<CUDAHostAttr>() != declaration->hasAttr<CUDADeviceAttr>()) {
+      declaration->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+      declaration->setInvalidDecl(false);
     }
   }
 };
