@@ -121,25 +121,6 @@ __global__ void tensor_product(arrays data) {
   store_matrix_sync(data.out + row * SIDE + column, sums, SIDE, mem_row_major);
 }
 
-static const struct {
-  const char *name;
-  void (*kernel)(arrays);
-  dim3 grid, block;
-} cases[] = {
-    {"sum", block_sum<NEVER>, BLOCKS, THREADS},
-    {"one_waits", block_sum<ONE_THREAD>, BLOCKS, THREADS},
-    {"all_wait", block_sum<ALL_THREADS>, BLOCKS, THREADS},
-    {"recursive", recursive_sum, BLOCKS, THREADS},
-    {"fmaf", chain<float>, BLOCKS, THREADS},
-    {"half", chain<half>, BLOCKS, THREADS},
-    {"bfloat16", chain<nv_bfloat16>, BLOCKS, THREADS},
-    {"fp8", chain<__nv_fp8_e4m3>, BLOCKS, THREADS},
-    {"tile_1", product<1>, {SIDE / 16, SIDE / 16}, {16, 16}},
-    {"tile_4", product<4>, {SIDE / 64, SIDE / 64}, {16, 16}},
-    {"tile_8", product<8>, {SIDE / 128, SIDE / 128}, {16, 16}},
-    {"wmma", tensor_product, {SIDE / 64, SIDE / 64}, {128, 4}},
-};
-
 template <class T> static T *managed(int count) {
   T *items;
   cudaMallocManaged(&items, count * sizeof(T));
@@ -147,6 +128,24 @@ template <class T> static T *managed(int count) {
 }
 
 int main(int argc, char **argv) {
+  const struct {
+    const char *name;
+    void (*kernel)(arrays);
+    dim3 grid, block;
+  } cases[] = {
+      {"sum", block_sum<NEVER>, BLOCKS, THREADS},
+      {"one_waits", block_sum<ONE_THREAD>, BLOCKS, THREADS},
+      {"all_wait", block_sum<ALL_THREADS>, BLOCKS, THREADS},
+      {"recursive", recursive_sum, BLOCKS, THREADS},
+      {"fmaf", chain<float>, BLOCKS, THREADS},
+      {"half", chain<half>, BLOCKS, THREADS},
+      {"bfloat16", chain<nv_bfloat16>, BLOCKS, THREADS},
+      {"fp8", chain<__nv_fp8_e4m3>, BLOCKS, THREADS},
+      {"tile_1", product<1>, {SIDE / 16, SIDE / 16}, {16, 16}},
+      {"tile_4", product<4>, {SIDE / 64, SIDE / 64}, {16, 16}},
+      {"tile_8", product<8>, {SIDE / 128, SIDE / 128}, {16, 16}},
+      {"wmma", tensor_product, {SIDE / 64, SIDE / 64}, {128, 4}},
+  };
   float *in = managed<float>(COUNT);
   half *halves = managed<half>(COUNT);
   arrays data = {managed<float>(COUNT), in, halves, managed<int>(BLOCKS)};

@@ -34,7 +34,7 @@ KERNEL(plain_flag_and_block_fence) {
     flag = 0;
   SYNC();
   if (T == 0) {
-    while (!flag)
+    while (!flag) /* NOLINT(bugprone-infinite-loop): another thread sets it. */
       BLOCK_FENCE();
     CHECK(data == 42);
   }

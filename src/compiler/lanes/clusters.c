@@ -164,7 +164,7 @@ static bool find_clusters(const struct lanes_kernel *kernel, const struct patter
                           uint64_t size, struct clusters *out) {
   *out = (struct clusters){0};
   uint64_t most_bytes = FERRY_MIN(MAX_CLUSTER_BYTES, kernel->width * size);
-  for (uint64_t left = UINT64_MAX >> (64 - kernel->gang_size); left; out->count++) {
+  for (uint64_t left = lanes_whole_gang(kernel); left; out->count++) {
     unsigned leader = out->leaders[out->count] = lowest_lane(pattern, left);
     unsigned *length = &out->lengths[out->count];
     for (unsigned lane = 0; lane < kernel->gang_size; lane++) {

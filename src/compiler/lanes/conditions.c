@@ -72,7 +72,7 @@ bool lanes_fixed_mask(struct lanes_emitter *emitter, LLVMValueRef condition, boo
                       struct lanes_parts *out_mask) {
   const struct lanes_kernel *kernel = emitter->kernel;
   const uint64_t *table = lanes_value_of(kernel, condition)->table;
-  uint64_t all = UINT64_MAX >> (64 - kernel->gang_size), found = 0;
+  uint64_t all = lanes_whole_gang(kernel), found = 0;
   for (unsigned first = 0; table && first + kernel->gang_size <= kernel->threads;
        first += kernel->gang_size) {
     uint64_t bits = 0;

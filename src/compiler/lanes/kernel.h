@@ -105,6 +105,11 @@ struct lanes_kernel {
   struct ferry_table index; /* from blocks to nodes and from instructions to values */
 };
 
+/* A bit for each lane of a gang. */
+static inline uint64_t lanes_whole_gang(const struct lanes_kernel *kernel) {
+  return kernel->gang_size < 64 ? (1ull << kernel->gang_size) - 1 : UINT64_MAX;
+}
+
 /* Whether a gang calls the function, perhaps with only some of its lanes. */
 static inline bool lanes_is_gang_function(const struct lanes_kernel *kernel) {
   return kernel->is_called && kernel->by_warps;

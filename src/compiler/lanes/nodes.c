@@ -96,7 +96,7 @@ LLVMValueRef lanes_existing_lanes(struct lanes_emitter *emitter) {
   LLVMValueRef is_short = LLVMBuildICmp(emitter->builder, LLVMIntEQ, emitter->gang, short_gang, "");
   uint64_t tail = (1ull << kernel->threads % kernel->gang_size) - 1;
   return LLVMBuildSelect(emitter->builder, is_short, lanes_number(emitter->i64, tail),
-                         lanes_number(emitter->i64, UINT64_MAX >> (64 - kernel->gang_size)), "");
+                         lanes_number(emitter->i64, lanes_whole_gang(kernel)), "");
 }
 
 void lanes_emit_nodes(struct lanes_emitter *emitter, LLVMValueRef lanes) {
@@ -106,7 +106,7 @@ void lanes_emit_nodes(struct lanes_emitter *emitter, LLVMValueRef lanes) {
   LLVMBasicBlockRef together = emitter->places[schedule->start].together;
   LLVMBasicBlockRef end = emitter->places[kernel->node_count].together;
   if (schedule->partial) {
-    LLVMValueRef full = lanes_number(emitter->i64, UINT64_MAX >> (64 - kernel->gang_size));
+    LLVMValueRef full = lanes_number(emitter->i64, lanes_whole_gang(kernel));
     lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntEQ, lanes, full, ""), true, together);
     lanes_leave_if(emitter, LLVMBuildIsNull(builder, lanes, ""), true, end);
     lanes_emit_partial_start(emitter, lanes);

@@ -204,7 +204,7 @@ static void emit_pure(struct lanes_emitter *emitter, const struct lanes_value *v
 
 void lanes_emit_arithmetic_part(struct lanes_emitter *emitter, const struct lanes_value *value,
                                 unsigned part) {
-  LLVMValueRef inputs[3];
+  LLVMValueRef inputs[3] = {0};
   lanes_define(emitter, value, LANES_FIRST_VECTOR + part,
                compute_vector(emitter, value->ir, part, inputs));
 }
