@@ -10,6 +10,7 @@ ferry_add_test(translator SOURCES translator.c fuzz.c
 file(GLOB covered CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/ptx/*.c
                                     ${PROJECT_SOURCE_DIR}/src/compiler/ptx/*.c)
 add_executable(ptx-fuzzer EXCLUDE_FROM_ALL fuzz.c ${covered})
+target_include_directories(ptx-fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(ptx-fuzzer PRIVATE -O1 -fsanitize=fuzzer ${FERRY_asan_FLAGS})
 target_link_options(ptx-fuzzer PRIVATE -fsanitize=fuzzer ${FERRY_asan_FLAGS})
 target_link_libraries(ptx-fuzzer PRIVATE ferry-compiler-ir-asan ferry-image-asan ferry-support-asan
