@@ -1,7 +1,7 @@
 """The virtual GPU beside PoCL and Intel's OpenCL runtime, kernels lowered by hand, and itself.
 
-Intel's runtime takes part where it is installed: on the system, in the active conda environment, or
-in the one that INTEL_OPENCL_PREFIX names. conda-forge has it as intel-opencl-rt."""
+Each peer takes part where it is installed. Intel's may be on the system, in the active conda
+environment, or in the one that INTEL_OPENCL_PREFIX names. conda-forge has it as intel-opencl-rt."""
 
 import math
 import os
@@ -35,9 +35,14 @@ def intel_variables() -> dict[str, str]:
     return {}
 
 
+def installed_peers() -> list[str]:
+    peers = ["PoCL"] if Path("/etc/OpenCL/vendors/pocl.icd").exists() else []
+    return [*peers, "Intel"] if intel_variables() else peers
+
+
 def build(bench: Bench) -> None:
-    if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
-        raise Skip("PoCL is not installed (pocl-opencl-icd and ocl-icd-opencl-dev)")
+    if not installed_peers():
+        raise Skip("no OpenCL runtime is installed (pocl-opencl-icd and ocl-icd-opencl-dev)")
     here = bench.here
     image = ["--gpu=sm_90", "--image", "-O3", "-x", "c", here / "kernels.inc"]
     bench.run(["ferry", "cc", *image, "-o", "kernels.image"], {"FERRY_PTXAS": "none"})
@@ -89,7 +94,7 @@ def race(bench: Bench, kernel: str, drivers: list[str]) -> list[float]:
 def kernels(bench: Bench) -> None:
     source = (bench.here / "kernels.inc").read_text()
     bodies = re.findall(r"^KERNEL (\w+)\(PARAMETERS\) {\n(.*?)^}", source, re.M | re.S)
-    peers = ["PoCL", "Intel"] if intel_variables() else ["PoCL"]
+    peers = installed_peers()
     if "Intel" not in peers:
         print("Intel's OpenCL runtime, the fastest peer, is not installed")
     bars = []
@@ -106,25 +111,28 @@ def kernels(bench: Bench) -> None:
     if len(bars) < len(bodies):
         return
     mean = statistics.geometric_mean
-    peer = "the faster of PoCL and Intel" if "Intel" in peers else "PoCL"
-    bench.ratio(f"geometric mean with barriers, beside {peer}", mean(b.ratio for b in bars if b.marked))
+    peer = "the faster of PoCL and Intel" if len(peers) > 1 else peers[0]
+    with_barriers = mean(bar.ratio for bar in bars if bar.marked)
+    bench.ratio(f"geometric mean with barriers, beside {peer}", with_barriers)
     bench.ratio(f"geometric mean of all, beside {peer}", mean(bar.ratio for bar in bars), 3)
     title = f"Times faster than {peer} on {len(os.sched_getaffinity(0))} cores"
     (SOURCE / "docs/speed.svg").write_text(chart.draw(title, "with barriers", "without", bars))
 
 
 def launch(bench: Bench) -> None:
-    ours, pocl = race(bench, "empty", ["ferry", "PoCL"])
-    bench.compare("empty launch and wait", ours * 1e3, "PoCL", pocl * 1e3, "us", 5)
+    for peer in installed_peers():
+        ours, theirs = race(bench, "empty", ["ferry", peer])
+        bench.compare("empty launch and wait", ours * 1e3, peer, theirs * 1e3, "us", 5)
 
 
 def first_run(bench: Bench) -> None:
     def cold(driver: str, kernel: str) -> Callable[[], float]:
         return lambda: run(bench, driver, kernel, cache=tempfile.mkdtemp(dir=bench.work)).first_ms
 
+    peer = installed_peers()[0]
     for kernel in ("matmul", "options"):
-        ours, pocl = interleave(cold("ferry", kernel), cold("PoCL", kernel), rounds=3)
-        bench.compare(f"first run of {kernel}", ours, "PoCL", pocl, target=1)
+        ours, theirs = interleave(cold("ferry", kernel), cold(peer, kernel), rounds=3)
+        bench.compare(f"first run of {kernel}", ours, peer, theirs, target=1)
 
 
 def cores(bench: Bench) -> None:
