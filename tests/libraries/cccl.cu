@@ -39,16 +39,25 @@ __global__ void sum_through_stages(const int *numbers, int *total) {
   pipeline.consumer_release();
   if (block.thread_rank() == 0)
     cuda::atomic_ref<int, cuda::thread_scope_device>(*total) += sum;
+
+  typedef cuda::atomic_ref<int, cuda::thread_scope_device> Counter;
+  auto warp = cooperative_groups::tiled_partition<32>(block);
+  int place = cooperative_groups::exclusive_scan_update(warp, Counter(total[1]), 1);
+  CHECK(place % 32 == warp.thread_rank());
+  cooperative_groups::reduce_update_async(warp, Counter(total[2]), threadIdx.x ? 1 : 0,
+                                          cooperative_groups::plus<int>());
 }
 
-int main() {
+int main() try {
   std::vector<int> numbers(128 * 200), got(numbers.size());
   for (size_t i = 0; i < numbers.size(); i++)
     numbers[i] = i * 7919 % 10007 - 5000;
   int sum = std::accumulate(numbers.begin(), numbers.end(), 0);
-  thrust::device_vector<int> device(numbers), total(1);
+  thrust::device_vector<int> device(numbers), total(3);
   sum_through_stages<<<4, 64>>>(device.data().get(), total.data().get());
-  CHECK(total[0] == std::accumulate(&numbers[0], &numbers[4 * 128], 0));
+  thrust::copy(total.begin(), total.end(), got.begin());
+  CHECK(got[0] == std::accumulate(&numbers[0], &numbers[4 * 128], 0) && got[1] == 4 * 64 &&
+        got[2] == 4 * 63);
   CHECK(thrust::reduce(device.begin(), device.end()) == sum);
 
   thrust::sort(device.begin(), device.end());
@@ -58,4 +67,7 @@ int main() {
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
   CHECK(got == numbers);
   return finish();
+} catch (const std::exception &error) {
+  puts(error.what());
+  return 1;
 }

@@ -41,3 +41,4 @@ refuses 'uninit' ferry run --check ./faults unset
 has err 'cufftExecC2C'
 refuses 'race' ferry run --check ./faults race
 has err 'curandGenerateUniform'
+refuses 'cublasSscal' ./faults host

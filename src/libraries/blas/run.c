@@ -77,10 +77,9 @@ static void run_fortran(const struct blas_call *call, void *const *addresses, in
   struct words words = {call->function, {0}};
   int numbers[BLAS_MOST_ARGUMENTS];
   unsigned count = 0;
-  intptr_t word = 0;
   for (unsigned i = 0; i < call->count; i++) {
     const struct blas_argument *argument = &call->arguments[i];
-    word = word_of_problem(call, argument, addresses, problem);
+    intptr_t word = word_of_problem(call, argument, addresses, problem);
     numbers[i] = (int)word;
     if (argument->role == BLAS_NUMBER)
       words.at[count++] = (intptr_t)&numbers[i];
@@ -89,7 +88,8 @@ static void run_fortran(const struct blas_call *call, void *const *addresses, in
     else if (argument->role != BLAS_BATCHING)
       words.at[count++] = word;
   }
-  call_fortran(&words, call->result, (void *)word);
+  void *last = (void *)word_of_problem(call, &call->arguments[call->count - 1], addresses, problem);
+  call_fortran(&words, call->result, last);
 }
 
 UNTYPED_CALLS static ferry_status run_own(const struct blas_call *call, void *const *addresses,

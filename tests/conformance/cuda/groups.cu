@@ -117,7 +117,8 @@ __device__ __noinline__ void check_product(bool a_by_rows, bool b_by_rows, wmma:
 #pragma unroll 1
     for (int k = 0; k < K; k++)
       wanted += entry(i / N, k, 3) * entry(k, i % N, 2);
-    CHECK((float)c[i / N * 32 + i % N] == wanted);
+    Sum got = c[i / N * 32 + i % N];
+    CHECK((float)got == wanted);
   }
 }
 

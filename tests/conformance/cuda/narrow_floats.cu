@@ -298,6 +298,8 @@ __global__ void add_atomically(__half2 *halves, __nv_bfloat162 *bfloats) {
   atomicAdd(&halves[1].y, CUDART_ONE_FP16);
   atomicAdd(&bfloats[0], __floats2bfloat162_rn(1, -2));
   atomicAdd(&bfloats[1].y, CUDART_ONE_BF16);
+  CHECK((float)hexp(__half(opaque(1))) == 2.71875f &&
+        (float)h2rsqrt(__nv_bfloat162(1, opaque(4))).y == 0.5f);
   __shared__ __half cells[64];
   volatile __half *cell = &cells[threadIdx.x];
   *cell = __half(opaque(3));

@@ -15,9 +15,11 @@ static double sample(int i) { return i * 37 % 11 - 4; }
 template <class At> Complex transformed(const int n[3], int index, int sign, At at) {
   Complex sum = 0;
   for (int i = 0; i < n[0] * n[1] * n[2]; i++) {
-    double turns = 1.0 * (i % n[2]) * (index % n[2]) / n[2] +
-                   1.0 * (i / n[2] % n[1]) * (index / n[2] % n[1]) / n[1] +
-                   1.0 * (i / n[2] / n[1]) * (index / n[2] / n[1]) / n[0];
+    double turns = 0;
+    for (int axis = 2, step = 1; axis >= 0; step *= n[axis--]) {
+      int product = (i / step % n[axis]) * (index / step % n[axis]);
+      turns += (double)product / n[axis];
+    }
     sum += at(i) * std::polar(1.0, sign * 2 * M_PI * turns);
   }
   return sum;

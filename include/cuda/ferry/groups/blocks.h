@@ -142,7 +142,7 @@ public:
 
 __FERRY_DEVICE cluster_group this_cluster() { return cluster_group(); }
 #else
-__device__ void this_cluster() __FERRY_LEFT_OUT("clusters before sm_90, or on AMD's GPUs");
+__device__ int this_cluster() __FERRY_LEFT_OUT("clusters before sm_90, or on AMD's GPUs");
 #endif
 
 class grid_group : public __group_of_blocks<grid_group, unsigned long long> {
