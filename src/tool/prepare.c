@@ -94,6 +94,14 @@ static ferry_status keep(struct ferry_bytes program, char **out_path) {
   return NULL;
 }
 
+/* Clang cannot combine another sanitiser with the one that --check borrows. */
+static bool sanitises(const struct ferry_strings *flags) {
+  for (size_t i = 0; i < flags->count; i++)
+    if (ferry_after_prefix(flags->items[i], "-fsanitize="))
+      return true;
+  return false;
+}
+
 static int build(const char *path, struct ferry_bytes contents, const struct ferry_strings *flags,
                  char **out_executable) {
   FERRY_AUTO_FREE char *folder = NULL;
@@ -119,6 +127,8 @@ static int build(const char *path, struct ferry_bytes contents, const struct fer
     ferry_strings_add(&command, "-fopenmp");
   else if (strcasecmp(extension, ".cu") != 0 && strcasecmp(extension, ".hip") != 0)
     ferry_strings_add(&command, "--gpu");
+  if (checking && ferry_strings_has(&command, "-fopenmp") && !sanitises(flags))
+    ferry_strings_add(&command, "--check");
   ferry_strings_add(&command, path);
   ferry_strings_extend(&command, flags);
   ferry_strings_add(&command, "-lm");

@@ -1,5 +1,6 @@
 /* `ferry run`. Its options become variables, which the program's own runtime reads. */
 #include "abi/program.h"
+#include "image/elf.h"
 #include "support/alloc.h"
 #include "support/file.h"
 #include "tool/command.h"
@@ -106,18 +107,28 @@ static ferry_status wait_for_turn(void) {
              : NULL;
 }
 
+static bool imports(const struct ferry_elf *elf, const char *name) {
+  struct ferry_elf_symbols symbols = ferry_elf_symbols(elf, SHT_DYNSYM);
+  for (size_t i = 0; i < symbols.count; i++)
+    if (!strcmp(ferry_elf_symbol(&symbols, i).name, name))
+      return true;
+  return false;
+}
+
 /* Only a program that the loader starts has threads and blocks to set. */
 static ferry_status check_takes_shape(const char *executable, const char *name) {
-  static const char entry[] = "ferry_loader_main";
   struct ferry_bytes contents;
   FERRY_TRY(ferry_file_map(executable, &contents));
-  bool whole = contents.data[0] == '#' || memmem(contents.data, contents.size, entry, sizeof entry);
+  struct ferry_elf elf;
+  bool is_script = !ferry_is_elf(contents);
+  ferry_status status = is_script ? NULL : ferry_elf_parse(contents, &elf);
+  if (!is_script && !status && !imports(&elf, "ferry_loader_main"))
+    status = ferry_fail(FERRY_INVALID,
+                        "%s was not built with --gpu, so --threads and --blocks do not apply: it "
+                        "launches its own kernels",
+                        name);
   ferry_file_unmap(contents);
-  return whole ? NULL
-               : ferry_fail(FERRY_INVALID,
-                            "%s was not built with --gpu, so --threads and --blocks do not "
-                            "apply: it launches its own kernels",
-                            name);
+  return status;
 }
 
 static int start(const struct request *request, const struct ferry_runnable *runnable, int argc,

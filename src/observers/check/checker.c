@@ -18,7 +18,6 @@
 /* The exit status of a program that has errors, and would have succeeded. */
 enum { STATUS_WITH_ERRORS = 66 };
 
-static struct ferry_services scheduler;
 static pid_t checked_process;
 static int exit_status;
 static bool debugged;
@@ -112,8 +111,6 @@ static ferry_status start(void) {
 static void add_code(const void *description, struct ferry_services *services) {
   const struct ferry_checked_unit *unit = description;
   ferry_checker_lock();
-  if (!scheduler.barrier)
-    scheduler = *services;
   ferry_hooks_for_accesses(unit->hooks);
   ferry_hooks_for_atomics(unit->hooks);
   ferry_hooks_for_variables(unit->hooks);
@@ -178,7 +175,6 @@ static ferry_status launch(const struct ferry_observed_launch *observed) {
   ferry_checker_lock();
   struct launch running = {.observed = observed,
                            .request = request,
-                           .services = &scheduler,
                            .operation = ferry_operation_begin(request->origin, request->order),
                            .muted = !is_chosen(observed->kernel),
                            .debugged = debugged};

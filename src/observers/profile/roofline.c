@@ -2,8 +2,7 @@
  * for each byte that it moves. With no times to go by, each kernel is drawn on the roof. */
 #include "observers/profile/report.h"
 #include "observers/source.h"
-
-#include <math.h>
+#include "support/alloc.h"
 
 /* From the vendors' data sheets, without tensor units: TFLOP/s and TB/s. */
 struct machine {
@@ -26,8 +25,21 @@ enum {
   DRAWN_KERNELS = 20
 };
 
+/* These two keep libm out of every program's start. A pixel is no finer than their steps. */
+static double power_of_ten(int power) {
+  double value = 1;
+  for (int i = 0; i < abs(power); i++)
+    value *= 10;
+  return power < 0 ? 1 / value : value;
+}
+
 static double clamp_power(double value, int least, int most) {
-  return fmin(fmax(log10(value), least), most);
+  const double hundredth_root_of_ten = 1.023292992280754;
+  int steps = 0;
+  for (double reached = power_of_ten(least); steps < 100 * (most - least); steps++)
+    if ((reached *= hundredth_root_of_ten) > value * 1.01)
+      break;
+  return least + steps / 100.0;
 }
 
 static int x_of(double intensity) {
@@ -41,13 +53,13 @@ static int y_of(double rate) {
 }
 
 static int roof_at(const struct machine *machine, double peak, double intensity) {
-  return y_of(fmin(peak, fmax(intensity, pow(10, LEAST_X)) * machine->bytes));
+  return y_of(FERRY_MIN(peak, FERRY_MAX(intensity, power_of_ten(LEAST_X)) * machine->bytes));
 }
 
 static void add_axes(struct ferry_buffer *out) {
   static const char *const labels[] = {"0.01", "0.1", "1", "10", "100", "1000"};
   for (int power = LEAST_X; power <= MOST_X; power++) {
-    int x = x_of(pow(10, power)), y = y_of(pow(10, power));
+    int x = x_of(power_of_ten(power)), y = y_of(power_of_ten(power));
     const char *label = labels[power - LEAST_X];
     ferry_buffer_printf(out, "<path class=\"grid\" d=\"M%d %dV%dM%d %dH%d\"/>", x, TOP, BOTTOM,
                         LEFT, y, RIGHT);

@@ -6,6 +6,7 @@
 #include "support/ranges.h"
 #include "support/table.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
@@ -127,13 +128,23 @@ static size_t room_in_variable(uintptr_t address, size_t size) {
 
 /* --- The stack. No variable reaches from one frame into the next. */
 
+/* Loaded when first needed, so that programs which are not checked start without it. */
+static typeof(_Unwind_Backtrace) *walk_frames;
+static typeof(_Unwind_GetCFA) *boundary_of;
+
+static void load_unwinder(void) {
+  void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library && (boundary_of = dlsym(library, "_Unwind_GetCFA")))
+    walk_frames = dlsym(library, "_Unwind_Backtrace");
+}
+
 struct frame_search {
   uintptr_t address, below, above;
 };
 
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *argument) {
   struct frame_search *search = argument;
-  uintptr_t boundary = _Unwind_GetCFA(context);
+  uintptr_t boundary = boundary_of(context);
   if (boundary <= search->address) {
     search->below = boundary;
     return _URC_NO_REASON;
@@ -144,8 +155,10 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
 
 static size_t room_in_frame(uintptr_t address, size_t size) {
   struct frame_search search = {.address = address};
-  if (address > (uintptr_t)&search)
-    _Unwind_Backtrace(visit_frame, &search);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_unwinder);
+  if (walk_frames && address > (uintptr_t)&search)
+    walk_frames(visit_frame, &search);
   return search.below && search.above ? FERRY_MIN(size, search.above - address) : size;
 }
 

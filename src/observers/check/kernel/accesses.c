@@ -9,33 +9,60 @@
 static _Thread_local
     __attribute__((tls_model("initial-exec"))) ferry_taint channel[FERRY_CHANNEL_SLOTS];
 
-static uint32_t enter(struct ferry_site *site) {
+static uint32_t enter_at(const struct site_slot *slot) {
   struct thread *thread = ferry_running_thread();
   uint32_t caller = thread->place;
-  thread->place = ferry_place_of(site);
+  thread->place = slot->place;
   return caller;
+}
+
+static __attribute__((noinline)) uint32_t enter_slowly(struct ferry_site *site) {
+  return enter_at(ferry_slot_fill(ferry_runner, site));
+}
+
+static uint32_t enter(struct ferry_site *site) {
+  const struct site_slot *slot = ferry_slot_if_filled(ferry_runner, site);
+  return slot ? enter_at(slot) : enter_slowly(site);
 }
 
 static void leave(uint32_t entered_from) { ferry_running_thread()->place = entered_from; }
 
-static __attribute__((noinline)) void watch_slowly(struct shadow *shadow, size_t offset,
-                                                   size_t size, bool writes, uint32_t place,
-                                                   const void *value) {
-  ferry_races_check(&(struct access){.shadow = shadow,
-                                     .offset = offset,
-                                     .size = size,
-                                     .kind = writes ? PLAIN_WRITE : PLAIN_READ,
-                                     .place = place,
-                                     .value = value});
-}
-
-static inline __attribute__((always_inline)) void watch(struct runner *runner,
-                                                        struct shadow *shadow, size_t offset,
-                                                        size_t size, bool writes, uint32_t place,
-                                                        const void *value) {
+static void watch(struct runner *runner, struct shadow *shadow, size_t offset, size_t size,
+                  bool writes, uint32_t place, const void *value) {
   runner->running->accessed = true;
   if (!ferry_races_check_quickly(runner, shadow, offset, size, writes, place))
-    watch_slowly(shadow, offset, size, writes, place, value);
+    ferry_races_check(&(struct access){.shadow = shadow,
+                                       .offset = offset,
+                                       .size = size,
+                                       .kind = writes ? PLAIN_WRITE : PLAIN_READ,
+                                       .place = place,
+                                       .value = value});
+}
+
+/* Does all that the usual load or store needs, and gives its shadow: it is where its site's last
+ * was, on defined bytes, and plainly ordered. It makes no calls, so the hooks need no frame. */
+static inline __attribute__((always_inline)) const struct shadow *
+access_quickly(struct runner *runner, struct ferry_site *site, void *address, bool writes) {
+  const struct site_slot *slot = ferry_slot_if_filled(runner, site);
+  size_t size = site->size;
+  if (!slot || !ferry_slot_holds(slot, site, address, size))
+    return NULL;
+  const struct shadow *shadow = slot->shadow;
+  if (!shadow->chunks)
+    return writes ? NULL : shadow;
+  size_t offset = (uintptr_t)address - shadow->start;
+  if (site->flags & (FERRY_SITE_TENTATIVE | FERRY_SITE_ASYNC) || !runner->tracks_reads ||
+      size > FERRY_TAINTED_SIZE_LIMIT || shadow->region->mirror ||
+      (writes && !shadow->lasts && !shadow->is_shared) ||
+      ferry_region_undefined(shadow->region, offset, size) ||
+      !ferry_races_check_quickly(runner, shadow, offset, size, writes, slot->place))
+    return NULL;
+  runner->running->accessed = true;
+  if (writes) {
+    runner->running->last_write = slot->place;
+    runner->progress++;
+  }
+  return shadow;
 }
 
 static ferry_taint taint_from(uint32_t place, uint32_t bytes) {
@@ -79,7 +106,8 @@ void ferry_taint_use(struct ferry_site *site, ferry_taint taint) {
     ferry_found_undefined(origin, ferry_place_of(site));
 }
 
-static struct ferry_checked_load load(struct ferry_site *site, void *address) {
+static __attribute__((noinline)) struct ferry_checked_load load_slowly(struct ferry_site *site,
+                                                                       void *address) {
   struct runner *runner = ferry_runner;
   const struct site_slot *slot = ferry_slot_of(runner, site);
   size_t size = site->size;
@@ -94,6 +122,13 @@ static struct ferry_checked_load load(struct ferry_site *site, void *address) {
                  (size <= FERRY_TAINTED_SIZE_LIMIT && ferry_region_undefined(region, offset, size));
   return (struct ferry_checked_load){(char *)address + shadow->shift,
                                      suspect ? ferry_taint_of_read(site, shadow, offset) : 0};
+}
+
+static struct ferry_checked_load load(struct ferry_site *site, void *address) {
+  const struct shadow *shadow = access_quickly(ferry_runner, site, address, false);
+  if (!shadow)
+    return load_slowly(site, address);
+  return (struct ferry_checked_load){(char *)address + shadow->shift, 0};
 }
 
 static inline void note_write(struct runner *runner, const struct shadow *shadow, uint32_t place,
@@ -126,7 +161,8 @@ static __attribute__((noinline)) uint32_t store_taint(struct ferry_site *site,
   return 0;
 }
 
-static void *store(struct ferry_site *site, void *address, uint64_t value, ferry_taint taint) {
+static __attribute__((noinline)) void *store_slowly(struct ferry_site *site, void *address,
+                                                    uint64_t value, ferry_taint taint) {
   struct runner *runner = ferry_runner;
   const struct site_slot *slot = ferry_slot_of(runner, site);
   size_t size = site->size;
@@ -150,6 +186,11 @@ static void *store(struct ferry_site *site, void *address, uint64_t value, ferry
   else if (region->defined)
     ferry_region_mark(region, offset, size, undefined);
   return (char *)address + shadow->shift;
+}
+
+static void *store(struct ferry_site *site, void *address, uint64_t value, ferry_taint taint) {
+  const struct shadow *shadow = taint ? NULL : access_quickly(ferry_runner, site, address, true);
+  return shadow ? (char *)address + shadow->shift : store_slowly(site, address, value, taint);
 }
 
 /* One side of a copy or a fill. */

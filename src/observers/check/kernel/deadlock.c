@@ -157,7 +157,7 @@ void ferry_deadlock_watch(struct thread *thread, const char *state_from) {
       return;
   ferry_found_deadlock(thread);
   runner->launch->deadlocked = true;
-  runner->launch->services->trap(thread->index);
+  ferry_thread_trap(thread);
 }
 
 /* The thread that best shows what a stuck block waits for, or null if it waits for memory. */

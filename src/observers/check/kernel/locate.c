@@ -25,7 +25,7 @@ static struct shadow *refuse(void) {
   culprit = thread;
   if (count > INVALID_LIMIT) {
     count = 0;
-    ferry_launch_of(thread)->services->trap(thread->index);
+    ferry_thread_trap(thread);
   }
   return &ferry_invalid;
 }

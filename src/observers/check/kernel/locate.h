@@ -8,13 +8,20 @@ struct shadow *ferry_locate_slowly(struct ferry_site *site, uintptr_t address, s
                                    bool writes);
 
 /* `slot` is that of `site`. */
+static inline __attribute__((always_inline)) bool ferry_slot_holds(const struct site_slot *slot,
+                                                                   const struct ferry_site *site,
+                                                                   const void *pointer,
+                                                                   size_t size) {
+  uintptr_t address = (uintptr_t)pointer;
+  return ferry_shadow_holds(slot->shadow, address, size) && !(address & (site->alignment - 1));
+}
+
 static inline __attribute__((always_inline)) struct shadow *
 ferry_locate(const struct site_slot *slot, struct ferry_site *site, const void *pointer,
              size_t size, bool writes) {
-  uintptr_t address = (uintptr_t)pointer;
-  if (ferry_shadow_holds(slot->shadow, address, size) && !(address & (site->alignment - 1)))
+  if (ferry_slot_holds(slot, site, pointer, size))
     return slot->shadow;
-  return ferry_locate_slowly(site, address, size, writes);
+  return ferry_locate_slowly(site, (uintptr_t)pointer, size, writes);
 }
 
 /* Zeros that stand in for invalid memory. */

@@ -7,9 +7,7 @@
 
 enum { NO_SOURCE = WARP_LIMIT };
 
-static const struct ferry_services *scheduler(const struct thread *thread) {
-  return ferry_launch_of(thread)->services;
-}
+static struct ferry_services scheduler;
 
 /* A thread that has left early does not count. One that went round the meeting and worked on does,
  * although it has left by now. */
@@ -59,7 +57,7 @@ static uint64_t barrier(uint32_t vote) {
     block->barrier_place = thread->place;
   block->arrivals_differ |= thread->place != block->barrier_place;
   thread->status = AT_BARRIER;
-  uint32_t votes = scheduler(thread)->barrier(vote);
+  uint32_t votes = scheduler.barrier(vote);
   ferry_thread_resume(thread);
   if (thread->status == AT_BARRIER)
     settle_barrier(thread);
@@ -77,7 +75,7 @@ static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
   thread->status = AT_NAMED_BARRIER;
   thread->mask = threads;
   thread->source_lane = id;
-  scheduler(thread)->barrier_named(id, threads, arrival);
+  scheduler.barrier_named(id, threads, arrival);
   ferry_thread_resume(thread);
   thread->status = RUNNING;
   ferry_runner->progress++;
@@ -147,7 +145,7 @@ static struct thread *arrive(uint64_t *mask, uint32_t source_lane) {
 #define MEET_WARP(source_lane, service, ...)                                                       \
   ({                                                                                               \
     struct thread *thread_ __attribute__((cleanup(depart))) = arrive(&mask, source_lane);          \
-    scheduler(thread_)->service(__VA_ARGS__);                                                      \
+    scheduler.service(__VA_ARGS__);                                                                \
   })
 
 static void depart(struct thread **thread) {
@@ -179,7 +177,7 @@ static ferry_taint receive(void) { return ferry_running_thread()->received; }
 
 static uint64_t read_clock(void) {
   ferry_runner->progress++;
-  return scheduler(ferry_running_thread())->clock();
+  return scheduler.clock();
 }
 
 static __attribute__((noinline)) void wait_through(bool sleeps) {
@@ -190,9 +188,9 @@ static __attribute__((noinline)) void wait_through(bool sleeps) {
     ferry_runner_yield(runner);
   /* A sleep may serve other kernels' calls to the host, which a trial's threads must not. */
   if (sleeps && !runner->on_trial)
-    scheduler(thread)->sleep();
+    scheduler.sleep();
   else
-    scheduler(thread)->poll();
+    scheduler.poll();
   ferry_thread_resume(thread);
 }
 
@@ -208,12 +206,15 @@ static __attribute__((disable_tail_calls)) void pause_thread(void) {
 }
 
 static void exit_thread(void) {
-  const struct ferry_services *services = scheduler(ferry_running_thread());
   ferry_thread_end();
-  services->exit();
+  scheduler.exit();
 }
 
+void ferry_thread_trap(const struct thread *thread) { scheduler.trap(thread->index); }
+
 void ferry_hooks_for_meetings(struct ferry_check_hooks *hooks, struct ferry_services *services) {
+  if (!scheduler.barrier)
+    scheduler = *services;
   hooks->offer = offer;
   hooks->receive = receive;
   services->barrier = barrier;

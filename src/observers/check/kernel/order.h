@@ -13,7 +13,8 @@ bool ferry_order_has_seen(const struct thread *thread, uintptr_t address);
 
 /* The same as ferry_order_knows for a thread of the same block, by barriers and warp operations
  * alone. */
-static inline bool ferry_order_met(const struct thread *thread, uint32_t other, epoch time) {
+static inline __attribute__((always_inline)) bool ferry_order_met(const struct thread *thread,
+                                                                  uint32_t other, epoch time) {
   if (other == thread->index || time < thread->block->barrier_time)
     return true;
   uint32_t warp_size = thread->block->warp_size;

@@ -120,7 +120,7 @@ void ferry_launch_dismiss(struct launch *launch) {
     runner->kernel = NULL;
     runner->arguments = NULL;
     runner->running = NULL;
-    runner->last_block = NULL;
+    runner->running_block = runner->last_block = NULL;
     runner->marked.count = runner->block_bytes = 0;
     runner->has_fences = runner->warned = false;
     runner->waiting_since = runner->wanted_since = 0;
@@ -134,6 +134,7 @@ void ferry_launch_dismiss(struct launch *launch) {
 
 void ferry_block_take_turn(struct block *block) {
   struct runner *runner = block->runner;
+  runner->running_block = block;
   block->resume_time = ++runner->now;
   FERRY_PUSH(&runner->turns, (struct turn){block->resume_time, block->record});
 }
@@ -179,7 +180,7 @@ static void begin_block(struct block *block) {
   block->record = ferry_alloc(1, sizeof *block->record);
   memcpy(block->record->id, state->id, sizeof state->id);
   FERRY_PUSH(&runner->records, block->record);
-  runner->running = NULL;
+  runner->running_block = NULL;
   block->start_time = runner->now + 1;
   block->barrier_time = 0;
   memset(block->named_arrivals, 0, sizeof block->named_arrivals);
@@ -255,6 +256,7 @@ static __attribute__((noinline)) void end_block(struct block *block) {
   clear_block(block);
   ferry_order_end_block(block);
   runner->running = NULL;
+  runner->running_block = NULL;
   runner->waiting_since = 0;
   if (!runner->on_trial) {
     ferry_runner_yield(runner);
@@ -273,7 +275,7 @@ static __attribute__((noinline)) void end_block(struct block *block) {
 void ferry_thread_end(void) {
   struct thread *thread = ferry_running_thread();
   struct block *block = thread->block;
-  if (thread->copies.count)
+  if (block->has_async_copies && thread->copies.count)
     ferry_async_land_all(thread);
   thread->status = EXITED;
   block->runner->progress++;

@@ -35,7 +35,6 @@ struct release {
 struct launch {
   const struct ferry_observed_launch *observed;
   const struct ferry_launch *request;
-  const struct ferry_services *services; /* the scheduler's own */
   struct operation *operation;
   bool muted; /* the user has asked to check other kernels only */
   bool debugged, on_trial, deadlocked;
@@ -150,6 +149,7 @@ enum { RECENT_SHADOWS = 256, GRANULE_SHIFTS = 4 };
 
 struct runner {
   struct thread *running;
+  struct block *running_block; /* null when its turn has ended */
   epoch now;
   uint64_t progress;       /* counts whatever might end a thread's wait */
   struct site_slot *slots; /* by the site's serial number */
@@ -216,14 +216,16 @@ void ferry_launch_dismiss(struct launch *launch);
 void ferry_thread_begin(const struct ferry_thread_state *state,
                         const struct ferry_checked_kernel *kernel, const void *arguments);
 void ferry_thread_end(void);
+/* Ends the launch with an error. It does not return. */
+void ferry_thread_trap(const struct thread *thread);
 /* In an exact run, lets other host threads have the checker's lock. */
 void ferry_runner_yield(struct runner *runner);
 void ferry_block_take_turn(struct block *block);
 
 /* After anything that may have let another thread run. */
 static inline void ferry_thread_resume(struct thread *thread) {
-  struct runner *runner = thread->block->runner;
-  if (!runner->running || runner->running->block != thread->block)
+  struct runner *runner = ferry_runner;
+  if (runner->running_block != thread->block)
     ferry_block_take_turn(thread->block);
   runner->running = thread;
 }
@@ -238,12 +240,18 @@ static inline bool ferry_block_ran_at(const struct block *block, epoch time) {
 
 struct site_slot *ferry_slot_fill(struct runner *runner, struct ferry_site *site);
 
+static inline struct site_slot *ferry_slot_if_filled(struct runner *runner,
+                                                     struct ferry_site *site) {
+  uint32_t serial = atomic_load_explicit(&site->serial, memory_order_relaxed);
+  bool filled =
+      serial < runner->slot_count && runner->slots[serial].caller == runner->running->place;
+  return filled ? &runner->slots[serial] : NULL;
+}
+
 /* The slot of a site that the running thread is at. It is valid until the next call. */
 static inline struct site_slot *ferry_slot_of(struct runner *runner, struct ferry_site *site) {
-  uint32_t serial = atomic_load_explicit(&site->serial, memory_order_relaxed);
-  if (serial < runner->slot_count && runner->slots[serial].caller == runner->running->place)
-    return &runner->slots[serial];
-  return ferry_slot_fill(runner, site);
+  struct site_slot *slot = ferry_slot_if_filled(runner, site);
+  return slot ? slot : ferry_slot_fill(runner, site);
 }
 
 static inline uint32_t ferry_place_of(struct ferry_site *site) {

@@ -35,7 +35,7 @@ void ferry_trial_abandon(void) {
   const struct thread *thread = ferry_running_thread();
   struct launch *launch = ferry_launch_of(thread);
   launch->abandoned = true;
-  launch->services->trap(thread->index);
+  ferry_thread_trap(thread);
 }
 
 /* The caller holds the chunk's lock, and is about to give it a mark or a saved copy. */

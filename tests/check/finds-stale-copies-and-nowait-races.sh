@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Each bug of the corpus is reported at its line, and no fixed twin is.
+. "$(dirname "$0")/lib.sh"
+
+check_corpus maps.c '-fopenmp --check'
