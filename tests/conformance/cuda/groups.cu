@@ -1,4 +1,6 @@
 // Grid barriers, large tiles, asynchronous copies, split barriers, wmma, DPX and atomics with an
+// skip: cuda-standin it would only repeat sm_90, which is slow to compile
+// skip: hsa-standin it would only repeat gfx90a, which is slow to compile
 // order.
 #include "check.h"
 
