@@ -34,6 +34,27 @@ static struct ferry_table variables;
 static struct ferry_task *ended; /* follows every construct that has */
 static bool used_all_memory;     /* some task has depended on omp_all_memory */
 
+/* Constructs without dependences take turns in the program's order, so that each run is the same.
+ * One may be waiting for the next, so the wait is short, and is not tried again once it has failed
+ * for a construct that nothing even started. */
+enum { TURN_SECONDS = 2 };
+static pthread_cond_t turn_ended = PTHREAD_COND_INITIALIZER;
+static const struct record *turn;
+static bool turn_started, gave_up_turns;
+
+static void take_turn(const struct record *record) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += TURN_SECONDS;
+  pthread_mutex_lock(&lock);
+  for (int late = 0; turn && !gave_up_turns && !late;)
+    late = pthread_cond_timedwait(&turn_ended, &lock, &deadline);
+  gave_up_turns |= turn && !turn_started;
+  turn = record;
+  turn_started = false;
+  pthread_mutex_unlock(&lock);
+}
+
 static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *data, int flags,
                       int has_dependences, const void *caller) {
   (void)parent, (void)frame, (void)caller;
@@ -42,6 +63,7 @@ static void on_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_
   if (deferred) {
     record->task = ferry_process_task_create();
     ferry_process_task_follow(record->task, NULL);
+    take_turn(has_dependences ? NULL : record);
   }
   data->ptr = record;
 }
@@ -98,6 +120,10 @@ static void end_task(ompt_data_t *data) {
     ferry_process_task_follow(ended, record->task);
     ferry_process_task_destroy(record->task);
   }
+  if (record == turn) {
+    turn = NULL;
+    pthread_cond_broadcast(&turn_ended);
+  }
   free(record->dependences.items);
   free(record);
 }
@@ -112,8 +138,10 @@ static void on_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data
     follow_dependences(prior->ptr);
   if (ends && prior && prior->ptr)
     end_task(prior);
-  if (record && !ends)
+  if (record && !ends) {
     follow_dependences(record);
+    turn_started |= record == turn;
+  }
   pthread_mutex_unlock(&lock);
   if (next)
     ferry_process_task_enter(record ? record->task : NULL);
