@@ -8,7 +8,8 @@ declare -A groups=(
            libxxhash-dev libclang-22-dev libclang-cpp22-dev libstdc++-12-dev binutils"
   [test]="libclang-rt-22-dev liboffload-22-dev libhsa-runtime-dev clang-tools-22 llvm-22-tools
           gcc g++ gdb mold libthrust-dev libcub-dev libcu++-dev libopenblas0-pthread
-          ccache git pkg-config python3 openmpi-bin libopenmpi-dev dpkg-dev xz-utils man-db chromium"
+          ccache git pkg-config python3 openmpi-bin libopenmpi-dev dpkg-dev xz-utils man-db
+          chromium flang-22"
   [lint]="clang-format-22 clang-tidy-22 shellcheck ocl-icd-opencl-dev"
   [bench]="pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
   [package]="dpkg-dev xz-utils"
