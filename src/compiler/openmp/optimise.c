@@ -60,10 +60,19 @@ static void unmark_tail_calls(LLVMModuleRef module) {
   }
 }
 
+/* openmp-opt may put a global variable in place of a function's argument. If the function was said
+ * to touch only its arguments, it then deletes the call. The optimiser finds the effects again. */
+static void forget_memory_effects(LLVMModuleRef module) {
+  FERRY_EACH_FUNCTION (function, module)
+    if (!LLVMIsDeclaration(function) && !ferry_library_owns(function))
+      ferry_attribute_remove(function, "memory");
+}
+
 ferry_status ferry_openmp_run_optimiser(struct ferry_device_link *link) {
   if (!ferry_openmp_is_used(link->module))
     return NULL;
   unmark_tail_calls(link->module);
+  forget_memory_effects(link->module);
   shield_libraries(link, true);
   FERRY_TRY(ferry_module_run(link->module, link->machine, "openmp-opt-postlink"));
   shield_libraries(link, false);
