@@ -5,6 +5,7 @@
 
 #include <clang/Basic/OpenMPKinds.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Signals.h>
 
 namespace ferry {
 
@@ -49,6 +50,8 @@ inline SmallVector<Phrase> split_phrases(TokenRange tokens) {
   SmallVector<Phrase> phrases;
   while (!tokens.empty()) {
     size_t open = tokens.size() > 1 && tokens[1].is(tok::equal) ? 2 : 1;
+    if (tokens[0].is(tok::l_paren))
+      open = 0; // the directive's own argument, as in critical(name)
     Phrase phrase = {word_of(tokens[0]), {}, tokens.take_front(1)};
     if (open < tokens.size() && depth_change(tokens[open]) > 0) {
       TokenRange rest = tokens.drop_front(open);
@@ -218,7 +221,7 @@ public:
         read();
     } else if (first.isAnnotation()) {
       read();
-    } else if (!first.isOneOf(tok::semi, tok::r_brace, tok::eof)) {
+    } else if (!first.isOneOf(tok::semi, tok::r_brace)) {
       read_until(tok::semi, depth_change(first));
     }
   }
@@ -226,27 +229,29 @@ public:
 private:
   Preprocessor &preprocessor;
 
+  // The preprocessor cannot go on once a pragma's handler has read the end of the source.
   const Token &peek() {
     if (beyond.empty())
       preprocessor.Lex(beyond.emplace_back());
+    if (beyond.back().is(tok::eof)) {
+      preprocessor.Diag(beyond.back(), diag::err_expected) << tok::r_brace;
+      llvm::sys::RunInterruptHandlers();
+      std::_Exit(1);
+    }
     return beyond.back();
   }
 
-  // The end of the file is never taken, so that the parser still finds it.
   Token take() {
-    Token token = peek();
-    if (token.isNot(tok::eof)) {
-      statement.push_back(token);
-      beyond.clear();
-    }
-    return token;
+    statement.push_back(peek());
+    beyond.clear();
+    return statement.back();
   }
 
   void read_until(tok::TokenKind last, int depth) {
     for (;;) {
       Token token = take();
       depth += depth_change(token);
-      if (token.is(tok::eof) || depth < 0 || (depth == 0 && token.is(last)))
+      if (depth < 0 || (depth == 0 && token.is(last)))
         return;
     }
   }
