@@ -199,6 +199,9 @@ static int render(struct ferry_rpc_call *call, struct ferry_buffer *text) {
       return EOVERFLOW;
     if (!conversion.name) {
       return EINVAL;
+    } else if (conversion.name == 'm') {
+      ferry_warn("printf's %%m is not supported on the device; print strerror(errno) with %%s");
+      return EINVAL;
     } else if (conversion.name == '%') {
       ferry_buffer_append(text, "%", 1);
     } else if (!conversion.arguments[2]) {
