@@ -11,7 +11,8 @@ elif [[ ${BUILDS:-} ]]; then
   IFS=, read -ra builds <<<"$BUILDS"
 fi
 
-python3 "$here/generate.py" "${SEED:-1}" "${COUNT:-4}" >calls.cpp
+# openmp-opt once deleted the calls of two of these programs.
+python3 "$here/generate.py" "${SEED:-3026}" "${COUNT:-4}" >calls.cpp
 "$llvm/clang++" -w -Wno-non-pod-varargs -std=c++20 -I"$here" calls.cpp -o host
 ./host >expected
 same "$(wc -l <expected)" "${COUNT:-4}"

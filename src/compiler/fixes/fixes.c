@@ -33,6 +33,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
     {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
     {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},
+    {"fix-shared-alignment", .module = ferry_fix_shared_alignment},
     {"verify-file", .module = verify_functions},
     {"fix-restrict", .module = ferry_fix_restrict},
     {"fix-locks", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},
