@@ -146,7 +146,7 @@ NOINLINE int vsnprintf(char *data, size_t size, const char *format, va_list list
     }
     struct ferry_conversion conversion;
     at = ferry_format_next(at, &arguments, &conversion);
-    if (!conversion.name)
+    if (!conversion.name || conversion.name == 'm')
       error = EINVAL;
     else if (conversion.name == '%')
       put(&writer, '%');
