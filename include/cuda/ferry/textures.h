@@ -123,6 +123,9 @@ __FERRY_DEVICE sample<Channels> filter(const __ferry_image &image, int level_ind
     int mode = place.on_cube ? (int)cudaAddressModeClamp : image.address_modes[axis];
     on[axis] = locate(image, place.coordinates[axis], level.size[axis], mode, image.linear);
   }
+  /* On a plane, NVIDIA's GPUs also round the product of the two weights to eight bits. */
+  float product = on[0].weight * on[Axes - 1].weight;
+  float rounding = Axes == 2 ? __builtin_floorf(product * 256 + 0.5f) / 256 - product : 0;
   /* One loop serves both modes, so that a fetch has one copy of the code that reads. */
   float sums[Channels] = {};
   sample<Channels> element = {};
@@ -135,9 +138,14 @@ __FERRY_DEVICE sample<Channels> filter(const __ferry_image &image, int level_ind
       index[axis] = second ? on[axis].index[1] : on[axis].index[0];
       weight *= second ? on[axis].weight : 1 - on[axis].weight;
     }
+    weight += corner == 0 || corner == 3 ? rounding : -rounding;
     element = read<Channels>(image, level, index[0], index[1], index[2]);
     add_weighted(sums, element, weight);
   }
+  /* They read a line as a plane of one row, at y = 0, which is half in the border if y has one. */
+  if (Axes == 1 && image.address_modes[1] == cudaAddressModeBorder)
+    for (int channel = 0; channel < Channels; channel++)
+      sums[channel] = (sums[channel] + __builtin_bit_cast(float, image.border[channel])) / 2;
   return image.linear ? sample_of<Channels>(sums) : element;
 }
 

@@ -150,7 +150,12 @@ static cudaError_t apply_sampling(const struct object *object, const struct cuda
     image->address_modes[axis] =
         image->normalized || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
   }
-  memcpy(image->border, sampling->borderColor, format->channels * sizeof *image->border);
+  for (unsigned channel = 0; channel < format->channels; channel++) {
+    float colour = sampling->borderColor[channel];
+    if (image->as_fraction)
+      colour = fminf(fmaxf(colour, format->is_signed ? -1 : 0), 1);
+    memcpy(&image->border[channel], &colour, sizeof colour);
+  }
   image->level_bias = sampling->mipmapLevelBias;
   image->least_level = sampling->minMipmapLevelClamp;
   image->greatest_level = sampling->maxMipmapLevelClamp;

@@ -1,4 +1,5 @@
-/* Arrays, textures and surfaces. The values are those of "Texture Fetching" in NVIDIA's guide. */
+/* Arrays, textures and surfaces. The values are those of "Texture Fetching" in NVIDIA's guide, or
+ * of an H200 where the two differ. */
 #include "check.h"
 
 #include <vector>
@@ -74,7 +75,7 @@ static void addressing_and_filtering() {
       {linear, cudaAddressModeClamp, false, 0.7f, 51},
       {linear, cudaAddressModeWrap, true, 0, 512},
       {linear, cudaAddressModeMirror, true, 1, 1024},
-      {linear, cudaAddressModeBorder, false, 4, 511.5f},
+      {linear, cudaAddressModeBorder, false, 4, 255.25f}, /* y is half in the border too */
   };
   for (auto test : cases) {
     cudaTextureObject_t texture = texture_of(resource, test.filter, test.mode, test.normalized);
@@ -85,11 +86,12 @@ static void addressing_and_filtering() {
 }
 
 struct shapes {
-  cudaTextureObject_t plane, space, layers, cube, bytes, fractions, memory, mipmap;
+  cudaTextureObject_t plane, product, space, layers, cube, bytes, fractions, memory, mipmap;
 };
 
 static __global__ void read_shapes(shapes all) {
   CHECK(tex2D<float>(all.plane, 1, 1) == 1.5f && tex2D<float>(all.plane, 1.5f, 0.75f) == 1.5f);
+  CHECK(tex2D<float>(all.product, 0.5f + 23 / 256.0f, 0.5f + 17 / 256.0f) == 2); /* not 1.53 */
   float4 corners = tex2Dgather<float4>(all.plane, 1, 1);
   CHECK(corners.x == 2 && corners.y == 3 && corners.z == 1 && corners.w == 0);
   CHECK(tex3D<float>(all.space, 1, 1, 1) == 3.5f && tex3D<float>(all.space, 0.5f, 1.5f, 1.5f) == 6);
@@ -115,6 +117,8 @@ static void shapes_and_formats() {
   const cudaTextureFilterMode point = cudaFilterModePoint, linear = cudaFilterModeLinear;
   shapes all;
   all.plane = texture_of(resource_of(array_of(counting, 2, 2, 0, cudaArrayTextureGather)), linear);
+  const float one_corner[] = {0, 0, 0, 256};
+  all.product = texture_of(resource_of(array_of(one_corner, 2, 2, 0)), linear);
   all.space = texture_of(resource_of(array_of(counting, 2, 2, 2)), linear);
   all.layers = texture_of(resource_of(array_of(counting, 2, 2, 3, cudaArrayLayered)), linear);
   all.cube = texture_of(resource_of(array_of(counting, 2, 2, 6, cudaArrayCubemap)), point,
