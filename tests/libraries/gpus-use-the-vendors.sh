@@ -19,6 +19,7 @@ int cublasSgemmStridedBatched(void **handle, int transa, int transb, int m, int 
          lda, a_stride, b - a, ldb, b_stride, *beta, c - a, ldc, c_stride, batch);
   return !*handle;
 }
+int cublasScopy_v2(void) { return 15; }
 END
 cat >calls.c <<'END'
 #include <cublas_v2.h>
@@ -29,6 +30,7 @@ int main(void) {
          cublasSetMathMode(blas, CUBLAS_TF32_TENSOR_OP_MATH) ||
          cublasSgemmStridedBatched(blas, CUBLAS_OP_T, CUBLAS_OP_N, 2, 3, 4, &alpha, a, 5, 10, a + 100,
                                    6, 20, &beta, a + 200, 7, 30, 2) ||
+         cublasScopy(blas, 1, a, 1, a + 1, 1) != CUBLAS_STATUS_NOT_SUPPORTED ||
          cublasSscal(blas, 1, &alpha, a, 1) != CUBLAS_STATUS_NOT_INITIALIZED ||
          cudaDeviceSynchronize();
 }
@@ -36,7 +38,7 @@ END
 "$llvm/clang" -shared -fPIC vendor.c -o libcublas.so.13
 ferry cc calls.c -lcudart -lcublas -o calls
 LD_LIBRARY_PATH=$PWD exits 0 ./calls
-same "$(cat out)" "math 3, 1 0 2 3 4 2 5 10 100 6 20 3 200 7 30 2"
+same "$(head -n 1 out)" "math 3, 1 0 2 3 4 2 5 10 100 6 20 3 200 7 30 2"
 has err "cublasSscal: .*cublasSscal_v2.*needs NVIDIA's library"
 
 need_backend hsa

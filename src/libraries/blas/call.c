@@ -242,8 +242,11 @@ cublasStatus_t blas_submit(struct blas_call *call) {
   call->device = library_device(call->modes.stream, &blas_vendors, call->origin);
   if (!call->device || library_warn(call->origin, find_function(call)))
     return CUBLAS_STATUS_NOT_INITIALIZED;
+  blas_vendors_status = CUBLAS_STATUS_SUCCESS;
   bool done = call->device->caps & FERRY_CAP_CHECKED ? submit_one_by_one(call) : submit_work(call);
   if (done && writes_to_host(call))
     done = library_wait(call->modes.stream, call->origin);
-  return done ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+  if (done)
+    return CUBLAS_STATUS_SUCCESS;
+  return blas_vendors_status ?: CUBLAS_STATUS_EXECUTION_FAILED;
 }

@@ -108,5 +108,8 @@ extern struct library blas_vendors, blas_openblas;
 ferry_status blas_with_vendors_handle(const struct blas_call *call, void *stream,
                                       int (*visit)(cublasHandle_t, const void *), const void *data);
 
+/* What NVIDIA's routine last gave on this thread. Outside a graph, that is the caller's thread. */
+extern _Thread_local cublasStatus_t blas_vendors_status;
+
 /* The work that blas_submit adds to the stream. */
 ferry_status blas_run(void *stream, const void *call, void *const *addresses);

@@ -8,6 +8,8 @@ struct library blas_vendors = {
     {"libcublas.so.13", "libcublas.so.12"},
     .advice = "on an NVIDIA GPU cuBLAS needs NVIDIA's library on LD_LIBRARY_PATH"};
 
+_Thread_local cublasStatus_t blas_vendors_status;
+
 /* A graph may outlive the program's handle, so NVIDIA's handles are kept apart: one for each
  * device, for the life of the process. */
 struct vendors_handle {
@@ -40,8 +42,10 @@ ferry_status blas_with_vendors_handle(const struct blas_call *call, void *stream
   cublasHandle_t handle;
   pthread_mutex_lock(&vendors_lock);
   ferry_status status = find_vendors_handle(call, stream, &handle);
-  if (!status)
-    status = library_result(call->routine->symbol, visit(handle, data));
+  if (!status) {
+    blas_vendors_status = visit(handle, data);
+    status = library_result(call->routine->symbol, blas_vendors_status);
+  }
   pthread_mutex_unlock(&vendors_lock);
   return status;
 }

@@ -178,16 +178,19 @@ static int forward(cublasHandle_t handle, const struct matmul *matmul, const voi
                             ?: make_operation(&matmul->operation, &operation);
   for (int i = 0; i < MATRICES && !status; i++)
     status = make_layout(&matmul->layouts[i], &layouts[i]);
+  __typeof__(&cublasLtMatmul) multiply = NULL;
+  status = status ?: library_function(&blas_vendors, "cublasLtMatmul", (void **)&multiply);
+  cublasStatus_t result = CUBLAS_STATUS_NOT_SUPPORTED;
   if (!status)
-    status = LIBRARY_CALL(&blas_vendors, cublasLtMatmul, (cublasLtHandle_t)handle, operation, alpha,
-                          a, layouts[A], b, layouts[B], beta, c, layouts[C], d, layouts[D], NULL,
-                          matmul->workspace, matmul->workspace_size, stream);
+    result = multiply((cublasLtHandle_t)handle, operation, alpha, a, layouts[A], b, layouts[B],
+                      beta, c, layouts[C], d, layouts[D], NULL, matmul->workspace,
+                      matmul->workspace_size, stream);
   for (int i = 0; i < MATRICES && layouts[i]; i++)
     ferry_status_free(LIBRARY_CALL(&blas_vendors, cublasLtMatrixLayoutDestroy, layouts[i]));
   if (operation)
     ferry_status_free(LIBRARY_CALL(&blas_vendors, cublasLtMatmulDescDestroy, operation));
-  bool failed = library_warn(&(struct ferry_origin){.action = "cublasLtMatmul"}, status);
-  return failed ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
+  library_warn(&(struct ferry_origin){.action = "cublasLtMatmul"}, status);
+  return result;
 }
 
 /* --- Checks. */

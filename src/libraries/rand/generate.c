@@ -163,6 +163,8 @@ void rand_fill(struct rand_sequence *sequence, const struct rand_request *reques
     fill_normal(sequence, request, skipped, output);
   else
     fill_other(sequence, request, output);
-  if (is_philox(sequence))
-    sequence->offset = sequence->position / sequence->draws_per_value - skipped;
+  if (is_philox(sequence) && request->distribution == RAND_POISSON)
+    sequence->offset = sequence->position;
+  else if (is_philox(sequence))
+    sequence->offset += request->count;
 }

@@ -34,7 +34,7 @@ static inline bool rand_is_normal(enum rand_distribution kind) {
 
 struct rand_request {
   enum rand_distribution distribution;
-  size_t count; /* even for normal values */
+  size_t count; /* even for normal values, unless they are Philox's */
   double mean, deviation;
 };
 

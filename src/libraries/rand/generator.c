@@ -108,7 +108,8 @@ static curandStatus_t generate(const struct ferry_origin *origin, curandGenerato
   if (!generator)
     return CURAND_STATUS_NOT_INITIALIZED;
   enum rand_distribution kind = request.distribution;
-  if (request.count % 2 && rand_is_normal(kind))
+  bool is_philox = generator->wishes.settings.type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
+  if (request.count % 2 && rand_is_normal(kind) && !is_philox)
     return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
   if (kind == RAND_POISSON && !(request.mean > 0 && request.mean <= 400000))
     return CURAND_STATUS_OUT_OF_RANGE;

@@ -115,8 +115,6 @@ struct Input {
   ROW(__habs2(ab).y, f.round(fabs(y)))                                                             \
   ROW(__hmax(a, b), f.extreme(in.a, in.b, true, false))                                            \
   ROW(__hmin2(ab, ba).y, f.extreme(in.a, in.b, false, false))                                      \
-  ROW(__hmax2_nan(ab, ba).x, f.extreme(in.a, in.b, true, true))                                    \
-  ROW(__hmin_nan(a, b), f.extreme(in.a, in.b, false, true))                                        \
   ROW(__hgeu2(ab, ba).x, f.round(!(x < y)))
 
 #define INTEGER_ROWS(ROW, N)                                                                       \
@@ -136,8 +134,10 @@ struct Input {
   ROW(__nv_cvt_double_to_fp8(in.wide, __NV_NOSAT, __NV_E4M3) & 0x7f,                               \
       fp8_code(e4m3, in.wide, false) & 0x7f)
 
-/* NVIDIA's headers have these for the device alone. */
+/* NVIDIA's headers have these for the device alone, or order zeros wrongly on the host. */
 #define DEVICE_VALUE_ROWS(ROW, N)                                                                  \
+  ROW(__hmax2_nan(ab, ba).x, f.extreme(in.a, in.b, true, true))                                    \
+  ROW(__hmin_nan(a, b), f.extreme(in.a, in.b, false, true))                                        \
   ROW(N(__uint2, _rz)(in.integer), f.round((unsigned)in.integer, TO_ZERO))                         \
   ROW(N(__short2, _ru)(in.integer), f.round((short)in.integer, UP))                                \
   ROW(N(__ll2, _rd)(in.integer), f.round(in.integer, DOWN))                                        \

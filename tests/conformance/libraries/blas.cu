@@ -6,6 +6,7 @@
 
 #include <cublasLt.h>
 #include <cublas_v2.h>
+#include <string.h>
 
 #define BLAS(...) CHECK((__VA_ARGS__) == CUBLAS_STATUS_SUCCESS)
 typedef std::vector<float> Floats;
@@ -145,31 +146,38 @@ static void check_epilogues() {
   auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
     BLAS(cublasLtMatmulDescSetAttribute(operation, attribute, &value, sizeof value));
   };
+  Array<char> workspace(4 << 20);
   const float alpha = 0.125;
   auto multiply = [&](cublasLtEpilogue_t epilogue) {
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
     return cublasLtMatmul(lt, operation, &alpha, a, &a_layout, b, &b_layout, &zero, d, &d_layout, d,
-                          &d_layout, nullptr, nullptr, 0, nullptr);
+                          &d_layout, nullptr, workspace, workspace.count, nullptr);
   };
   CHECK(multiply(CUBLASLT_EPILOGUE_DEFAULT) == CUBLAS_STATUS_INVALID_VALUE); /* A is not M by K */
   set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
   set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias.at);
-  set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, before.at);
-  set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, (int64_t)M);
   BLAS(multiply(CUBLASLT_EPILOGUE_RELU_BIAS));
   Floats relus = d.read();
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, before.at);
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, (int64_t)M);
   BLAS(multiply(CUBLASLT_EPILOGUE_GELU_AUX_BIAS));
   Floats gelus = d.read();
-  BLAS(multiply(CUBLASLT_EPILOGUE_DGELU_BGRAD));
+  cudaDeviceProp device;
+  OK(cudaGetDeviceProperties(&device, 0));
+  cublasStatus_t gradient = multiply(CUBLASLT_EPILOGUE_DGELU_BGRAD);
+  bool is_absent = gradient == CUBLAS_STATUS_NOT_SUPPORTED && !strstr(device.name, "virtual");
+  if (is_absent)
+    puts("NVIDIA's library has no kernel for this gradient, so it is not checked");
+  CHECK(is_absent || gradient == CUBLAS_STATUS_SUCCESS);
   Floats slopes = d.read(), inputs = before.read(), sums = bias.read();
   for (int i = 0; i < M * N; i++) {
     double x = alpha * product_at(i) + a_at(i % M);
     CHECK(inputs[i] == x && relus[i] == fmax(x, 0) && fabs(gelus[i] - gelu(x)) < 1e-3);
-    CHECK(fabs(slopes[i] - alpha * product_at(i) * (gelu(x + 1e-4) - gelu(x - 1e-4)) / 2e-4) <
-          1e-2);
+    CHECK(is_absent || fabs(slopes[i] - alpha * product_at(i) * (gelu(x + 1e-4) - gelu(x - 1e-4)) /
+                                            2e-4) < 1e-2);
     sums[i % M] -= slopes[i];
   }
-  CHECK(fabs(sums[0]) < 1e-4 && fabs(sums[M - 1]) < 1e-4);
+  CHECK(is_absent || (fabs(sums[0]) < 1e-4 && fabs(sums[M - 1]) < 1e-4));
   BLAS(cublasLtMatmulDescDestroy(operation));
   BLAS(cublasLtDestroy(lt));
 }

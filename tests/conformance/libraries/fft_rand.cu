@@ -104,9 +104,11 @@ static void check_generator(curandRngType_t type, unsigned bits, float normal, d
   WORKS(curandGenerate(generator, words, words.count));
   WORKS(curandGenerateNormal(generator, normals, 6, 10, 2));
   CHECK(words.read().back() == bits && fabs(normals.read()[5] - normal) < 1e-3);
-  CHECK(curandGenerateNormal(generator, normals, 5, 0, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  bool takes_odd = type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
+  CHECK(curandGenerateNormal(generator, normals, 5, 0, 1) ==
+        (takes_odd ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LENGTH_NOT_MULTIPLE));
 
-  /* The second launch goes on where the first ended. */
+  /* The second launch goes on where the first ended, which NVIDIA's runtime does not promise. */
   WORKS(curandSetGeneratorOffset(generator, 0));
   WORKS(curandGenerateSeeds(generator));
   capture_and_launch_twice([&](cudaStream_t stream) {
@@ -114,7 +116,9 @@ static void check_generator(curandRngType_t type, unsigned bits, float normal, d
     WORKS(curandGenerateUniformDouble(generator, uniforms, 4));
   });
   WORKS(curandSetStream(generator, nullptr));
+#ifdef __FERRY_CUDA__
   CHECK(fabs(uniforms.read()[3] - uniform) < 1e-15);
+#endif
 
   for (double lambda : {3.0, 500.0}) {
     WORKS(curandGeneratePoisson(generator, words, words.count, lambda));
