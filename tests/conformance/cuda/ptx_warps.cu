@@ -73,10 +73,11 @@ __device__ void multiply_fragments() {
   CHECK_MMA("m16n8k32.row.col.s32.s8.s8.s32", S8, 4, int, "r");
 
   int sums[2] = {INT32_MAX, 0};
+  uint32_t row = PACK(S4, 8, a_at(GROUP, QUARTER * 8 + i));
+  uint32_t column = PACK(S4, 8, b_at(QUARTER * 8 + i, GROUP));
   asm("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
       : "+r"(sums[0]), "+r"(sums[1])
-      : "r"(PACK(S4, 8, a_at(GROUP, QUARTER * 8 + i))),
-        "r"(PACK(S4, 8, b_at(QUARTER * 8 + i, GROUP))));
+      : "r"(row), "r"(column));
   CHECK(sums[0] == INT32_MAX + min(0, d_at(GROUP, 2 * QUARTER, 32) - c_at(GROUP, 2 * QUARTER)));
   CHECK(sums[1] == d_at(GROUP, 2 * QUARTER + 1, 32) - c_at(GROUP, 2 * QUARTER + 1));
 
@@ -114,24 +115,18 @@ __device__ void multiply_in_memory() {
     c[LANE][i % 8] = c_at(LANE, i % 8);
   }
   __syncwarp();
-#define EIGHT(name)                                                                                \
-  " {" name "0, " name "1, " name "2, " name "3, " name "4, " name "5, " name "6, " name "7}"
-  asm volatile(
-      "{ .reg .b32 a<8>, b<8>, c<8>;\n"
-      "wmma.load.a.sync.aligned.col.m32n8k16.f16" EIGHT(
-          "a") ", [%0];\n"
-               "wmma.load.b.sync.aligned.row.m32n8k16.f16" EIGHT(
-                   "b") ", [%1], 8;\n"
-                        "wmma.load.c.sync.aligned.row.m32n8k16.f32" EIGHT(
-                            "c") ", [%2];\n"
-                                 "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32" EIGHT("c") "," EIGHT(
-                                     "a") "," EIGHT("b") "," EIGHT("c") ";\n"
-                                                                        "wmma.store.d.sync.aligned."
-                                                                        "col.m32n8k16.f32 "
-                                                                        "[%3]," EIGHT(
-                                                                            "c") "; }" ::"l"(a),
-      "l"(b), "l"(c), "l"(d)
-      : "memory");
+#define A_REGISTERS " {a0, a1, a2, a3, a4, a5, a6, a7}"
+#define B_REGISTERS " {b0, b1, b2, b3, b4, b5, b6, b7}"
+#define C_REGISTERS " {c0, c1, c2, c3, c4, c5, c6, c7}"
+  asm volatile("{ .reg .b32 a<8>, b<8>, c<8>;\n"
+               "wmma.load.a.sync.aligned.col.m32n8k16.f16" A_REGISTERS ", [%0];\n"
+               "wmma.load.b.sync.aligned.row.m32n8k16.f16" B_REGISTERS ", [%1], 8;\n"
+               "wmma.load.c.sync.aligned.row.m32n8k16.f32" C_REGISTERS ", [%2];\n"
+               "wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32" C_REGISTERS "," A_REGISTERS
+               "," B_REGISTERS "," C_REGISTERS ";\n"
+               "wmma.store.d.sync.aligned.col.m32n8k16.f32 [%3]," C_REGISTERS "; }" ::"l"(a),
+               "l"(b), "l"(c), "l"(d)
+               : "memory");
   __syncwarp();
   for (int column = 0; column < 8; column++)
     CHECK(d[column][LANE] == d_at(LANE, column, 16));
