@@ -6,7 +6,7 @@ need nvcc
 # As one file, each in a namespace of its own, which saves reading NVIDIA's headers for each.
 folder=$source_dir/tests/conformance/cuda
 {
-  grep -h '^#include' "$folder"/*.cu
+  grep -h '^#include' "$folder"/*.cu | grep -v '\.def"'
   for source in "$folder"/*.cu; do
     printf 'namespace test_%s {\n#include "%s"\n}\n' "$(basename "$source" .cu)" "$source"
   done
