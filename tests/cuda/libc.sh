@@ -37,5 +37,5 @@ void give_back(void **at) { give<<<1, 1>>>(at); }
 END
 ferry-nvcc -O2 -c take.cu give.cu
 ferry-nvcc take.o give.o -o heaps
-refuses "is not from the device's malloc.*without -rdc" ./heaps
+exits 0 ./heaps
 same "$(xargs <out)" "5 host"

@@ -33,13 +33,14 @@ static int64_t receive(void *context, const void *input, size_t input_size, void
   return cudaSuccess;
 }
 
-bool cuda_program_adds_children(struct ferry_program *program) {
+ferry_status cuda_program_adds_children(struct ferry_program *program, bool *out_adds) {
   void *marker;
-  ferry_status_free(
-      ferry_program_global(program, __FERRY_QUOTE(__FERRY_CHILD_MARKER), &marker, NULL));
+  FERRY_TRY(ferry_status_optional(
+      ferry_program_global(program, __FERRY_QUOTE(__FERRY_CHILD_MARKER), &marker, NULL)));
   if (marker)
     ferry_host_register(__FERRY_CHILD_FUNCTION, receive, NULL);
-  return marker;
+  *out_adds = marker;
+  return NULL;
 }
 
 /* The last of `pending` runs first. So a kernel's tail launches go under its other requests, and

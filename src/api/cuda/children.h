@@ -3,7 +3,7 @@
 
 #include "api/cuda/registry.h"
 
-bool cuda_program_adds_children(struct ferry_program *program);
+ferry_status cuda_program_adds_children(struct ferry_program *program, bool *out_adds);
 /* Launches a kernel of such a program. It ends when all the work that came of it has. */
 cudaError_t cuda_launch_with_children(struct ferry_queue *queue,
                                       const struct cuda_instance *instance,

@@ -41,8 +41,7 @@ static ferry_status resolve(cudaKernel_t kernel, const struct cuda_context *cont
   FERRY_TRY(load(kernel->library, context));
   struct ferry_program *program = kernel->library->programs[context->ordinal];
   FERRY_TRY(ferry_program_kernel(program, kernel->name, &instance->kernel));
-  cuda_kernel_set_defaults(context, program, instance);
-  return NULL;
+  return cuda_kernel_set_defaults(context, program, instance);
 }
 
 static ferry_status find_kernel(cudaLibrary_t library, const char *name,

@@ -127,10 +127,15 @@ static void unload(struct module *module, int ordinal) {
   module->programs[ordinal] = NULL;
 }
 
-void cuda_kernel_set_defaults(const struct cuda_context *context, struct ferry_program *program,
-                              struct cuda_instance *instance) {
+ferry_status cuda_kernel_set_defaults(const struct cuda_context *context,
+                                      struct ferry_program *program,
+                                      struct cuda_instance *instance) {
+  ferry_status status = cuda_program_adds_children(program, &instance->adds_children);
+  if (status) {
+    instance->kernel = NULL;
+    return status;
+  }
   instance->program = program;
-  instance->adds_children = cuda_program_adds_children(program);
   instance->arch = *ferry_program_arch(program);
   /* NVIDIA's GPUs give a kernel more than the usual amount only when the program asks. */
   size_t limit = instance->arch.vendor == FERRY_NVIDIA ? context->info->block_shared_bytes
@@ -138,6 +143,7 @@ void cuda_kernel_set_defaults(const struct cuda_context *context, struct ferry_p
   size_t used = ferry_kernel_info(instance->kernel)->shared_bytes;
   instance->dynamic_shared_limit = limit > used ? (int)(limit - used) : 0;
   instance->carveout = cudaSharedmemCarveoutDefault;
+  return NULL;
 }
 
 /* Gives null if the address is not that of a registered symbol of this sort, or no image has it. */
@@ -156,7 +162,7 @@ static ferry_status resolve(const struct cuda_context *context, const void *addr
     FERRY_TRY(load(module, context));
     FERRY_TRY(look_up(module->programs[context->ordinal], symbol, instance));
     if (instance->kernel)
-      cuda_kernel_set_defaults(context, module->programs[context->ordinal], instance);
+      FERRY_TRY(cuda_kernel_set_defaults(context, module->programs[context->ordinal], instance));
   }
   if (instance->kernel || instance->address)
     *out_instance = instance;

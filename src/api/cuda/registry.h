@@ -18,9 +18,11 @@ struct cuda_instance {
   size_t size;
 };
 
-/* Gives a kernel that has just been found in `program` the attributes that it starts with. */
-void cuda_kernel_set_defaults(const struct cuda_context *context, struct ferry_program *program,
-                              struct cuda_instance *instance);
+/* Gives a kernel that has just been found in `program` the attributes that it starts with. A
+ * failure leaves the instance empty. */
+ferry_status cuda_kernel_set_defaults(const struct cuda_context *context,
+                                      struct ferry_program *program,
+                                      struct cuda_instance *instance);
 
 static inline unsigned cuda_kernel_largest_cluster(const struct cuda_instance *kernel) {
   enum { PORTABLE_BLOCKS = 8 };
