@@ -172,7 +172,19 @@ static LLVMValueRef reflect(const struct ferry_intrinsic *in) {
   return ferry_int(in, arch ? ferry_arch_sm(&in->lowering->arch) * 10 : 0);
 }
 
+/* A shared or a private pointer may have 32 bits on the GPU, and then so has its mask. Stepping by
+ * the difference keeps the high bits that the pointer has here. */
+static LLVMValueRef mask_pointer(const struct ferry_intrinsic *in) {
+  LLVMBuilderRef builder = in->builder;
+  LLVMValueRef pointer = in->operands[0], mask = in->operands[1];
+  LLVMValueRef address = LLVMBuildPtrToInt(builder, pointer, LLVMTypeOf(mask), "");
+  LLVMValueRef step = LLVMBuildSub(builder, LLVMBuildAnd(builder, address, mask, ""), address, "");
+  return LLVMBuildGEP2(builder, in->lowering->i8, pointer, &step, 1, "");
+}
+
 static const struct ferry_intrinsic_rule common_rules[] = {
+    {"llvm.ptrmask.p3.", mask_pointer, 0},
+    {"llvm.ptrmask.p5.", mask_pointer, 0},
     {"llvm.trap", trap, 0},
     {"llvm.debugtrap", trap, 0},
     {"llvm.ubsantrap", trap, true},
