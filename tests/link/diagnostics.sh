@@ -87,8 +87,10 @@ inline int value = seed();
 #pragma omp end declare target
 int main() {}
 EOT
+# Only a clang without ferry's plugin writes such bitcode.
+"$llvm/clang++" -fopenmp --offload-arch=gfx90a -nogpulib -foffload-lto -c inline.cpp
 fails 'inline.o: unreadable bitcode.*inline variable.*make it constexpr' \
-  ferry c++ -fopenmp --offload-arch=gfx90a inline.cpp
+  ferry c++ -fopenmp --offload-arch=gfx90a inline.o
 
 for level in {1..9}; do
   echo "INPUT(script$((level + 1)))" >"script$level"
