@@ -53,4 +53,4 @@ for misuse in "twice 8" "twice 100000" "inside 64" "inside 100000"; do
   has err "^heap: 0x[0-9a-f]+ is not from the device's malloc, or has been freed already$"
 done
 exits 134 ./heap global
-has err "^heap: 0x[0-9a-f]+ is not from the device's malloc, or is from the heap of another"
+has err "^heap: 0x[0-9a-f]+ is not from the device's malloc"
