@@ -1,10 +1,13 @@
-/* The video instructions. They work on bytes, half-words or words, in a precision that cannot
- * overflow, and then saturate, accumulate or merge. */
+/* The video instructions. They work on bytes, half-words or words, in a higher precision, and
+ * then saturate, accumulate or merge. */
 #include "compiler/ptx/build.h"
 
 #include <string.h>
 
 #define TESTS "eq|ne|lt|le|gt|ge"
+
+/* Only a shift to the left can exceed the manual's intermediate result. */
+enum { INTERMEDIATE_BITS = 34 };
 
 /* vset names only the types of its sources. */
 static bool is_signed_source(const struct ptx_instruction *in, size_t index) {
@@ -73,7 +76,8 @@ static LLVMValueRef operate(struct ptx_instruction *in, LLVMValueRef a, LLVMValu
   }
   if (ptx_is(in, "vshl|vshr")) {
     b = ptx_has(in, "clamp") ? ptx_at_most(in, b, 32) : ptx_op_by(in, LLVMAnd, b, 31);
-    return ptx_op(in, ptx_is(in, "vshl") ? LLVMShl : LLVMAShr, a, b);
+    LLVMValueRef shifted = ptx_op(in, ptx_is(in, "vshl") ? LLVMShl : LLVMAShr, a, b);
+    return ptx_extend(in, ptx_resize(in, shifted, INTERMEDIATE_BITS), ptx_width(a), true);
   }
   LLVMValueRef holds = LLVMBuildICmp(in->builder, tests[ptx_choice(in, TESTS)], a, b, "");
   return ptx_resize(in, holds, ptx_width(a));
