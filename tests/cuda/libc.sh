@@ -1,4 +1,4 @@
-# A .cu file may declare the C library again, and free refuses a block from another object's heap.
+# A .cu file may declare the C library again, and may free a block that another object allocated.
 . "$(dirname "$0")/../lib.sh"
 
 cat >take.cu <<'END'
