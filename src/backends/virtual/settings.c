@@ -48,6 +48,15 @@ static ferry_status read_stack(size_t *out_bytes) {
   return NULL;
 }
 
+static ferry_status read_patience(uint64_t *out_ns) {
+  const char *text = ferry_env("FERRY_VIRTUAL_PATIENCE");
+  uint64_t seconds = 20;
+  if (text)
+    FERRY_TRY(ferry_parse_number("FERRY_VIRTUAL_PATIENCE", text, 1, UINT32_MAX, &seconds));
+  *out_ns = seconds * 1000 * 1000 * 1000;
+  return NULL;
+}
+
 ferry_status ferry_virtual_settings_read(void) {
   struct ferry_virtual_settings *settings = &ferry_virtual_settings;
   const char *devices = ferry_env("FERRY_VIRTUAL_DEVICES"), *arch = ferry_env("FERRY_VIRTUAL_ARCH");
@@ -60,6 +69,7 @@ ferry_status ferry_virtual_settings_read(void) {
   FERRY_TRY(read_tier(&settings->tier));
   FERRY_TRY(read_lane_width(&settings->lane_width));
   FERRY_TRY(read_stack(&settings->stack_bytes));
+  FERRY_TRY(read_patience(&settings->patience_ns));
   settings->remarks = ferry_env_flag("FERRY_REMARKS");
   settings->cores = ferry_usable_cores();
   if (ferry_virtual_observer)
