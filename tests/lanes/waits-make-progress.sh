@@ -17,3 +17,5 @@ for tier in lanes fibers; do
   FERRY_VIRTUAL_TIER=$tier refuses 'deadlock in kernel blocks_go_backwards: .*no room' \
     run_kernels waits.image 1000000 <<<'blocks_go_backwards 128 1 1'
 done
+FERRY_VIRTUAL_PATIENCE=1 refuses 'deadlock in kernel busy_wait_for_last_block: .*only slow' \
+  run_kernels waits.image 1000000 <<<'busy_wait_for_last_block 1024 1 1'

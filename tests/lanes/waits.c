@@ -157,6 +157,14 @@ KERNEL(blocks_go_backwards) {
   CHECK(place == BLOCKS - 1 - BLOCK);
 }
 
+/* Its loop writes, so it cannot be proved to wait. */
+KERNEL(busy_wait_for_last_block) {
+  if (T == 0 && BLOCK == BLOCKS - 1)
+    store(out, 1);
+  while (T == 0 && !load(out))
+    add(out + 1, 1);
+}
+
 KERNEL(grid_barriers) {
   u32 own[4] = {0}, *words = out + 8;
   for (u32 round = 0; round < 4; round++) {

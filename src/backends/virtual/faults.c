@@ -144,6 +144,12 @@ ferry_status ferry_fault_status(const struct ferry_fault *fault, const char *sym
                       "no room for the blocks that have yet to start; blocks that wait for each "
                       "other must all fit at once, so launch fewer, or use a cooperative launch",
                       kernel, fault->resident);
+  if (fault->kind == FERRY_FAULT_OVERDUE)
+    return ferry_fail(FERRY_TRAPPED,
+                      "deadlock in kernel %s: its %u resident blocks keep polling memory and none "
+                      "ends, and the device has no room for the blocks that have yet to start; "
+                      "launch fewer, or raise FERRY_VIRTUAL_PATIENCE if they are only slow",
+                      kernel, fault->resident);
   struct ferry_buffer text = {0};
   enum ferry_code code = describe_cause(&text, fault);
   ferry_buffer_printf(&text, " in kernel %s, block (%u,%u,%u)", kernel, fault->block[0],

@@ -17,6 +17,7 @@ enum ferry_fault_kind {
   FERRY_FAULT_UNREACHABLE,
   FERRY_FAULT_DEADLOCK,
   FERRY_FAULT_CROWDED, /* the resident blocks wait for blocks that cannot start */
+  FERRY_FAULT_OVERDUE, /* they seem to: none has ended for a long time */
   FERRY_FAULT_NO_MEMORY,
 };
 
@@ -54,7 +55,7 @@ struct ferry_job {
   _Atomic uint32_t extra_blocks, extra_limit;
   uint32_t extra_ceiling; /* the limit may rise to this */
   uint32_t eager_blocks;  /* a worker takes this many as soon as one waits */
-  _Atomic uint32_t workers, stuck_workers;
+  _Atomic uint32_t workers, stuck_workers, overdue_workers;
 
   _Atomic bool failed;
   struct ferry_fault fault; /* written by whoever sets `failed` */

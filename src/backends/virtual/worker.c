@@ -4,6 +4,7 @@
 #include "backends/virtual/worker.h"
 
 #include "backends/virtual/observe.h"
+#include "backends/virtual/settings.h"
 #include "backends/virtual/zone.h"
 #include "support/alloc.h"
 #include "support/clock.h"
@@ -22,16 +23,19 @@ enum {
   STUCK_NS = 1000 * 1000 * 1000,
   STUCK_ROUNDS = 256,
   CROWD_AFTER_NS = 2 * STUCK_NS,
+  ADMIT_ONE_FOR_EACH = 32, /* residents, since a round takes longer the more there are */
 };
 
 struct residents {
   struct ferry_block *first;
   unsigned count;
-  bool stuck;
+  bool stuck, overdue;
   uint64_t waiting_rounds;   /* since a block ended */
   uint64_t unchanged_rounds; /* since a thread got on */
   /* When a block last ended or started, and when a thread last got on, or worked. */
   uint64_t ended_at, admitted_at, advanced_at, worked_at;
+  uint64_t round_at;  /* when the last round ended */
+  uint64_t polled_ns; /* on a device that can take no more, since a block ended */
 };
 
 static void release_block(struct ferry_worker *worker, struct ferry_block *block) {
@@ -96,6 +100,29 @@ static void set_stuck(struct ferry_job *job, struct residents *residents, bool s
   residents->stuck = stuck;
 }
 
+static void set_polled(struct ferry_job *job, struct residents *residents, uint64_t polled_ns) {
+  bool overdue = polled_ns > ferry_virtual_settings.patience_ns;
+  if (overdue != residents->overdue)
+    job->overdue_workers += overdue ? 1 : -1;
+  residents->overdue = overdue;
+  residents->polled_ns = polled_ns;
+}
+
+static bool may_raise_limit(const struct ferry_job *job) {
+  return job->extra_limit < job->extra_ceiling && !ferry_virtual_runs_alone();
+}
+
+/* A round counts for a second at most, since the process may have been stopped. */
+static void count_polling(struct ferry_job *job, struct residents *residents,
+                          struct ferry_round round, uint64_t now) {
+  uint64_t round_ns = FERRY_MIN(now - residents->round_at, STUCK_NS);
+  residents->round_at = now;
+  if (round.ends || job->extra_blocks < job->extra_limit || may_raise_limit(job))
+    set_polled(job, residents, 0);
+  else if (round.orders)
+    set_polled(job, residents, residents->polled_ns + round_ns);
+}
+
 static void keep_times(struct ferry_job *job, struct residents *residents, struct ferry_round round,
                        uint64_t now) {
   if (round.ends || !residents->waiting_rounds) {
@@ -123,23 +150,36 @@ static bool is_time_to_admit(const struct ferry_job *job, const struct residents
   return now - residents->admitted_at > (round.works ? ADMIT_WORKING_NS : ADMIT_IDLE_NS);
 }
 
+static bool host_only_waits(const struct ferry_job *job) {
+  return job->host->only_waits && job->host->only_waits();
+}
+
 /* Whether all resident blocks are known to do nothing but wait, and nothing else can end that. */
 static bool is_hopeless(const struct ferry_job *job) {
-  return job->stuck_workers == job->workers && job->host->only_waits && job->host->only_waits();
+  return job->stuck_workers == job->workers && host_only_waits(job);
 }
 
 /* The device is full, and blocks have yet to start. If those that it has may still be working, they
- * cannot be blamed. So they get company, in case they are waiting for it after all. */
+ * first get company, in case they are waiting for it after all, and then a time limit. */
 static void handle_full_device(struct ferry_job *job, struct residents *residents,
                                struct ferry_round round, uint64_t now) {
+  uint32_t resident = job->extra_blocks + job->workers;
+  uint64_t crowd_after_ns = FERRY_MIN(CROWD_AFTER_NS, ferry_virtual_settings.patience_ns / 10);
   if (is_hopeless(job)) {
-    uint32_t resident = job->extra_blocks + job->workers;
     ferry_job_fail(job, &(struct ferry_fault){.kind = FERRY_FAULT_CROWDED, .resident = resident});
-  } else if (round.orders && now - residents->ended_at > CROWD_AFTER_NS &&
-             !ferry_virtual_runs_alone()) {
+  } else if (job->overdue_workers == job->workers && host_only_waits(job)) {
+    ferry_job_fail(job, &(struct ferry_fault){.kind = FERRY_FAULT_OVERDUE, .resident = resident});
+  } else if (round.orders && now - residents->ended_at > crowd_after_ns && may_raise_limit(job)) {
     job->extra_limit = FERRY_MIN(2 * job->extra_limit, job->extra_ceiling);
     residents->ended_at = now;
   }
+}
+
+static void admit_some(struct ferry_worker *worker, struct residents *residents, unsigned unit) {
+  const struct ferry_job *job = worker->job;
+  unsigned wanted = 1 + residents->count / ADMIT_ONE_FOR_EACH;
+  while (wanted && job->extra_blocks < job->extra_limit && admit(worker, residents, unit))
+    wanted--;
 }
 
 static void rest(uint64_t idle_ns) {
@@ -157,11 +197,12 @@ static void wait_a_little(struct ferry_worker *worker, struct residents *residen
   round.ends |= round.sleeps && job->host->attend && job->host->attend();
   uint64_t now = ferry_clock_ns();
   keep_times(job, residents, round, now);
+  count_polling(job, residents, round, now);
   if (worker->claim.left || ferry_job_has_blocks(job)) {
     if (job->extra_blocks >= job->extra_limit) {
       handle_full_device(job, residents, round, now);
     } else if (is_time_to_admit(job, residents, round, now)) {
-      admit(worker, residents, unit);
+      admit_some(worker, residents, unit);
       residents->admitted_at = residents->worked_at = now;
     }
   } else if (job->lock_step && is_hopeless(job)) {
@@ -190,6 +231,7 @@ uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
     if (!residents.count) {
       residents.waiting_rounds = 0;
       set_stuck(job, &residents, false);
+      set_polled(job, &residents, 0);
     } else if (!worker->fault.kind) {
       wait_a_little(worker, &residents, unit, round);
     }
