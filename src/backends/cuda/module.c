@@ -126,7 +126,8 @@ ferry_status ferry_cu_find_global(void *device, void *opaque, const char *name, 
   FERRY_TRY(ferry_cu_enter(device));
   CUdeviceptr address;
   CUresult result = ferry_cu.cuModuleGetGlobal_v2(&address, out_size, module->handle, name);
-  if (result == CUDA_ERROR_NOT_FOUND)
+  /* The driver gives the second error for the name of a kernel. */
+  if (result == CUDA_ERROR_NOT_FOUND || result == CUDA_ERROR_INVALID_VALUE)
     return ferry_fail(FERRY_NOT_FOUND, "there is no global variable %s", name);
   FERRY_TRY(ferry_cu_check("cuModuleGetGlobal", result));
   *out_address = (void *)address;

@@ -125,6 +125,15 @@ static void spell(LLVMBuilderRef builder, LLVMValueRef update, const char *opera
                 LLVMBuildCast(builder, is_pointer ? LLVMIntToPtr : LLVMBitCast, old, type, ""));
 }
 
+/* Lanes leave a compare-and-swap loop one by one, and the hardware may leave them apart. The source
+ * has no loop here, so a warp operation without a mask that follows would miss lanes. */
+static void rejoin_after(LLVMBuilderRef builder, LLVMValueRef update) {
+  ferry_builder_place(builder, update);
+  LLVMValueRef lanes = ferry_build_intrinsic(builder, "llvm.nvvm.activemask", NULL, NULL, NULL, 0);
+  LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(update));
+  ferry_build_intrinsic(builder, "llvm.nvvm.bar.warp.sync", NULL, NULL, &lanes, 1);
+}
+
 /* Writes as PTX the updates that the code generator would give too narrow a scope, or a loop. */
 ferry_status ferry_native_spell_updates(LLVMModuleRef module) {
   ferry_value_list updates = {0};
@@ -137,7 +146,9 @@ ferry_status ferry_native_spell_updates(LLVMModuleRef module) {
                        ferry_native_areas_of(LLVMGetOperand(update, 0)) != FERRY_AREA_SHARED;
     unsigned bits = LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module), type);
     const char *operation = operation_of(update, bits);
-    if (operation && (loses_scope || LLVMGetTypeKind(type) == LLVMVectorTypeKind))
+    if (!operation)
+      rejoin_after(builder, update);
+    else if (loses_scope || LLVMGetTypeKind(type) == LLVMVectorTypeKind)
       spell(builder, update, operation, bits);
   }
   LLVMDisposeBuilder(builder);

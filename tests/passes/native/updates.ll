@@ -31,3 +31,12 @@ define void @halves(ptr %at, <2 x half> %value) {
   %old = atomicrmw fadd ptr %at, <2 x half> %value syncscope("device") monotonic
   ret void
 }
+
+; CHECK-LABEL: @becomes_a_loop(
+; CHECK-NEXT: %[[LANES:.*]] = call i32 @llvm.nvvm.activemask()
+; CHECK-NEXT: atomicrmw fmax
+; CHECK-NEXT: call void @llvm.nvvm.bar.warp.sync(i32 %[[LANES]])
+define void @becomes_a_loop(ptr %at) {
+  %old = atomicrmw fmax ptr %at, double 1.0 monotonic
+  ret void
+}

@@ -102,6 +102,8 @@ CUresult cuModuleGetGlobal_v2(CUdeviceptr *out_address, size_t *out_size, CUmodu
                               const char *name) {
   ENTER(NEEDS_CONTEXT);
   struct standin_block *block = standin_program_global(HANDLE("module", module), name);
+  if (!block && standin_program_kernel((struct standin_program *)module, name))
+    return CUDA_ERROR_INVALID_VALUE;
   if (!block)
     return CUDA_ERROR_NOT_FOUND;
   *out_address = block->range.start;
