@@ -1,6 +1,8 @@
 # lib/ferry/cuda, a folder with the shape of a CUDA toolkit. The driver takes the CUDA and HIP headers
 # from it, and build systems that look for a toolkit accept it.
 set(toolkit lib/ferry/cuda)
+# A header that an earlier build left would hide the real one of that name, such as Thrust's.
+file(REMOVE_RECURSE ${FERRY_ROOT}/${toolkit}/include)
 ferry_files(. ${toolkit}/include)
 
 function(toolkit_file path content)

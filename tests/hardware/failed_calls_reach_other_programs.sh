@@ -15,3 +15,9 @@ for backend in "${backends[@]}"; do
   sweep ./plugin-host ./openmp.so
   sweep ./cuda
 done
+
+if [[ ${backends[0]} == cuda ]]; then
+  for function in cuMemcpy3DAsync cuMemsetD2D8Async cuLaunchKernelEx; do
+    has all-calls $function
+  done
+fi
