@@ -27,5 +27,5 @@ add_custom_command(OUTPUT ${FERRY_ROOT}/share/man/man1/ferry.1 VERBATIM
 add_custom_target(ferry-man-pages ALL DEPENDS ${FERRY_ROOT}/share/man/man1/ferry.1)
 install(DIRECTORY ${FERRY_ROOT}/share/man DESTINATION share)
 
-install(FILES ../README.md ../LICENSE DESTINATION share/doc/ferry)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE DESTINATION share/doc/ferry)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/ferry)

@@ -46,7 +46,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${libraries#shlibs:Depends=}, clang-22, lld-22, llvm-22, libomp-22-dev, libstdc++-12-dev, binutils
-Suggests: gdb
+Suggests: gdb, flang-22, libthrust-dev, libcub-dev, libcu++-dev, libopenblas0
 Description: toolchain for C, C++, OpenMP, CUDA and HIP on GPUs
  ferry links, loads and runs GPU code that clang 22 has compiled. Where there
  is no GPU, its virtual GPU runs the same device code on the CPU, and can check
