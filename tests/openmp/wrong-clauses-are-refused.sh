@@ -18,3 +18,16 @@ refuses_pragma 'linear variable' 'simd collapse(2) linear(x)' "$loop for (int j 
 refuses_pragma "'construct' selector" 'metadirective when(construct={target}: parallel)' ';'
 refuses_pragma 'constant expression' 'metadirective when(user={condition(n)}: teams)' ';'
 refuses_pragma "'safesync' clause" 'parallel safesync(2)' ';'
+refuses_pragma 'in another on the device' 'target map(a[0:1])' \
+  $'#pragma omp metadirective when(device={kind(nohost)}: parallel if(n) num_threads(x)) \\
+     otherwise(parallel num_threads(x) if(n))\n*a = 1;'
+
+cat >nested.c <<'EOF'
+typedef struct { int *items; } Row;
+#pragma omp declare mapper(Row row) map(row, row.items[0:2])
+typedef struct { Row rows[2]; } Table;
+void f(Table *tables) {
+#pragma omp target enter data map(to: tables[0:3])
+}
+EOF
+refuses 'nested.c:5:.*mapper of an array inside' ferry cc -fopenmp -c nested.c

@@ -60,22 +60,23 @@ static void mend_calls(LLVMModuleRef module, const char *callee, unsigned list) 
   LLVMDisposeBuilder(builder);
 }
 
-/* A task reduction notes the length in a thread-local variable, for callbacks that ferry's runtime
- * never calls. */
+/* A task reduction notes the length in a variable of each thread, for callbacks that ferry's
+ * runtime never calls. Its address comes from an intrinsic for AMD, and from the runtime for
+ * NVIDIA. */
 static void drop_noted_lengths(LLVMModuleRef module) {
   FERRY_EACH_VARIABLE (variable, module) {
-    if (!LLVMIsThreadLocal(variable) ||
-        !ferry_after_prefix(ferry_name_of(variable), "reduction_size"))
+    const char *name = ferry_name_of(variable);
+    if (!ferry_after_prefix(name, "reduction_size") || !ferry_has_suffix(name, "artificial$"))
       continue;
     LLVMSetThreadLocal(variable, false);
     ferry_value_list addresses = {0};
     ferry_values_users(variable, &addresses);
     for (size_t i = 0; i < addresses.count; i++) {
-      LLVMValueRef address = addresses.items[i]; /* a call of llvm.threadlocal.address */
+      LLVMValueRef address = addresses.items[i];
       FERRY_EACH_USE (use, address)
         if (LLVMIsAStoreInst(LLVMGetUser(use)))
           LLVMInstructionEraseFromParent(LLVMGetUser(use));
-      ferry_replace(address, LLVMGetOperand(address, 0));
+      ferry_replace(address, LLVMConstPointerCast(variable, LLVMTypeOf(address)));
     }
     free((void *)addresses.items);
   }

@@ -51,21 +51,11 @@ private:
     auto *name = dyn_cast_or_null<DeclRefExpr>(object->getSourceExpr());
     if (!name || !name->refersToEnclosingVariableOrCapture())
       return;
-    Builder build(context(), name->getLocation());
-    Expr *outside = build.refer_to(name->getDecl(), is_captured_outside(name->getDecl()));
+    Expr *outside = as_named_outside(name);
     bool is_unique = object->isUnique();
     ::new (object)
         OpaqueValueExpr(name->getLocation(), object->getType(), VK_LValue, OK_Ordinary, outside);
     object->setIsUnique(is_unique);
-  }
-
-  bool is_captured_outside(const ValueDecl *variable) const {
-    if (auto *captured = dyn_cast_or_null<CapturedStmt>(enclosing))
-      return captured->capturesVariable(cast<VarDecl>(variable));
-    auto *lambda = dyn_cast_or_null<LambdaExpr>(enclosing);
-    return lambda && llvm::any_of(lambda->captures(), [&](const LambdaCapture &capture) {
-             return capture.capturesVariable() && capture.getCapturedVar() == variable;
-           });
   }
 };
 

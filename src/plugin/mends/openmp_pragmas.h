@@ -299,6 +299,8 @@ public:
     if (starts_target(pragma) || PragmaRewriter::needs_statement(pragma, in_target))
       reader.read();
     in_target = was_in_target;
+    if (starts_target(pragma) && has_word(reader.statement, "metadirective"))
+      regions_with_metadirectives.insert(introducer.Loc);
 
     PragmaRewriter rewriter(preprocessor, introducer.Loc, in_target);
     rewriter.write(pragma, reader.statement);

@@ -2,12 +2,14 @@
 // and leaves subscripts and steps out of where a strided section starts.
 //
 // This mend works out each item's first byte and shape. It gives them to clang as plain ranges of
-// bytes, which reach the runtime as the run of items that abi/openmp.h describes.
+// bytes, which reach the runtime as the run of items that abi/openmp.h describes. A `map` of
+// several dimensions is narrowed to its elements in the same way.
 #pragma once
 
 #include "abi/openmp.h"
 #include "plugin/openmp/builder.h"
 #include "plugin/openmp/directives.h"
+#include "plugin/openmp/items.h"
 #include "plugin/openmp/omitted_lengths.h"
 
 #include <clang/AST/ExprOpenMP.h>
@@ -28,73 +30,97 @@ private:
     SmallVector<Dimension> dimensions;
   };
 
-  // The arrays from which clang makes a clause.
-  struct Items {
-    SmallVector<Expr *> names, mappers;
-    SmallVector<ValueDecl *> variables;
-    OMPClauseMappableExprCommon::MappableExprComponentLists components;
-
-    // Clang groups items by their variable, so each needs one of its own to stay in order.
-    OMPClauseMappableExprCommon::MappableExprComponentList &add(Expr *name, Expr *mapper,
-                                                                ValueDecl *variable) {
-      names.push_back(name);
-      mappers.push_back(mapper);
-      variables.push_back(variable);
-      return components.emplace_back();
-    }
-  };
-
   void mend(OMPExecutableDirective &directive) override {
-    if (!isa<OMPTargetUpdateDirective>(directive))
-      return;
     for (OMPClause *&clause : writable(directive.clauses())) {
       if (auto *to = dyn_cast<OMPToClause>(clause))
         clause = rewrite(to);
       else if (auto *from = dyn_cast<OMPFromClause>(clause))
         clause = rewrite(from);
+      else if (auto *map = dyn_cast<OMPMapClause>(clause))
+        clause = narrow(map);
     }
+  }
+
+  OMPMapClause *narrow(OMPMapClause *clause) {
+    ClauseItems items = ClauseItems::of(*clause);
+    bool has_changed = false;
+    for (auto &parts : items.components)
+      has_changed |= narrow(parts);
+    return has_changed ? items.clause_like(context(), *clause) : clause;
+  }
+
+  bool is_single(const ArraySectionExpr &section) const {
+    Expr::EvalResult length;
+    return section.getColonLocFirst().isInvalid() ||
+           (section.getLength() && section.getLength()->EvaluateAsInt(length, context()) &&
+            length.Val.getInt() == 1);
+  }
+
+  // In map(a[i:n][2:3]), clang stops at the first section. It maps whole rows, and does not attach
+  // `a` if that is a pointer. The sections become one, of the bytes from the item's first element
+  // to its last. `parts` starts with the whole item.
+  bool narrow(OMPClauseMappableExprCommon::MappableExprComponentList &parts) {
+    size_t stop = 0;
+    for (size_t i = 0; i < parts.size(); i++) {
+      auto *section = dyn_cast<ArraySectionExpr>(parts[i].getAssociatedExpression());
+      if (!section)
+        break;
+      if (!is_single(*section))
+        stop = i;
+    }
+    if (!stop)
+      return false;
+    Expr *item = parts[0].getAssociatedExpression();
+    Builder build(context(), item->getExprLoc());
+    Shape shape = shape_of(build, item);
+    Expr *size = shape.element_size, *has_elements = build.number(1);
+    for (Dimension dimension : shape.dimensions) {
+      Expr *last = build.apply(dimension.count, BO_Sub, build.number(1));
+      size = build.apply(size, BO_Add, build.apply(last, BO_Mul, dimension.stride));
+      has_elements = build.apply(has_elements, BO_LAnd, dimension.count);
+    }
+    size = build.apply(size, BO_Mul, has_elements);
+    auto &inner = *cast<ArraySectionExpr>(item);
+    Expr *base = build.shown_as(inner.getBase(), build.first_of(build.bytes_at(shape.start)));
+    Expr *first = inner.getLowerBound();
+    if (first)
+      first = build.shown_as(first, build.number(0));
+    Expr *written = inner.getLength() ? inner.getLength()
+                                      : build.refer_to(build.variable("...", context().IntTy));
+    Expr *length = build.shown_as(written, size);
+    parts[stop] = OMPClauseMappableExprCommon::MappableComponent(build.section(base, first, length),
+                                                                 nullptr, false);
+    parts.erase(parts.begin(), parts.begin() + (ptrdiff_t)stop);
+    return true;
   }
 
   template <class Clause> Clause *rewrite(Clause *clause) {
     Builder build(context(), clause->getBeginLoc());
-    Items items;
+    ClauseItems items;
     for (auto [item, mapper] : llvm::zip(clause->varlist(), clause->mapperlists()))
       add_item(build, item, mapper, items);
-    OMPVarListLocTy places(clause->getBeginLoc(), clause->getLParenLoc(), clause->getEndLoc());
-    return Clause::Create(context(), places, items.names, items.variables, items.components,
-                          items.mappers, clause->getIteratorModifier(),
-                          clause->getMotionModifiers(), clause->getMotionModifiersLoc(),
-                          clause->getMapperQualifierLoc(), clause->getMapperIdInfo());
+    return items.clause_like(context(), *clause);
   }
 
-  void add_item(const Builder &build, Expr *item, Expr *mapper, Items &items) {
+  void add_item(const Builder &build, Expr *item, Expr *mapper, ClauseItems &items) {
     Shape shape = shape_of(build, item);
     Expr *mark = build.number(FERRY_OMP_SECTION_MARK + (int64_t)shape.dimensions.size() + 1);
     add_range(build, item, shape.start, mark, mapper, items);
     for (Dimension dimension : shape.dimensions)
       add_range(build, item, dimension.stride, dimension.count, nullptr, items);
 
-    // Clang prints an item for the runtime's messages. This one prints as the source has it.
     Expr *element = build.object_at(shape.element_size, context().CharTy);
-    Expr *named = PseudoObjectExpr::Create(context(), item, element, 0);
+    Expr *named = build.shown_as(item, element);
     VarDecl *variable = build.variable("element", context().CharTy);
     items.add(item, nullptr, variable).emplace_back(named, variable, false);
   }
 
   void add_range(const Builder &build, Expr *name, Expr *start, Expr *size, Expr *mapper,
-                 Items &items) {
-    QualType bytes = context().getConstantArrayType(context().CharTy, llvm::APInt(64, 1), nullptr,
-                                                    ArraySizeModifier::Normal, 0);
-    SourceLocation where = name->getExprLoc();
-    Expr *array = build.object_at(start, bytes);
-    Expr *base =
-        build.convert(array, context().getPointerType(context().CharTy), CK_ArrayToPointerDecay);
-    auto *section = new (context())
-        ArraySectionExpr(base, build.number(0), size, nullptr, context().ArraySectionTy, VK_LValue,
-                         OK_Ordinary, where, SourceLocation(), where);
-    VarDecl *variable = build.variable("section", bytes);
+                 ClauseItems &items) {
+    Expr *array = build.bytes_at(start);
+    VarDecl *variable = build.variable("section", array->getType());
     auto &components = items.add(name, mapper, variable);
-    components.emplace_back(section, nullptr, false);
+    components.emplace_back(build.section(build.first_of(array), nullptr, size), nullptr, false);
     components.emplace_back(array, variable, false);
   }
 

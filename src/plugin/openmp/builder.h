@@ -38,6 +38,26 @@ public:
     return unary(UO_Deref, pointer, type, VK_LValue);
   }
 
+  // An array of bytes, for sections to be taken of.
+  Expr *bytes_at(Expr *address) const {
+    return object_at(address, context.getConstantArrayType(context.CharTy, llvm::APInt(64, 1),
+                                                           nullptr, ArraySizeModifier::Normal, 0));
+  }
+
+  Expr *first_of(Expr *bytes) const {
+    return convert(bytes, context.getPointerType(context.CharTy), CK_ArrayToPointerDecay);
+  }
+
+  Expr *section(Expr *base, Expr *first, Expr *length) const {
+    return new (context) ArraySectionExpr(base, first, length, nullptr, context.ArraySectionTy,
+                                          VK_LValue, OK_Ordinary, where, SourceLocation(), where);
+  }
+
+  // Clang prints list items for the runtime's messages. This is `value`, but prints as `written`.
+  Expr *shown_as(Expr *written, Expr *value) const {
+    return PseudoObjectExpr::Create(context, written, value, 0);
+  }
+
   Expr *size_of(QualType type) const {
     TypeSourceInfo *source = context.getTrivialTypeSourceInfo(type, where);
     return as_number(new (context) UnaryExprOrTypeTraitExpr(UETT_SizeOf, source,

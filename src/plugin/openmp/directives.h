@@ -1,7 +1,7 @@
 // The base of the mends that look at OpenMP directives after clang has checked them.
 #pragma once
 
-#include "plugin/mend.h"
+#include "plugin/openmp/builder.h"
 
 #include <clang/AST/StmtOpenMP.h>
 
@@ -29,11 +29,29 @@ protected:
   // Likewise for each generic lambda. Its instances are searched as functions of their own.
   virtual void mend_generic(LambdaExpr &) {}
 
-  // The innermost lambda or captured statement around the directive, or null.
-  const Stmt *enclosing = nullptr;
+  // An implicit map names a variable as the region's body does, though it is evaluated outside the
+  // region. This names it as code at the directive would. Other expressions stay as they are.
+  Expr *as_named_outside(Expr *item) const {
+    auto *name = dyn_cast<DeclRefExpr>(item);
+    if (!name || !name->refersToEnclosingVariableOrCapture())
+      return item;
+    return Builder(context(), name->getLocation())
+        .refer_to(name->getDecl(), is_captured_outside(name->getDecl()));
+  }
 
 private:
+  const Stmt *enclosing =
+      nullptr; // the innermost lambda or captured statement around the directive
   llvm::DenseSet<const Stmt *> seen;
+
+  bool is_captured_outside(const ValueDecl *variable) const {
+    if (auto *captured = dyn_cast_or_null<CapturedStmt>(enclosing))
+      return captured->capturesVariable(cast<VarDecl>(variable));
+    auto *lambda = dyn_cast_or_null<LambdaExpr>(enclosing);
+    return lambda && llvm::any_of(lambda->captures(), [&](const LambdaCapture &capture) {
+             return capture.capturesVariable() && capture.getCapturedVar() == variable;
+           });
+  }
 
   void search(Decl *declaration) {
     if (declaration->isTemplated() || compiler.getDiagnostics().hasErrorOccurred())

@@ -7,6 +7,9 @@
 
 namespace ferry {
 
+// The pragmas of the target regions that hold a metadirective.
+inline llvm::DenseSet<SourceLocation> regions_with_metadirectives;
+
 struct WhenClause {
   Tokens condition;            // empty if clang can decide all by itself
   Tokens selectors;            // what is left for clang, with each dynamic part taken as true

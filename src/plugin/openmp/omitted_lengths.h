@@ -1,5 +1,5 @@
-// In a section with gaps, clang 22 rejects an outermost length that is left out, as in a[:][2], and
-// cannot parse a[1::2]. So such a length is filled in with a mark before clang parses it, and
+// In `target update`, clang 22 often rejects an outermost length that is left out, as in a[:][2],
+// and cannot parse a[1::2]. So such a length is filled in with a mark before clang parses it, and
 // mends/openmp_sections.h takes the mark out again.
 #pragma once
 
@@ -10,7 +10,7 @@ namespace ferry {
 constexpr int64_t OMITTED_LENGTH = 0x7fffffff0ffe441;
 
 // `inside` is what stands between one pair of square brackets.
-inline void write_section(TokenWriter &out, TokenRange inside, bool has_next) {
+inline void write_section(TokenWriter &out, TokenRange inside) {
   std::string mark = std::to_string(OMITTED_LENGTH);
   size_t colon = find_outermost(inside, tok::colon);
   size_t both = find_outermost(inside, tok::coloncolon);
@@ -24,7 +24,7 @@ inline void write_section(TokenWriter &out, TokenRange inside, bool has_next) {
   }
   bool ends = colon + 1 == inside.size();
   bool has_step = colon + 1 < inside.size() && inside[colon + 1].is(tok::colon);
-  if (has_step || (ends && has_next))
+  if (has_step || ends)
     out << inside.take_front(colon + 1) << mark << inside.drop_front(colon + 1);
   else
     out << inside;
@@ -44,8 +44,7 @@ inline void write_with_lengths(TokenWriter &out, const Phrase &clause) {
       line = line.drop_front();
       continue;
     }
-    bool has_next = close + 1 < line.size() && line[close + 1].is(tok::l_square);
-    write_section(out, line.slice(1, close - 1), has_next);
+    write_section(out, line.slice(1, close - 1));
     line = line.drop_front(close);
   }
 }
