@@ -1,4 +1,6 @@
 // build: -fopenmp -O1
+// skip: cuda-standin it models a GPU that cannot reach host memory
+// skip: hsa-standin it models a GPU that cannot reach host memory
 /* With unified shared memory, device code uses the host's own storage, unless `close` asks for a
  * copy. */
 #include "expect.h"
