@@ -41,6 +41,8 @@ __global__ void use_words() {
              "r"(opaque(4))) == 10);
 }
 
+enum { LEFT_OUT = 1 };
+
 __global__ void use_the_rest(int4 *memory) {
 #if !defined(__AMDGCN__)
   unsigned self = threadIdx.x;
@@ -76,6 +78,9 @@ __global__ void use_the_rest(int4 *memory) {
   asm("fma.rn.f32 %0, %1, 0f40000000, 0.5; ex2.approx.ftz.f32 %0, %0;" : "=f"(real) : "f"(1.25f));
   CHECK(fabsf(real - 8) < 1e-5f && WORD("cvt.rmi.s32.f32 %0, %1;", "f"(opaque(-0.5f))) == ~0u);
   CHECK(WORD("cvt.rzi.s32.f64 %0, %1;", "d"(opaque(nan("")))) == 1u << 31);
+#else
+  if (threadIdx.x == 0)
+    memory[1].w = LEFT_OUT;
 #endif
 }
 
@@ -87,9 +92,7 @@ int main() {
   use_words<<<1, 64>>>();
   use_the_rest<<<1, 64>>>(memory);
   OK(cudaDeviceSynchronize());
-  cudaFuncAttributes attributes;
-  OK(cudaFuncGetAttributes(&attributes, use_the_rest));
-  if (attributes.ptxVersion)
+  if (memory[1].w != LEFT_OUT)
     CHECK(memory[1].x == 128 && memory[1].y == 9);
   OK(cudaFree(memory));
   return finish();
