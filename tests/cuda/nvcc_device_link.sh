@@ -9,7 +9,7 @@ done
 echo 'void first(), second(); int main() { first(), second(); }' >main.cpp
 ferry c++ -c main.cpp
 ar rcs libsecond.a second.o
-host_link=("$llvm/clang++" main.o first.o second.o -L"$FERRY_BUILD/lib" -lferry-cuda -Wl,-rpath,"$FERRY_BUILD/lib")
+host_link=("$llvm/clang++" main.o first.o second.o -L"$FERRY_BUILD/lib" -lferry-cuda "-Wl,-rpath,$FERRY_BUILD/lib")
 
 ferry-nvcc -dlink first.o -o part.o
 refuses 'libsecond.a\(second.o\) has device code that the object from -dlink lacks' \
