@@ -6,7 +6,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 
-enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64 };
+enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64, MAX_VARIABLE_BLOCKS = 10 * 1000 * 1000 };
 
 /* The emitter has made the choices that matter, and instcombine would undo its masks. */
 static const char cleanup[] =
@@ -119,6 +119,15 @@ static LLVMValueRef add_entry(struct lanes_emitter *emitter) {
   return entry;
 }
 
+/* LLVM's time grows with the number of long-lived variables times that of basic blocks. */
+static bool has_too_many_variables(LLVMValueRef function) {
+  size_t count = 0;
+  LANES_EACH_INSTRUCTION(ir, LLVMGetEntryBasicBlock(function)) {
+    count += LLVMIsAAllocaInst(ir) && LLVMGetFirstUse(ir);
+  }
+  return count * LLVMCountBasicBlocks(function) > MAX_VARIABLE_BLOCKS;
+}
+
 static const char *define(struct lanes_emitter *emitter) {
   LLVMPositionBuilderAtEnd(emitter->alloca_builder, lanes_block(emitter, "entry"));
   LLVMBasicBlockRef first = lanes_block(emitter, "start");
@@ -126,11 +135,13 @@ static const char *define(struct lanes_emitter *emitter) {
   bool is_complete =
       emitter->kernel->by_warps ? lanes_emit_warp(emitter) : lanes_emit_regions(emitter);
   LLVMBuildBr(emitter->alloca_builder, first);
-  if (!is_complete)
+  /* While it works, the emitter only estimates the size. */
+  if (!is_complete || ferry_function_size(emitter->function) > 2 * LANES_MAX_WORK)
     return "its vector code would be too large";
   if (emitter->stack_bytes + emitter->frame_bytes > MAX_STACK_BYTES)
     return "its threads need too much memory of their own";
-  return NULL;
+  lanes_promote_variables(emitter->builder, emitter->function);
+  return has_too_many_variables(emitter->function) ? "its vector code would be too large" : NULL;
 }
 
 const char *lanes_emit(struct lanes_program *program) {
@@ -155,7 +166,6 @@ const char *lanes_emit(struct lanes_program *program) {
     }
     LLVMSetSubprogram(vector, LLVMGetSubprogram(scalar));
     LLVMSetSubprogram(scalar, NULL);
-    lanes_promote_variables(emitters[i].builder, vector);
     ferry_settle_narrow_fusions(program->lowering, vector, true);
     ferry_function_run(vector, program->lowering->machine, cleanup);
     if (program->kernels[i].gang_size == 1)
