@@ -6,7 +6,10 @@
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 
-enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64, MAX_VARIABLE_BLOCKS = 10 * 1000 * 1000 };
+enum { MAX_STACK_BYTES = 6 << 20, FRAME_ALIGNMENT = 64 };
+
+/* Near these limits LLVM takes about ten seconds, and at twice as much it takes minutes. */
+enum { MAX_VARIABLE_BLOCKS = 10 * 1000 * 1000, MAX_PHI_INPUTS = 40000 };
 
 /* The emitter has made the choices that matter, and instcombine would undo its masks. */
 static const char cleanup[] =
@@ -144,6 +147,25 @@ static const char *define(struct lanes_emitter *emitter) {
   return has_too_many_variables(emitter->function) ? "its vector code would be too large" : NULL;
 }
 
+/* Each becomes a copy, and LLVM's register coalescer is slow to remove many. */
+static size_t count_phi_inputs(LLVMValueRef function) {
+  size_t count = 0;
+  FERRY_EACH_INSTRUCTION (ir, function)
+    if (LLVMIsAPHINode(ir))
+      count += LLVMCountIncoming(ir);
+  return count;
+}
+
+static void clean_up(struct ferry_lowering *lowering, const struct lanes_emitter *emitter) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  LLVMSetSubprogram(emitter->function, LLVMGetSubprogram(kernel->function));
+  LLVMSetSubprogram(kernel->function, NULL);
+  ferry_settle_narrow_fusions(lowering, emitter->function, true);
+  ferry_function_run(emitter->function, lowering->machine, cleanup);
+  if (kernel->gang_size == 1)
+    ferry_function_run(emitter->function, lowering->machine, vectorise_loops);
+}
+
 const char *lanes_emit(struct lanes_program *program) {
   const char *problem = lanes_program_analyse(program);
   if (problem)
@@ -158,19 +180,15 @@ const char *lanes_emit(struct lanes_program *program) {
   }
   for (size_t i = 0; i < program->count && !problem; i++)
     problem = define(&emitters[i]);
-  for (size_t i = 0; i < program->count; i++) {
-    LLVMValueRef scalar = program->kernels[i].function, vector = emitters[i].function;
-    if (problem) {
-      ferry_delete_body(vector);
-      continue;
-    }
-    LLVMSetSubprogram(vector, LLVMGetSubprogram(scalar));
-    LLVMSetSubprogram(scalar, NULL);
-    ferry_settle_narrow_fusions(program->lowering, vector, true);
-    ferry_function_run(vector, program->lowering->machine, cleanup);
-    if (program->kernels[i].gang_size == 1)
-      ferry_function_run(vector, program->lowering->machine, vectorise_loops);
+  size_t phi_inputs = 0;
+  for (size_t i = 0; i < program->count && !problem; i++) {
+    clean_up(program->lowering, &emitters[i]);
+    phi_inputs += count_phi_inputs(emitters[i].function);
+    if (phi_inputs > MAX_PHI_INPUTS)
+      problem = "its vector code would be too large";
   }
+  for (size_t i = 0; i < program->count && problem; i++)
+    ferry_delete_body(emitters[i].function);
   if (!problem) {
     program->lowering->remark = lanes_remark(program->kernels, &notes);
     program->lowering->entry = add_entry(emitters);
