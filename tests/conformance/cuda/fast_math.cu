@@ -53,7 +53,7 @@ template <class T, int Count> static void check_copy() {
     bytes[i] = i < size ? i * 7 + 1 : 0;
   copy_record<<<1, 1>>>(records);
   OK(cudaDeviceSynchronize());
-  CHECK(memcmp(records, records + 1, size) == 0 && bytes[2 * size] == 0);
+  CHECK(memcmp(bytes, bytes + size, size) == 0 && bytes[2 * size] == 0);
   OK(cudaFree(records));
 }
 
