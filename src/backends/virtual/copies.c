@@ -34,6 +34,7 @@ struct ferry_fiber *ferry_copy_restore(struct ferry_fiber *copy) {
       return NULL;
     ferry_fiber_point_lanes_to(evicted);
   }
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): its lanes now point to the evicted copy. */
   char *start = copy->context.stack_pointer;
   memcpy(fiber, copy, OWN_BYTES);
   memcpy(start, copy + 1, copy->copied_end - start);

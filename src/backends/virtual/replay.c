@@ -2,11 +2,11 @@
 #include "backends/virtual/replay.h"
 
 #include "backends/virtual/worker.h"
-#include "support/alloc.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -21,7 +21,7 @@ static bool protect_shared_mappings(const void *except) {
   if (!maps)
     return false;
   bool protects_all = true;
-  FERRY_AUTO_FREE char *line = NULL;
+  char *line = NULL;
   for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
     char *rest;
     uintptr_t start = strtoull(line, &rest, 16);
@@ -29,6 +29,7 @@ static bool protect_shared_mappings(const void *except) {
     if (start != (uintptr_t)except && strncmp(rest, " rw", 3) == 0 && rest[4] == 's')
       protects_all &= syscall(SYS_mprotect, start, end - start, PROT_READ) == 0;
   }
+  free(line);
   fclose(maps);
   return protects_all;
 }

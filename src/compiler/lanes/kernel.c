@@ -46,28 +46,34 @@ void lanes_kernel_forget(struct lanes_kernel *kernel) {
 
 typedef FERRY_LIST(LLVMBasicBlockRef) block_list;
 
+struct visit {
+  LLVMBasicBlockRef block;
+  unsigned edges_left;
+};
+
+static struct visit start_visit(struct lanes_kernel *kernel, LLVMBasicBlockRef block) {
+  remember(kernel, block, kernel);
+  return (struct visit){block, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block))};
+}
+
 static block_list reverse_postorder(struct lanes_kernel *kernel) {
-  struct visit {
-    LLVMBasicBlockRef block;
-    unsigned edges_left;
-  };
   FERRY_LIST(struct visit) open = {0};
   block_list order = {0};
-  for (LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(kernel->function); next || open.count;) {
-    if (next && !find(kernel, next)) {
-      remember(kernel, next, kernel);
-      unsigned edges = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next));
-      FERRY_PUSH(&open, (struct visit){next, edges});
-    }
+  FERRY_PUSH(&open, start_visit(kernel, LLVMGetEntryBasicBlock(kernel->function)));
+  while (open.count) {
     struct visit *visit = &open.items[open.count - 1];
-    next = NULL;
-    if (visit->edges_left)
-      next = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(visit->block), --visit->edges_left);
-    else
+    if (!visit->edges_left) {
       FERRY_PUSH(&order, open.items[--open.count].block);
+      continue;
+    }
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(visit->block);
+    LLVMBasicBlockRef next = LLVMGetSuccessor(branch, --visit->edges_left);
+    if (!find(kernel, next))
+      FERRY_PUSH(&open, start_visit(kernel, next));
   }
   free(open.items);
-  for (size_t low = 0, high = order.count - 1; low < high; low++, high--) {
+  for (size_t low = 0; low < order.count / 2; low++) {
+    size_t high = order.count - 1 - low;
     LLVMBasicBlockRef block = order.items[low];
     order.items[low] = order.items[high];
     order.items[high] = block;
