@@ -168,14 +168,11 @@ static int initialise(ompt_function_lookup_t lookup, int initial_device, ompt_da
 
 static void finalise(ompt_data_t *data) { (void)data; }
 
-typedef ompt_start_tool_result_t *start_tool(unsigned version, const char *runtime);
-start_tool ompt_start_tool;
-
 /* libomp asks the first library that has this name, so a user's tool must be given its turn. */
 ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
   static ompt_start_tool_result_t tool = {.initialize = initialise, .finalize = finalise};
   if (ferry_process_observer())
     return &tool;
-  start_tool *next = (start_tool *)dlsym(RTLD_NEXT, "ompt_start_tool");
+  typeof(ompt_start_tool) *next = dlsym(RTLD_NEXT, "ompt_start_tool");
   return next ? next(version, runtime) : NULL;
 }

@@ -57,7 +57,7 @@ INLINE void arrive_and_wait(mbarrier *barrier) {
   unsigned long long token;
   unsigned done, address = shared_address(barrier);
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(token) : "r"(address) : "memory");
-  do
+  do // NOLINT(bugprone-infinite-loop): the assembly sets `done`
     asm volatile(
         "{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
         : "=r"(done)

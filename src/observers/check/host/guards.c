@@ -82,9 +82,10 @@ void ferry_guardable_destroy(struct region *region) {
     if (guards.items[i].region == region)
       take_guard(i);
   size_t length = mapped_size(region->range.size);
-  /* The range stays reserved, as the rest of the arena is. */
-  (void)mmap((void *)region->range.start, length, PROT_NONE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  /* The range stays reserved, as the rest of the arena is. A failure only keeps the pages. */
+  // NOLINTNEXTLINE(bugprone-unused-return-value)
+  mmap((void *)region->range.start, length, PROT_NONE,
+       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   munmap(region->memory, length);
   guardable_count--;
 }
