@@ -4,7 +4,7 @@
 cat >launch.h <<'END'
 inline void launch(int *out) { kernel << <1, 2 >> > (out); }
 END
-cp "$here/nvcc_rules.cu" main.cu
+cp "$here/nvcc_rules.cuh" main.cu
 for part in 1 2 3 4 5 6 7 8 9 10 11; do
   if stock "${cuda[@]}" --offload-device-only -DONLY=$part main.cu >stock.log 2>&1 &&
     stock "${cuda[@]}" --offload-host-only -DONLY=$part main.cu >stock.log 2>&1; then

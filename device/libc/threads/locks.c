@@ -62,7 +62,7 @@ int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attrib
 
 int pthread_mutex_destroy(pthread_mutex_t *mutex) { return gpu_load(&mutex->__owner) ? EBUSY : 0; }
 
-int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+static int try_mutex(pthread_mutex_t *mutex) {
   pthread_t owner = 0;
   if (gpu_compare_exchange(&mutex->__owner, &owner, pthread_self()))
     gpu_fence_device(__ATOMIC_ACQUIRE);
@@ -73,7 +73,7 @@ int pthread_mutex_trylock(pthread_mutex_t *mutex) {
 }
 
 static int lock_until(pthread_mutex_t *mutex, const struct timespec *deadline) {
-  while (pthread_mutex_trylock(mutex)) {
+  while (try_mutex(mutex)) {
     pthread_t owner = gpu_load(&mutex->__owner);
     if (owner == pthread_self() && mutex->__kind == PTHREAD_MUTEX_ERRORCHECK)
       return EDEADLK;
@@ -86,6 +86,7 @@ static int lock_until(pthread_mutex_t *mutex, const struct timespec *deadline) {
   return 0;
 }
 
+int pthread_mutex_trylock(pthread_mutex_t *mutex) { return try_mutex(mutex); }
 int pthread_mutex_lock(pthread_mutex_t *mutex) { return lock_until(mutex, NULL); }
 
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *deadline) {
@@ -107,8 +108,8 @@ static pthread_mutex_t streams_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 #pragma clang diagnostic ignored "-Wunused-parameter"
 
-void flockfile(FILE *stream) { pthread_mutex_lock(&streams_lock); }
-int ftrylockfile(FILE *stream) { return pthread_mutex_trylock(&streams_lock); }
+void flockfile(FILE *stream) { lock_until(&streams_lock, NULL); }
+int ftrylockfile(FILE *stream) { return try_mutex(&streams_lock); }
 void funlockfile(FILE *stream) { pthread_mutex_unlock(&streams_lock); }
 
 /* --- Condition variables. A signal wakes every waiter, which POSIX allows. */
@@ -137,7 +138,7 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex,
     error = has_passed(deadline) ? ETIMEDOUT : 0;
     gpu_pause();
   }
-  pthread_mutex_lock(mutex);
+  lock_until(mutex, NULL);
   return error;
 }
 

@@ -165,5 +165,5 @@ int main() {
   library();
   std::fflush(stdout);
   std::set_terminate([] { std::_Exit(std::current_exception() ? 42 : 1); });
-  []() noexcept { std::vector<int>().at(0); }();
+  return []() noexcept { return std::vector<int>().at(0); }();
 }

@@ -121,6 +121,7 @@ template <typename... Targets, typename From> static void cast(From *volatile fr
   cout << typeid(*from).name() << '\n';
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception should end the test
 int main(int, char **argv) {
   next.seed(std::atoi(argv[1]));
   use_containers(10 * std::stoi(argv[2]));

@@ -1,4 +1,5 @@
 // See nvcc-rules.sh. -DONLY=N keeps one part, which then needs none of CUDA's headers.
+// Only clang with ferry's plugin can read this, and clang-tidy has none, so it is no source file.
 #ifdef ONLY
 #define PART(n) (ONLY == (n))
 #else
