@@ -202,7 +202,7 @@ static double apply_to_reals(enum operation operation, double a, double b) {
 static struct constant apply(struct ptx_parser *parser, enum operation operation,
                              struct constant left, struct constant right) {
   if (is_comparison(operation))
-    return integer_of(compare(operation, left, right), false);
+    return integer_of((uint64_t)compare(operation, left, right), false);
   if (left.is_real && right.is_real && operation >= ADD && operation <= DIVIDE)
     return real_of(apply_to_reals(operation, left.real, right.real));
   uint64_t a = need_integer(parser, left), b = need_integer(parser, right);

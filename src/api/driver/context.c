@@ -259,6 +259,8 @@ static cudaError_t reset_primary(CUdevice device) {
 
 static cudaError_t get_id(CUcontext context, unsigned long long *out_id) {
   context = context ?: current();
+  if (!context)
+    return DRIVER_INVALID_CONTEXT;
   return check_context(context) ?: DRIVER_GIVE(out_id, context->id);
 }
 

@@ -65,10 +65,8 @@ static ferry_status add_best_image(CUlinkState link, struct ferry_bytes bytes, c
                    "%s has only machine code, which ferry cannot link; give PTX, or rebuild it "
                    "with ferry-nvcc",
                    name);
-  if (!status)
-    status = check_syntax(best, name);
-  if (!status)
-    status = ferry_jit_add(&link->jit, best, name);
+  else if (!status)
+    status = check_syntax(best, name) ?: ferry_jit_add(&link->jit, best, name);
   free(images.items);
   return status;
 }

@@ -74,7 +74,7 @@ static void real_to_integer(struct ptx_instruction *in) {
 
 /* A packed pair comes from another, or from two operands, of which the first is the high half. */
 static void real_to_real(struct ptx_instruction *in) {
-  LLVMValueRef results[2];
+  LLVMValueRef results[2] = {0};
   for (unsigned i = 0; i < in->type->elements; i++) {
     LLVMValueRef real = in->operand_count == 3 ? read_real(in, 2 - i, 0) : read_real(in, 1, i);
     results[i] = ptx_result_bits(in, real, ptx_element_type(in->type), ptx_rounding_of(in));

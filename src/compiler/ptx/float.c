@@ -150,7 +150,7 @@ static void arithmetic(struct ptx_instruction *in) {
 
 static void change_sign(struct ptx_instruction *in) {
   const struct ptx_type *type = ptx_element_type(in->type);
-  LLVMValueRef results[2];
+  LLVMValueRef results[2] = {0};
   for (unsigned element = 0; element < in->type->elements; element++) {
     LLVMValueRef x = ptx_to_real(in, ptx_read_element(in, 1, in->type, element), type);
     x = ptx_is(in, "neg") ? LLVMBuildFNeg(in->builder, x, "") : magnitude(in, x);

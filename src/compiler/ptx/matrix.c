@@ -35,7 +35,8 @@ static LLVMValueRef scaled(struct ptx_instruction *in, LLVMValueRef a, unsigned 
 }
 
 static LLVMValueRef from_lane(struct ptx_instruction *in, LLVMValueRef value, LLVMValueRef lane) {
-  LLVMValueRef words[2], everyone = ptx_number(in, 32, -1), last_lane = ptx_number(in, 32, 31);
+  LLVMValueRef words[2] = {0}, everyone = ptx_number(in, 32, -1),
+               last_lane = ptx_number(in, 32, 31);
   unsigned count = ptx_width(value) / 32;
   for (unsigned i = 0; i < count; i++)
     words[i] = ptx_nvvm(in, "shfl.sync.idx.i32", 32,
@@ -136,7 +137,7 @@ static void multiply(struct ptx_instruction *in, const struct product *product) 
   unsigned b_count = listed_registers(in, product->n, product->k, product->b);
   unsigned count = 2 * row_tiles * column_tiles;
   bool is_integer = product->c->kind != PTX_FLOAT;
-  LLVMValueRef c[MAX_REGISTERS], sums[MAX_REGISTERS];
+  LLVMValueRef c[MAX_REGISTERS], sums[MAX_REGISTERS] = {0};
   for (unsigned i = 0; i < count; i++) {
     c[i] = read_accumulator(in, product->c, i, count);
     sums[i] = is_integer ? ptx_like(c[i], 0) : c[i];

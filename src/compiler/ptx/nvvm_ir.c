@@ -9,12 +9,12 @@
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
-/* The mode is the second operand, and picks one of four. -1 if it is not such a constant. */
-static int mode_of(LLVMValueRef call) {
+enum { MODES = 4 };
+
+/* The mode is the second operand. MODES if it is not a constant. */
+static uint64_t mode_of(LLVMValueRef call) {
   LLVMValueRef mode = LLVMGetOperand(call, 1);
-  return LLVMIsAConstantInt(mode) && LLVMConstIntGetZExtValue(mode) < 4
-             ? (int)LLVMConstIntGetZExtValue(mode)
-             : -1;
+  return LLVMIsAConstantInt(mode) ? LLVMConstIntGetZExtValue(mode) : MODES;
 }
 
 static LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef call, int mode) {
@@ -48,8 +48,9 @@ static ferry_status replace_calls(LLVMModuleRef module, const char *name, unsign
     bool gives_pair =
         LLVMGetTypeKind(result) == LLVMStructTypeKind && LLVMCountStructElementTypes(result) == 2;
     ferry_builder_place(builder, call);
-    if (gives_pair && LLVMGetNumArgOperands(call) == operand_count && mode_of(call) >= 0)
-      ferry_replace(call, build(builder, call, mode_of(call)));
+    uint64_t mode = LLVMGetNumArgOperands(call) == operand_count ? mode_of(call) : MODES;
+    if (gives_pair && mode < MODES)
+      ferry_replace(call, build(builder, call, (int)mode));
     else
       status =
           ferry_fail(FERRY_MALFORMED, "%s gives a pair, and takes %u operands with a constant mode",

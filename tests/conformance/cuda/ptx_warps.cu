@@ -101,8 +101,10 @@ __device__ void multiply_in_quads() {
       "%1, %2, %3};"
       : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
       : "r"(a[0]), "r"(a[1]), "r"(b[0]), "r"(b[1]));
-  for (int r = 0; r < 4; r++)
-    CHECK(d[r] == PACK(F16, 2, d_at(upper + QUARTER, 2 * r + i, 4)));
+  for (int r = 0; r < 4; r++) {
+    uint32_t expected = PACK(F16, 2, d_at(upper + QUARTER, 2 * r + i, 4));
+    CHECK(d[r] == expected);
+  }
 }
 
 __device__ void multiply_in_memory() {
