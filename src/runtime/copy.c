@@ -100,13 +100,13 @@ static ferry_status locate_copy(const struct ferry_copy *copy, const struct ferr
 
 static ferry_status submit_copy(struct ferry_queue *queue, const struct located_copy *located) {
   struct ferry_device *device = queue->device;
+  bool async = rt_has(device, FERRY_CAP_ASYNC);
   struct side to = located->to, from = located->from;
   struct rt_command command = {.kind = RT_COPY, .copy = located->copy, .box = located->box};
   command.copy.to_device = to.device;
   command.copy.from_device = from.device;
   command.copy.pinned =
       (to.device || to.pinned_by == device) && (from.device || from.pinned_by == device);
-  bool async = rt_has(device, FERRY_CAP_ASYNC);
   bool elsewhere = (to.device && to.device != device) || (from.device && from.device != device);
   command.foreign = elsewhere || (async && !to.device && !from.device);
   command.native = async && command.copy.pinned && !command.foreign;

@@ -20,8 +20,10 @@ public:
 
   // The parser has read two tokens past the closing chevrons when it takes the configuration.
   void lexed(Token &token) override {
-    if (tokens_as_cuda > 0 && --tokens_as_cuda == 0)
-      compiler.getLangOpts().HIP = true;
+    if (tokens_as_cuda > 0) {
+      tokens_as_cuda--;
+      compiler.getLangOpts().HIP = tokens_as_cuda == 0;
+    }
     if (token.is(tok::lesslessless) && compiler.hasSema())
       is_in_configuration = is_in_device_code();
     if (token.is(tok::greatergreatergreater) && std::exchange(is_in_configuration, false)) {
