@@ -138,7 +138,7 @@ static LLVMValueRef compute(struct ptx_instruction *in, LLVMValueRef *x, unsigne
 static void arithmetic(struct ptx_instruction *in) {
   const struct ptx_type *type = ptx_element_type(in->type);
   unsigned count = in->operand_count - 1;
-  LLVMValueRef results[2];
+  LLVMValueRef results[2] = {0};
   for (unsigned element = 0; element < in->type->elements; element++) {
     LLVMValueRef x[3] = {0};
     for (unsigned i = 0; i < count; i++)
