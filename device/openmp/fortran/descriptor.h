@@ -31,7 +31,7 @@ struct descriptor {
   size_t element_size;
   int32_t version;
   uint8_t rank;
-  int8_t type;
+  uint8_t type;
   uint8_t attribute, extra;
   struct dimension dimensions[];
 };

@@ -82,6 +82,14 @@ static LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef instr
   return before;
 }
 
+static void run_even_unoptimised(LLVMValueRef function, const char *pass) {
+  bool is_optnone = ferry_attribute_get(function, LLVMAttributeFunctionIndex, "optnone") != NULL;
+  ferry_attribute_remove(function, "optnone");
+  ferry_function_run(function, NULL, pass);
+  if (is_optnone)
+    ferry_attribute_add(function, LLVMAttributeFunctionIndex, "optnone");
+}
+
 /* Puts each call of a lock routine in a block of its own, and keeps values in memory between
  * blocks, so that branches can be changed freely. */
 static void prepare(LLVMBuilderRef builder, LLVMValueRef function) {
@@ -91,11 +99,7 @@ static void prepare(LLVMBuilderRef builder, LLVMValueRef function) {
     split_before(builder, instruction);
     split_before(builder, LLVMGetNextInstruction(instruction));
   }
-  bool is_optnone = ferry_attribute_get(function, LLVMAttributeFunctionIndex, "optnone") != NULL;
-  ferry_attribute_remove(function, "optnone");
-  ferry_function_run(function, NULL, "reg2mem");
-  if (is_optnone)
-    ferry_attribute_add(function, LLVMAttributeFunctionIndex, "optnone");
+  run_even_unoptimised(function, "reg2mem");
 }
 
 struct region {
@@ -241,6 +245,10 @@ ferry_status ferry_fix_openmp_locks(LLVMModuleRef module) {
     }
     free((void *)calls.items);
   }
+  /* Later passes follow addresses, which must not be left in memory. */
+  FERRY_EACH_FUNCTION (function, module)
+    if (ferry_table_get(&prepared, (void *)&function, sizeof function))
+      run_even_unoptimised(function, "mem2reg");
   ferry_table_free(&prepared);
   LLVMDisposeBuilder(builder);
   return NULL;

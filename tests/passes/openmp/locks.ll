@@ -7,10 +7,8 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: call i32 @__ferry_omp_has_turn
 ; CHECK: call void @__ferry_omp_set_lock_in_turn(ptr %lock)
 ; CHECK: call void @omp_unset_lock
-; CHECK-NEXT: store i32 {{[12]}}, ptr {{.*}}%end_taken
 ; CHECK-NEXT: br label %next_turn
 ; CHECK: call void @omp_unset_lock
-; CHECK-NEXT: store i32 {{[12]}}, ptr {{.*}}%end_taken
 ; CHECK-NEXT: br label %next_turn
 ; CHECK: call i32 @__ferry_omp_any_waits
 ; CHECK: switch i32
