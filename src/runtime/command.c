@@ -139,11 +139,13 @@ static void hold_channel(struct ferry_queue *queue, struct ferry_rpc_channel *ch
 static ferry_status launch_on_device(struct ferry_queue *queue, const struct rt_command *command) {
   struct ferry_device *device = queue->device;
   struct ferry_kernel *kernel = command->kernel;
-  if (kernel->program->channel)
+  /* While the RPC server is awake it flushes the output itself, which spares a thread. */
+  if (kernel->program->channel) {
     hold_channel(queue, kernel->program->channel);
-  if (!queue->has_kernels)
+  } else if (!queue->has_kernels) {
     rt_process_kernels_began();
-  queue->has_kernels = true;
+    queue->has_kernels = true;
+  }
   return device->backend->launch(device->handle, queue->stream, kernel->handle, &command->launch);
 }
 

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@ enum {
   SHORT_NAP_NS = 1000000, /* a launch does not wake the server from a nap up to this long */
   LONGEST_NAP_NS = 50000000,
   QUIET_PER_NAP = 8,
+  FLUSH_NS = 100000000,
   LINGER_NS = 20000000, /* after the last kernel, so that a run of launches makes no system call */
 };
 
@@ -130,12 +132,19 @@ static void wake(void) {
 
 static void *run_server(void *unused) {
   (void)unused;
-  uint64_t last_activity = ferry_clock_ns(), spin_until = 0;
+  uint64_t last_activity = ferry_clock_ns(), spin_until = 0, flushed = last_activity;
   while (!server.stopping) {
     bool launched = server.launched && atomic_exchange(&server.launched, false);
     bool attended = server.attended && atomic_exchange(&server.attended, false);
     struct pass pass = attended ? (struct pass){.busy = true} : serve_all();
     uint64_t now = ferry_clock_ns();
+    /* A program that hangs in a kernel is ended by a signal, which flushes nothing. */
+    if (!pass.busy) {
+      flushed = now;
+    } else if (now - flushed > FLUSH_NS) {
+      fflush(stdout);
+      flushed = now;
+    }
     if (launched || attended || pass.served)
       last_activity = now;
     if (attended || pass.served)
