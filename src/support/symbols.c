@@ -11,12 +11,21 @@
 #include <pthread.h>
 #include <string.h>
 
-/* Appends the lines that an LLVM tool prints, if it works. */
-static void ask(const char *tool, const char *const *arguments, struct ferry_strings *out_lines) {
+char *ferry_file_of_code(const void *code, uintptr_t *out_address) {
+  Dl_info symbol;
+  struct link_map *object;
+  if (!dladdr1(code, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+    return NULL;
+  *out_address = (uintptr_t)code - object->l_addr;
+  return realpath(object->l_name[0] ? object->l_name : "/proc/self/exe", NULL);
+}
+
+void ferry_ask_llvm_tool(const char *tool, const struct ferry_strings *arguments,
+                         struct ferry_strings *out_lines) {
   FERRY_AUTO_FREE char *path = ferry_layout_llvm_tool(tool);
   struct ferry_strings command = {0};
   ferry_strings_add(&command, path);
-  ferry_strings_add_all(&command, arguments);
+  ferry_strings_extend(&command, arguments);
   struct ferry_buffer output = {0}, errors = {0};
   ferry_status status = ferry_process_run(&(struct ferry_process){
       .argv = command.items, .output = &output, .errors = &errors, .no_input = true});
@@ -29,20 +38,18 @@ static void ask(const char *tool, const char *const *arguments, struct ferry_str
 }
 
 char *ferry_source_of_call(const void *return_address) {
-  Dl_info symbol;
-  struct link_map *object;
-  if (!dladdr1(return_address, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+  uintptr_t address;
+  FERRY_AUTO_FREE char *file = ferry_file_of_code(return_address, &address);
+  if (!file)
     return ferry_format("%p", return_address);
-  FERRY_AUTO_FREE char *file =
-      realpath(object->l_name[0] ? object->l_name : "/proc/self/exe", NULL);
-  FERRY_AUTO_FREE char *file_flag = ferry_format("--obj=%s", file ?: "");
-  FERRY_AUTO_FREE char *offset = ferry_format("%#zx", (size_t)return_address - 1 - object->l_addr);
+  FERRY_AUTO_FREE char *offset = ferry_format("%#zx", (size_t)address - 1);
   /* Inlined frames come innermost first. Those in ferry's own headers are of no use to the user. */
-  struct ferry_strings frames = {0};
-  ask("llvm-symbolizer",
-      (const char *[]){"--no-debuginfod", "--output-style=GNU", "--functions=none", file_flag,
-                       offset, NULL},
-      &frames);
+  struct ferry_strings arguments = {0}, frames = {0};
+  FERRY_STRINGS_ADD(&arguments, "--no-debuginfod", "--output-style=GNU", "--functions=none",
+                    offset);
+  ferry_strings_addf(&arguments, "--obj=%s", file);
+  ferry_ask_llvm_tool("llvm-symbolizer", &arguments, &frames);
+  ferry_strings_free(&arguments);
   FERRY_AUTO_FREE char *own = ferry_layout_path("lib/ferry/");
   char *place = NULL;
   for (size_t i = 0; i < frames.count && !place; i++) {
@@ -51,7 +58,7 @@ char *ferry_source_of_call(const void *return_address) {
       place = ferry_strndup(frame, note ? (size_t)(note - frame) : strlen(frame));
   }
   ferry_strings_free(&frames);
-  return place ?: ferry_format("%s+%s", ferry_path_name(file ?: "?"), offset);
+  return place ?: ferry_format("%s+%s", ferry_path_name(file), offset);
 }
 
 /* The C++ ABI's __cxa_demangle. LLVM needs this library, so it is there; a C program should not
@@ -77,8 +84,10 @@ char *ferry_demangle(const char *symbol) {
     return name;
   /* Clang mangles constraints and some template parameters in ways that libstdc++ 12 cannot read.
    */
-  struct ferry_strings lines = {0};
-  ask("llvm-cxxfilt", (const char *[]){stem, NULL}, &lines);
+  struct ferry_strings arguments = {0}, lines = {0};
+  ferry_strings_add(&arguments, stem);
+  ferry_ask_llvm_tool("llvm-cxxfilt", &arguments, &lines);
+  ferry_strings_free(&arguments);
   name = ferry_strdup(lines.count ? lines.items[0] : stem);
   ferry_strings_free(&lines);
   return name;

@@ -4,6 +4,7 @@
 #include "observers/check/reports/stacks.h"
 #include "support/file.h"
 #include "support/ranges.h"
+#include "support/symbols.h"
 #include "support/table.h"
 
 #include <dlfcn.h>

@@ -2,6 +2,7 @@
  * Only its machine code shows whether it uses the result. That is read at exit, and only for calls
  * that have failed. */
 #include "observers/check/host/errors.h"
+#include "support/symbols.h"
 
 #include "image/elf.h"
 #include "observers/check/reports/findings.h"

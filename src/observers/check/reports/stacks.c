@@ -1,12 +1,10 @@
 #include "observers/check/reports/stacks.h"
 
 #include "support/file.h"
-#include "support/layout.h"
-#include "support/process.h"
+#include "support/symbols.h"
 #include "support/table.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
 
 static void add_frame(struct stack *stack, struct ferry_source_frame frame, bool library) {
@@ -59,32 +57,6 @@ bool ferry_is_in_runtime_library(const void *code) {
                                       "libamdhip", "libLLVMOffload", "ld-linux",  NULL};
   Dl_info object;
   return dladdr(code, &object) && ferry_has_any_prefix(ferry_path_name(object.dli_fname), names);
-}
-
-char *ferry_file_of_code(const void *code, uintptr_t *out_address) {
-  Dl_info symbol;
-  struct link_map *object;
-  if (!dladdr1(code, &symbol, (void **)&object, RTLD_DL_LINKMAP))
-    return NULL;
-  *out_address = (uintptr_t)code - object->l_addr;
-  return realpath(object->l_name[0] ? object->l_name : "/proc/self/exe", NULL);
-}
-
-void ferry_ask_llvm_tool(const char *tool, const struct ferry_strings *arguments,
-                         struct ferry_strings *out_lines) {
-  FERRY_AUTO_FREE char *path = ferry_layout_llvm_tool(tool);
-  struct ferry_strings command = {0};
-  ferry_strings_add(&command, path);
-  ferry_strings_extend(&command, arguments);
-  struct ferry_buffer output = {0}, errors = {0};
-  ferry_status status = ferry_process_run(&(struct ferry_process){
-      .argv = command.items, .output = &output, .errors = &errors, .no_input = true});
-  if (!status)
-    ferry_strings_split(out_lines, ferry_buffer_text(&output), "\n");
-  ferry_status_free(status);
-  ferry_buffer_free(&output);
-  ferry_buffer_free(&errors);
-  ferry_strings_free(&command);
 }
 
 static void add_question(struct ferry_strings *arguments, const void *return_address) {

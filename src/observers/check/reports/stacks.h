@@ -12,8 +12,3 @@ void ferry_stack_add_trail(struct stack *stack, struct trail trail);
 
 /* Whether host code belongs to the system or to ferry. */
 bool ferry_is_in_runtime_library(const void *code);
-/* The path of the program or library that holds `code`, to free, and the address in it; or null. */
-char *ferry_file_of_code(const void *code, uintptr_t *out_address);
-/* Appends the lines that one of LLVM's tools prints, if it works. */
-void ferry_ask_llvm_tool(const char *tool, const struct ferry_strings *arguments,
-                         struct ferry_strings *out_lines);
