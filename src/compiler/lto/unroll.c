@@ -2,9 +2,9 @@
  * loops that takes, and kernels are written to rely on it. LLVM stops at a much smaller size, so
  * the loops that it has left are unrolled here, where that frees an array. */
 #include "compiler/ir/effort.h"
+#include "compiler/ir/loop_hints.h"
 #include "compiler/lto/link.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 /* In a loop's metadata. LLVM marks a loop that it has partly unrolled just as `#pragma unroll 1`
@@ -16,45 +16,13 @@ enum {
   DEPTH_LIMIT = 12,
 };
 
-static bool has_property(LLVMValueRef latch, const char *prefix) {
-  LLVMValueRef loop = LLVMGetMetadata(latch, ferry_metadata_kind(latch, "llvm.loop"));
-  for (int i = 1; loop && i < LLVMGetNumOperands(loop); i++) {
-    LLVMValueRef property = LLVMGetOperand(loop, i);
-    LLVMValueRef key =
-        property && LLVMGetNumOperands(property) > 0 ? LLVMGetOperand(property, 0) : NULL;
-    unsigned length;
-    const char *text = key ? LLVMGetMDString(key, &length) : NULL;
-    if (text && length >= strlen(prefix) && strncmp(text, prefix, strlen(prefix)) == 0)
-      return true;
-  }
-  return false;
-}
-
-/* A loop's node starts with itself, and so cannot grow. This makes a new one. */
-static void set_property(LLVMValueRef latch, const char *key, bool keep_others) {
-  LLVMContextRef context = LLVMGetValueContext(latch);
-  unsigned kind = ferry_metadata_kind(latch, "llvm.loop");
-  LLVMValueRef old = keep_others ? LLVMGetMetadata(latch, kind) : NULL;
-  LLVMMetadataRef self = LLVMTemporaryMDNode(context, NULL, 0);
-  LLVMMetadataRef name = LLVMMDStringInContext2(context, key, strlen(key));
-  FERRY_LIST(LLVMMetadataRef) operands = {0};
-  FERRY_PUSH(&operands, self);
-  for (int i = 1; old && i < LLVMGetNumOperands(old); i++)
-    FERRY_PUSH(&operands, LLVMValueAsMetadata(LLVMGetOperand(old, i)));
-  FERRY_PUSH(&operands, LLVMMDNodeInContext2(context, &name, 1));
-  LLVMMetadataRef loop = LLVMMDNodeInContext2(context, operands.items, operands.count);
-  LLVMMetadataReplaceAllUsesWith(self, loop);
-  LLVMSetMetadata(latch, kind, LLVMMetadataAsValue(context, loop));
-  free((void *)operands.items);
-}
-
 ferry_status ferry_unroll_note_choices(LLVMModuleRef module) {
   FERRY_EACH_FUNCTION (function, module)
     FERRY_EACH (block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock) {
       LLVMValueRef latch = LLVMGetBasicBlockTerminator(block);
-      if (has_property(latch, "llvm.loop.unroll.disable") ||
-          has_property(latch, "llvm.loop.unroll.count"))
-        set_property(latch, CHOSEN_KEY, true);
+      if (ferry_loop_has_hint(latch, "llvm.loop.unroll.disable") ||
+          ferry_loop_has_hint(latch, "llvm.loop.unroll.count"))
+        ferry_loop_set_hint(latch, CHOSEN_KEY, NULL, true);
     }
   return NULL;
 }
@@ -73,7 +41,8 @@ static bool is_counter(struct counters *counters, LLVMValueRef phi, unsigned dep
     LLVMValueRef next = LLVMGetIncomingValue(phi, side);
     LLVMValueRef latch = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, side));
     if (!LLVMIsABinaryOperator(next) || LLVMGetOperand(next, 0) != phi ||
-        !LLVMIsABranchInst(latch) || !LLVMIsConditional(latch) || has_property(latch, CHOSEN_KEY))
+        !LLVMIsABranchInst(latch) || !LLVMIsConditional(latch) ||
+        ferry_loop_has_hint(latch, CHOSEN_KEY))
       continue;
     FERRY_PUSH(&counters->latches, latch);
     return unrolling_fixes(counters, LLVMGetIncomingValue(phi, !side), depth) &&
@@ -124,7 +93,7 @@ static bool mark_loops(LLVMTargetDataRef layout, LLVMValueRef function) {
     struct counters counters = {0};
     if (bytes && bytes <= ARRAY_BYTES_LIMIT && unrolling_frees(&counters, array))
       for (size_t i = 0; i < counters.latches.count; i++) {
-        set_property(counters.latches.items[i], "llvm.loop.unroll.full", false);
+        ferry_loop_set_hint(counters.latches.items[i], "llvm.loop.unroll.full", NULL, false);
         any = true;
       }
     ferry_table_free(&counters.known);

@@ -16,6 +16,7 @@ enum ferry_memory_area {
 };
 unsigned ferry_native_areas_of(LLVMValueRef pointer);
 
+ferry_status ferry_native_unroll_update_loops(LLVMModuleRef module);
 ferry_status ferry_native_guard_stack_atomics(LLVMModuleRef module);
 ferry_status ferry_native_fence_updates(LLVMModuleRef module);
 ferry_status ferry_native_spell_updates(LLVMModuleRef module);

@@ -1,6 +1,8 @@
 #include "compiler/native/native.h"
 
 const struct ferry_pass ferry_native_passes[] = {
+    {"unroll-update-loops", .module = ferry_native_unroll_update_loops,
+     .only = FERRY_FOR_NVIDIA | FERRY_IF_OPTIMISING},
     {"guard-stack-atomics", .module = ferry_native_guard_stack_atomics, .only = FERRY_FOR_NVIDIA},
     {"fence-updates", .module = ferry_native_fence_updates, .only = FERRY_FOR_NVIDIA},
     {"spell-updates", .module = ferry_native_spell_updates, .only = FERRY_FOR_NVIDIA},
