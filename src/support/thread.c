@@ -12,6 +12,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+struct start {
+  const char *name;
+  void *(*body)(void *);
+  void *argument;
+};
+
+/* A thread names itself with one system call. Naming it from outside goes through /proc, which
+ * costs a small program a noticeable part of its start. */
+static void *run_named(void *opaque) {
+  struct start start = *(struct start *)opaque;
+  free(opaque);
+  pthread_setname_np(pthread_self(), start.name);
+  return start.body(start.argument);
+}
+
 ferry_status ferry_thread_start(const char *name, void *(*body)(void *), void *argument,
                                 pthread_t *out_thread) {
   static const int own[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGPIPE, SIGPROF};
@@ -19,14 +34,16 @@ ferry_status ferry_thread_start(const char *name, void *(*body)(void *), void *a
   sigfillset(&blocked);
   for (size_t i = 0; i < FERRY_COUNT(own); i++)
     sigdelset(&blocked, own[i]);
+  struct start *start = ferry_alloc(1, sizeof *start);
+  *start = (struct start){name, body, argument};
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  int error = pthread_create(out_thread, NULL, body, argument);
+  int error = pthread_create(out_thread, NULL, run_named, start);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (error) {
+    free(start);
     errno = error;
     return ferry_fail_errno("cannot start the thread %s", name);
   }
-  pthread_setname_np(*out_thread, name);
   return NULL;
 }
 

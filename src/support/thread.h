@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* Starts a joinable thread that takes no asynchronous signal meant for the user's program. */
+/* Starts a joinable thread that takes no asynchronous signal meant for the user's program.
+ * `name` is a string literal. */
 ferry_status ferry_thread_start(const char *name, void *(*body)(void *), void *argument,
                                 pthread_t *out_thread);
 

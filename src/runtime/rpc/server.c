@@ -46,10 +46,9 @@ struct ferry_rpc_channel {
 static struct {
   pthread_mutex_t lock;
   struct ferry_rpc_channel *_Atomic channels;
-  unsigned open_count;
-  pthread_t thread;
-  atomic_bool stopping;
-  atomic_bool thread_lost; /* by a fork */
+  /* The thread sleeps when no channel is open, since ending it would slow every exit. A fork loses
+   * it. */
+  atomic_bool has_thread;
   _Atomic uint32_t dozing;
   /* Set by others and cleared by the server's thread. */
   atomic_bool launched, attended;
@@ -120,7 +119,7 @@ static struct pass serve_all(void) {
 /* `timeout_ns` is 0 for no limit. */
 static void doze(uint64_t timeout_ns) {
   server.dozing = true;
-  if (!server.stopping && !server.launched)
+  if (!server.launched)
     ferry_word_wait(&server.dozing, true, timeout_ns);
   server.dozing = false;
 }
@@ -133,7 +132,7 @@ static void wake(void) {
 static void *run_server(void *unused) {
   (void)unused;
   uint64_t last_activity = ferry_clock_ns(), spin_until = 0, flushed = last_activity;
-  while (!server.stopping) {
+  for (;;) {
     bool launched = server.launched && atomic_exchange(&server.launched, false);
     bool attended = server.attended && atomic_exchange(&server.attended, false);
     struct pass pass = attended ? (struct pass){.busy = true} : serve_all();
@@ -162,28 +161,31 @@ static void *run_server(void *unused) {
       doze(0);
     else if (nap > SHORT_NAP_NS)
       doze(nap);
-    else if (!server.stopping)
+    else
       ferry_word_wait(&server.dozing, false, nap);
   }
   return NULL;
 }
 
-static ferry_status start_thread(void) {
-  ferry_status status = ferry_thread_start("ferry-rpc", run_server, NULL, &server.thread);
-  if (!status)
-    server.thread_lost = false;
-  return status;
+/* The caller holds the server's lock. */
+static ferry_status ensure_thread(void) {
+  if (server.has_thread)
+    return NULL;
+  pthread_t thread;
+  FERRY_TRY(ferry_thread_start("ferry-rpc", run_server, NULL, &thread));
+  pthread_detach(thread);
+  server.has_thread = true;
+  return NULL;
 }
 
 static void replace_lost_thread(void) {
   pthread_mutex_lock(&server.lock);
-  if (server.thread_lost)
-    ferry_status_report(start_thread());
+  ferry_status_report(ensure_thread());
   pthread_mutex_unlock(&server.lock);
 }
 
 void ferry_rpc_after_fork(void) {
-  server.thread_lost = true;
+  server.has_thread = false;
   server.dozing = false;
   for (struct ferry_rpc_channel *channel = server.channels; channel; channel = channel->next)
     channel->visitors = 0;
@@ -231,14 +233,13 @@ static struct ferry_rpc_channel *take_channel(void) {
     server.channels = channel;
   }
   channel->in_use = true;
-  server.open_count++;
   return channel;
 }
 
 ferry_status ferry_rpc_open(void *buffer, unsigned ports, unsigned warp_size, void *out_client,
                             struct ferry_rpc_channel **out_channel) {
   pthread_mutex_lock(&server.lock);
-  ferry_status status = server.open_count ? NULL : start_thread();
+  ferry_status status = ensure_thread();
   struct ferry_rpc_channel *channel = status ? NULL : take_channel();
   pthread_mutex_unlock(&server.lock);
   FERRY_TRY(status);
@@ -293,20 +294,11 @@ void ferry_rpc_close(struct ferry_rpc_channel *channel) {
 
   pthread_mutex_lock(&server.lock);
   channel->in_use = false;
-  if (!--server.open_count && !server.thread_lost) {
-    server.stopping = true;
-    /* Neither kind of wait expects this value. */
-    server.dozing = 2;
-    ferry_word_wake(&server.dozing, 1);
-    pthread_join(server.thread, NULL);
-    server.stopping = false;
-    server.dozing = false;
-  }
   pthread_mutex_unlock(&server.lock);
 }
 
 void ferry_rpc_busy(struct ferry_rpc_channel *channel) {
-  if (server.thread_lost)
+  if (!server.has_thread)
     replace_lost_thread();
   channel->busy++;
   if (!server.launched)

@@ -25,7 +25,7 @@ struct ferry_rpc_allocator {
   void (*release)(void *context, void *address);
 };
 void ferry_rpc_lend(struct ferry_rpc_channel *channel, const struct ferry_rpc_allocator *allocator);
-/* Serves what is pending first. The thread ends with the last channel. */
+/* Serves what is pending first. */
 void ferry_rpc_close(struct ferry_rpc_channel *channel);
 
 /* Bracket the time in which a kernel of the channel's program may be running. They nest, and are
