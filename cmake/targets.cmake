@@ -22,6 +22,8 @@ endif()
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 add_link_options(-fuse-ld=lld LINKER:--as-needed LINKER:--build-id)
+# Before glibc 2.34 these are libraries of their own.
+link_libraries(pthread dl)
 
 # Sets `out` to the given sources, or to all in the current folder.
 function(ferry_sources out)

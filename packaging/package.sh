@@ -8,6 +8,7 @@ umask 022
 build=$(realpath "$1") folder=$(realpath "${2:-$1}")
 version=$("$build/bin/ferry" --version)
 version=${version#ferry }
+llvm=$(<"$(dirname "$0")/../LLVM_VERSION")
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 root=$stage/debian/ferry tree=$stage/debian/ferry/usr/lib/ferry
@@ -45,10 +46,10 @@ Maintainer: The ferry project
 Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, clang-22, lld-22, llvm-22, libomp-22-dev, libstdc++-12-dev, binutils
-Suggests: gdb, flang-22, libthrust-dev, libcub-dev, libcu++-dev, libopenblas0
+Depends: ${libraries#shlibs:Depends=}, clang-$llvm, lld-$llvm, llvm-$llvm, libomp-$llvm-dev, binutils
+Suggests: gdb, flang-$llvm, libthrust-dev, libcub-dev, libcu++-dev, libopenblas0
 Description: toolchain for C, C++, OpenMP, CUDA and HIP on GPUs
- ferry links, loads and runs GPU code that clang 22 has compiled. Where there
+ ferry links, loads and runs GPU code that clang $llvm has compiled. Where there
  is no GPU, its virtual GPU runs the same device code on the CPU, and can check
  it for memory errors and races.
 CONTROL

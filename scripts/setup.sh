@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# setup.sh GROUP...: installs the Debian packages of those groups that are missing. Elsewhere it only
-# lists them. FERRY_NO_SETUP=1 turns it off.
+# setup.sh GROUP...: installs the Debian packages of those groups that are missing. On other systems
+# than Debian 12 and 13 it only lists them. FERRY_NO_SETUP=1 turns it off.
 set -euo pipefail
 
+llvm=$(<"$(dirname "$0")/../LLVM_VERSION")
 declare -A groups=(
-  [build]="clang-22 llvm-22-dev lld-22 libclc-22 libomp-22-dev cmake ninja-build libzstd-dev
-           libxxhash-dev libclang-22-dev libclang-cpp22-dev libstdc++-12-dev binutils"
-  [test]="libclang-rt-22-dev liboffload-22-dev libhsa-runtime-dev clang-tools-22 llvm-22-tools
-          gcc g++ gdb mold libthrust-dev libcub-dev libcu++-dev libopenblas0-pthread
-          ccache git pkg-config python3 openmpi-bin libopenmpi-dev dpkg-dev xz-utils man-db
-          chromium flang-22"
-  [lint]="clang-format-22 clang-tidy-22 shellcheck ocl-icd-opencl-dev"
+  [build]="clang-$llvm llvm-$llvm-dev lld-$llvm libclc-$llvm libomp-$llvm-dev libclang-$llvm-dev
+           libclang-cpp$llvm-dev cmake ninja-build libzstd-dev libxxhash-dev binutils"
+  [test]="libclang-rt-$llvm-dev liboffload-$llvm-dev clang-tools-$llvm llvm-$llvm-tools flang-$llvm
+          libhsa-runtime-dev gcc g++ gdb mold libthrust-dev libcub-dev libcu++-dev libopenblas0-pthread
+          ccache git pkg-config python3 openmpi-bin libopenmpi-dev dpkg-dev xz-utils man-db chromium"
+  [lint]="clang-format-$llvm clang-tidy-$llvm shellcheck ocl-icd-opencl-dev"
   [bench]="pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
   [package]="dpkg-dev xz-utils"
   [cross]="libc6-dev-arm64-cross libgcc-12-dev-arm64-cross"
@@ -23,8 +23,8 @@ for group; do
   wanted+=("${packages[@]}")
 done
 
-if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-  echo "ferry: this is not Debian 12, so install your system's equivalents of: ${wanted[*]}"
+if ! grep -qsxE 'VERSION_CODENAME=(bookworm|trixie)' /etc/os-release; then
+  echo "ferry: this is not Debian 12 or 13, so install your system's equivalents of: ${wanted[*]}"
   exit 0
 fi
 

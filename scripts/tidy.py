@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CLANG_TIDY = "clang-tidy-" + (ROOT / "LLVM_VERSION").read_text().strip()
 
 
 def output_of(*command: str) -> str:
@@ -45,7 +46,7 @@ def flags_of(source: Path, build: Path) -> list[str]:
 
 def problems_in(source: Path, build: Path, known: set[Path]) -> str:
     flags = ["-p", str(build)] if source in known else ["--", *flags_of(source, build)]
-    done = subprocess.run(["clang-tidy-22", "--quiet", str(source), *flags], capture_output=True, text=True)
+    done = subprocess.run([CLANG_TIDY, "--quiet", str(source), *flags], capture_output=True, text=True)
     return done.stdout + done.stderr if done.returncode else ""
 
 

@@ -32,7 +32,13 @@ static _Noreturn void end(int exit_status) {
     exit_status = EXIT_FAILURE;
   /* Unmapping libLLVM takes milliseconds, and a tool that is held for these outputs need not wait.
    */
+#if __GLIBC_PREREQ(2, 34)
   closefrom(STDERR_FILENO + 1);
+#else
+  enum { OPEN_FILE_LIMIT = 64 }; /* more than this program opens */
+  for (int file = STDERR_FILENO + 1; file < OPEN_FILE_LIMIT; file++)
+    close(file);
+#endif
   /* Skips the destructors of LLVM's thousands of options. */
   _exit(exit_status);
 }

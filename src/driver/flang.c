@@ -13,7 +13,8 @@ static ferry_status start_command(const struct ferry_build *build, struct ferry_
   FERRY_AUTO_FREE char *flang = ferry_layout_llvm_tool("flang");
   if (!ferry_file_exists(flang))
     return ferry_fail(FERRY_UNAVAILABLE,
-                      "Fortran needs flang 22, and there is no %s; install flang-22", flang);
+                      "Fortran needs flang %s, and there is no %s; install flang-%s",
+                      FERRY_LLVM_MAJOR, flang, FERRY_LLVM_MAJOR);
   FERRY_STRINGS_ADD(command, flang, "-D__FERRY__=1");
   ferry_strings_extend(command, &build->compile_flags);
   return NULL;

@@ -124,7 +124,8 @@ static void begin_command(const struct unit *unit, const struct ferry_arch *arch
                           struct ferry_strings *command) {
   FERRY_AUTO_FREE char *headers = ferry_layout_path(FERRY_TOOLKIT "/include");
   FERRY_AUTO_FREE char *own_wrappers = ferry_format("%s/ferry/wrappers", headers);
-  FERRY_AUTO_FREE char *wrappers = ferry_layout_llvm_tool("../lib/clang/22/include/cuda_wrappers");
+  FERRY_AUTO_FREE char *wrappers =
+      ferry_layout_llvm_tool(FERRY_CLANG_RESOURCES "/include/cuda_wrappers");
   ferry_build_clang(unit->build, command);
   add_language(unit, arch, device, command);
   FERRY_STRINGS_ADD(command, "-isystem", headers, "-isystem", own_wrappers, "-isystem", wrappers,

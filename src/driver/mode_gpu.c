@@ -73,8 +73,7 @@ static ferry_status find_cxx_library(struct ferry_strings *out_folders) {
   ferry_strings_free(&lines);
   ferry_buffer_free(&report);
   if (!status && !out_folders->count)
-    return ferry_fail(FERRY_NOT_FOUND,
-                      "C++ on the GPU needs libstdc++'s headers; install libstdc++-12-dev");
+    return ferry_fail(FERRY_NOT_FOUND, "C++ on the GPU needs libstdc++'s headers; install g++");
   return status;
 }
 

@@ -94,8 +94,8 @@ static ferry_status run(char *const *argv) {
   struct ferry_process process = {.argv = argv};
   ferry_status status = ferry_process_run_tool(&process);
   if (ferry_status_code(status) == FERRY_NOT_FOUND)
-    return ferry_status_note(status,
-                             "LLVM 22 is missing (install clang-22, or set FERRY_LLVM_DIR)");
+    return ferry_status_note(status, "LLVM %s is missing (install clang-%s, or set FERRY_LLVM_DIR)",
+                             FERRY_LLVM_MAJOR, FERRY_LLVM_MAJOR);
   if (process.exit_status != 1)
     return status;
   /* The tool has explained itself. */

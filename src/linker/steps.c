@@ -5,6 +5,7 @@
 #include "support/json.h"
 
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 char *ferry_step_path(const struct ferry_link *link, const char *format, ...) {
@@ -62,8 +63,8 @@ void ferry_step_trace(struct ferry_link *link, const char *name, uint64_t start_
   if (!link->options.time_trace || microseconds < link->options.trace_granularity)
     return;
   pthread_mutex_lock(&link->lock);
-  FERRY_PUSH(&link->spans,
-             (struct ferry_link_span){ferry_strdup(name), gettid(), start_ns / 1000, microseconds});
+  FERRY_PUSH(&link->spans, (struct ferry_link_span){ferry_strdup(name), (pid_t)syscall(SYS_gettid),
+                                                    start_ns / 1000, microseconds});
   pthread_mutex_unlock(&link->lock);
 }
 

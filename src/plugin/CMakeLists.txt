@@ -16,7 +16,7 @@ ferry_component(ferry-chevrons SOURCES chevrons.c USES ferry-support)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ferry-plugin MODULE ${sources})
 target_include_directories(ferry-plugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(ferry-plugin SYSTEM PRIVATE ${FERRY_LLVM_DIR}/include)
+target_include_directories(ferry-plugin SYSTEM PRIVATE ${FERRY_LLVM_INCLUDE_DIR})
 target_compile_options(ferry-plugin PRIVATE -std=c++20 -O0 -g0 -fno-rtti -fno-exceptions -DNDEBUG
                                             -fvisibility=hidden -Wall -Wextra -Werror)
 # The clang that loads the plugin defines clang's own symbols.

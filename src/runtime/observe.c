@@ -28,7 +28,7 @@ static void wait_for_tick(struct ferry_queue *queue) {
   until.tv_sec += until.tv_nsec / 1000000000;
   until.tv_nsec %= 1000000000;
   queue->waiters++;
-  pthread_cond_clockwait(&queue->progressed, &queue->lock, CLOCK_MONOTONIC, &until);
+  pthread_cond_timedwait(&queue->progressed, &queue->lock, &until);
   queue->waiters--;
 }
 

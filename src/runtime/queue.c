@@ -303,18 +303,24 @@ void rt_queue_forget_thread(struct ferry_queue *queue) {
   pthread_condattr_destroy(&monotonic);
 }
 
+/* A wait with a time limit then does not depend on the time of day. */
+static void init_with_steady_clock(pthread_cond_t *condition) {
+  pthread_condattr_t attributes;
+  pthread_condattr_init(&attributes);
+  pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+  pthread_cond_init(condition, &attributes);
+  pthread_condattr_destroy(&attributes);
+}
+
 ferry_status rt_queue_open(struct ferry_device *device, unsigned flags,
                            struct ferry_queue **out_queue) {
   void *stream = NULL;
   if (rt_has(device, FERRY_CAP_ASYNC))
     FERRY_TRY(rt_device_observe(device, device->backend->stream_create(device->handle, &stream)));
   struct ferry_queue *queue = ferry_alloc(1, sizeof *queue);
-  *queue = (struct ferry_queue){.device = device,
-                                .flags = flags,
-                                .references = 1,
-                                .stream = stream,
-                                .progressed = PTHREAD_COND_INITIALIZER,
-                                .last = &queue->first};
+  *queue = (struct ferry_queue){
+      .device = device, .flags = flags, .references = 1, .stream = stream, .last = &queue->first};
+  init_with_steady_clock(&queue->progressed);
   rt_queue_forget_thread(queue);
   rt_order_open(queue);
   *out_queue = queue;

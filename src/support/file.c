@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static ferry_status map_open_file(int file, const char *path, struct ferry_bytes *out_bytes) {
@@ -83,7 +84,7 @@ ferry_status ferry_file_write(const char *path, const void *data, size_t size, m
   }
   FERRY_AUTO_FREE char *folder = ferry_path_directory(path);
   FERRY_AUTO_FREE char *aside =
-      ferry_format("%s/.ferry-%d-%" PRIx64 ".tmp", folder, gettid(), ferry_clock_ns());
+      ferry_format("%s/.ferry-%ld-%" PRIx64 ".tmp", folder, syscall(SYS_gettid), ferry_clock_ns());
   int file = open(aside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (file >= 0 && write_and_close(file, data, size) && rename(aside, path) == 0)
     return NULL;

@@ -48,8 +48,10 @@ static int spawn(const struct ferry_process *process, char *const *argv, const i
                  int kept, pid_t *out_id) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  /* Before glibc 2.29, a descriptor that is copied onto itself is still closed by exec. */
+  int copy = kept >= 0 ? fcntl(kept, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
   if (kept >= 0)
-    posix_spawn_file_actions_adddup2(&actions, kept, kept);
+    posix_spawn_file_actions_adddup2(&actions, copy >= 0 ? copy : kept, kept);
   if (process->no_input)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   if (process->output)
@@ -67,6 +69,7 @@ static int spawn(const struct ferry_process *process, char *const *argv, const i
   int error = posix_spawnp(out_id, argv[0], &actions, &attributes, argv, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  close_end(&copy);
   return error;
 }
 

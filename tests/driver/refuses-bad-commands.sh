@@ -16,7 +16,7 @@ refuses 'use one of them' ferry cc --gpu -fopenmp ok.c
 refuses 'also a source' ferry cc --gpu ok.c -o ./ok.c
 refuses '2 sources and no link' ferry cc --gpu -c ok.c ok.c -o two.o
 refuses 'cannot write no/such/ok.o' ferry cc --gpu -c ok.c -o no/such/ok.o
-refuses 'install clang-22' env FERRY_LLVM_DIR=/nowhere ferry cc --gpu ok.c
+refuses 'install clang-[0-9]+' env FERRY_LLVM_DIR=/nowhere ferry cc --gpu ok.c
 
 # Every source is compiled, and nothing is left behind.
 echo 'int broken(void) { return x; }' | tee one.c >two.c

@@ -20,6 +20,6 @@ names() { declarations "$1" "$functions" | grep -oE '\bol[A-Z][A-Za-z]+' | sort;
 exports() { "$llvm/llvm-nm" -Dj --defined-only "$1" | grep '^ol' | sort; }
 same "$(names "$ours" | wc -l)" 70
 diff <(names "$theirs") <(names "$ours")
-diff <(exports "$llvm/../lib/libLLVMOffload.so.22.1") <(exports "$FERRY_BUILD/lib/libferry.so")
+diff <(exports "$llvm/../lib/libLLVMOffload.so") <(exports "$FERRY_BUILD/lib/libferry.so")
 
 echo '#include <ferry.h>' | "$llvm/clang" -xc++ -Wall -Wextra -Werror -fsyntax-only -I"$FERRY_BUILD/include" -

@@ -1,4 +1,4 @@
-include_directories(SYSTEM ${FERRY_LLVM_DIR}/include)
+include_directories(SYSTEM ${FERRY_LLVM_INCLUDE_DIR})
 add_compile_definitions(SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/sample.ptx")
 
 ferry_add_test(parser SOURCES parser.c USES ferry-ptx ferry-support SANITIZE asan)

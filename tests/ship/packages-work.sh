@@ -4,7 +4,8 @@ need dpkg-deb dpkg-shlibdeps xz
 
 "$source_dir/packaging/package.sh" "$FERRY_BUILD" . >/dev/null
 dpkg-deb --field ferry_*.deb Depends >depends
-has depends 'libllvm22.*clang-22'
+major=$(<"$source_dir/LLVM_VERSION")
+has depends "libllvm$major.*clang-$major"
 tar -xf ferry-*.tar.xz
 exits 0 "$(echo ferry-*/bin/ferry)" devices
 has out 'virtual:0'

@@ -1,6 +1,6 @@
 # A project that knows nothing of GPUs: probes, a library, generated dependencies, ccache and ctest.
 . "$(dirname "$0")/../lib.sh"
-need ccache clang-check-22
+need ccache "$llvm/clang-check"
 
 cat >CMakeLists.txt <<'M'
 cmake_minimum_required(VERSION 3.20)
@@ -26,7 +26,7 @@ unset CCACHE_BASEDIR CCACHE_DISABLE
 exits 0 cmake -B build -G Ninja --toolchain "$FERRY_BUILD/lib/cmake/ferry/gpu-toolchain.cmake" \
   -DFERRY_ARCHS=sm_90 -DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 has out 'facts: 8 8 \[1\] \[\]'
-exits 0 clang-check-22 -p build lanes.c test.cpp
+exits 0 "$llvm/clang-check" -p build lanes.c test.cpp
 lacks err 'error'
 cmake --build build
 ccache --zero-stats

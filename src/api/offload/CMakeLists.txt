@@ -1,2 +1,2 @@
 ferry_library(ferry USES ferry-runtime ferry-image ferry-support)
-ferry_link(lib/libLLVMOffload.so.22.1 libferry.so.1)
+ferry_link(lib/libLLVMOffload.so.${FERRY_LLVM_SOVERSION} libferry.so.1)

@@ -3,6 +3,7 @@
 #include "abi/binary.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/zone.h"
+#include "support/alloc.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -19,21 +20,56 @@ static bool is_checked(void) {
   return ferry_virtual_observer && ferry_virtual_observer->capabilities & FERRY_CAP_CHECKED;
 }
 
+/* The program or shared library that is mapped at `address`. */
+struct loaded_file {
+  const void *address;
+  const char *name; /* empty for the program */
+  uintptr_t start, end;
+};
+
+#if __GLIBC_PREREQ(2, 35)
+static bool find_loaded_file(struct loaded_file *file) {
+  struct dl_find_object object;
+  if (_dl_find_object((void *)file->address, &object) != 0)
+    return false;
+  file->name = object.dlfo_link_map->l_name;
+  file->start = (uintptr_t)object.dlfo_map_start;
+  file->end = (uintptr_t)object.dlfo_map_end;
+  return true;
+}
+#else
+static int try_file(struct dl_phdr_info *object, size_t size, void *opaque) {
+  (void)size;
+  struct loaded_file *file = opaque;
+  *file = (struct loaded_file){file->address, object->dlpi_name, .start = UINTPTR_MAX};
+  for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD)
+      continue;
+    uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+    file->start = FERRY_MIN(file->start, start);
+    file->end = FERRY_MAX(file->end, start + segment->p_memsz);
+  }
+  return (uintptr_t)file->address >= file->start && (uintptr_t)file->address < file->end;
+}
+
+static bool find_loaded_file(struct loaded_file *file) { return dl_iterate_phdr(try_file, file); }
+#endif
+
 bool ferry_virtual_identify(void *device, const void *address, enum ferry_memory_kind *out_kind,
                             void **out_base, size_t *out_size) {
   (void)device;
-  struct dl_find_object object;
-  if (is_checked() || _dl_find_object((void *)address, &object) != 0 ||
-      !*object.dlfo_link_map->l_name)
+  struct loaded_file file = {.address = address};
+  if (is_checked() || !find_loaded_file(&file) || !*file.name)
     return false;
-  void *handle = dlopen(object.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD);
+  void *handle = dlopen(file.name, RTLD_LAZY | RTLD_NOLOAD);
   if (!handle)
     return false;
   bool is_device_code = dlsym(handle, FERRY_BINARY_SYMBOL);
   dlclose(handle);
   *out_kind = FERRY_MEMORY_DEVICE;
-  *out_base = object.dlfo_map_start;
-  *out_size = (char *)object.dlfo_map_end - (char *)object.dlfo_map_start;
+  *out_base = (void *)file.start;
+  *out_size = file.end - file.start;
   return is_device_code;
 }
 
