@@ -250,7 +250,24 @@ static int build_together(struct ferry_nvcc *nvcc) {
   return nvcc->goal == FERRY_NVCC_ARCHIVE ? archive(nvcc) : link_objects(nvcc);
 }
 
+/* A build system learns the host compiler with a command such as `nvcc .c -Xcompiler --version`.
+ * The file need not exist, since that compiler answers without reading it. */
+static const char *host_query(const struct ferry_nvcc *nvcc) {
+  static const char *const queries[] = {"--version", "-dumpversion", "-dumpmachine"};
+  for (size_t i = 0; i < FERRY_COUNT(queries); i++)
+    if (ferry_strings_has(&nvcc->common, queries[i]))
+      return queries[i];
+  /* Only GCC tells this one from -dumpversion. */
+  return ferry_strings_has(&nvcc->common, "-dumpfullversion") ? "-dumpversion" : NULL;
+}
+
 static int build(struct ferry_nvcc *nvcc) {
+  const char *query = host_query(nvcc);
+  if (query) {
+    struct ferry_strings arguments = {0};
+    ferry_strings_add(&arguments, query);
+    return drive(&arguments);
+  }
   if (!nvcc->files.count)
     return ferry_status_report(
         ferry_fail(FERRY_INVALID, "no input files; see 'ferry nvcc --help'"));

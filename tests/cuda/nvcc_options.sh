@@ -27,6 +27,12 @@ lacks err 'std=c\+\+'
 exits 0 "$FERRY_BUILD/lib/ferry/cuda/bin/nvcc" --version
 has out 'release 12\.8'
 
+# A build system asks about the host compiler, and names a source that does not exist.
+exits 0 ferry-nvcc .c -Xcompiler --version
+has out 'clang version 22\.'
+exits 0 ferry-nvcc .c -ccbin g++ -Xcompiler '-dumpfullversion -dumpversion'
+has out '^22\.[0-9.]+$'
+
 exits 0 ferry c++ -### -arch sm_86 -dc -lineinfo -Xcompiler=-fPIC,-O1 --use_fast_math kernel.cu
 has err ' -D__CUDACC_RDC__ .* -fPIC -O1 .*ferry-approximate-functions .*--offload-arch=sm_86 .* -o kernel.o$'
 exits 0 ferry c++ -### -fgpu-rdc -fno-gpu-rdc -c kernel.cu
