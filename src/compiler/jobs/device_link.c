@@ -52,6 +52,39 @@ static ferry_status write_code(struct ferry_device_link *link, struct ferry_byte
   return ferry_file_write(path, code.data, code.size, 0666);
 }
 
+/* What decides whether the virtual GPU supports a call: the callee and the constant arguments. */
+static void describe_operation(LLVMValueRef call, struct ferry_buffer *out) {
+  for (int i = 0; i < LLVMGetNumOperands(call); i++) {
+    LLVMValueRef operand = LLVMGetOperand(call, i);
+    if (operand != LLVMGetCalledValue(call) && !LLVMIsAConstantInt(operand))
+      operand = NULL;
+    ferry_buffer_append(out, (void *)&operand, sizeof operand);
+  }
+}
+
+/* An unrolled kernel has thousands of copies of an operation, and one tells as much as all. */
+static void drop_repeated_operations(LLVMValueRef function) {
+  struct ferry_table seen = {0};
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)));
+  FERRY_EACH_INSTRUCTION (call, function) {
+    if (!LLVMIsACallInst(call) || !(LLVMIsAIntrinsicInst(call) || ferry_value_is_assembly(call)))
+      continue;
+    struct ferry_buffer key = {0};
+    describe_operation(call, &key);
+    if (!ferry_table_get(&seen, key.data, key.size)) {
+      ferry_table_put(&seen, key.data, key.size, call);
+    } else if (LLVMGetFirstUse(call)) {
+      ferry_builder_place(builder, call);
+      ferry_replace(call, LLVMBuildFreeze(builder, LLVMGetPoison(LLVMTypeOf(call)), ""));
+    } else {
+      ferry_replace(call, NULL);
+    }
+    ferry_buffer_free(&key);
+  }
+  LLVMDisposeBuilder(builder);
+  ferry_table_free(&seen);
+}
+
 /* Hardware may well run these operations, so they are no error. */
 static ferry_status warn_of_unsupported(const struct ferry_device_link *link) {
   enum { WARNING_LIMIT = 10 };
@@ -60,6 +93,8 @@ static ferry_status warn_of_unsupported(const struct ferry_device_link *link) {
     return NULL;
   static struct ferry_lowering lowering;
   FERRY_TRY(ferry_lower_open(&lowering, LLVMCloneModule(link->module), &link->arch));
+  FERRY_EACH_FUNCTION (function, lowering.module)
+    drop_repeated_operations(function);
   struct ferry_pipeline pipeline = ferry_lower_pipeline(&lowering);
   ferry_status status = ferry_passes_run(&pipeline, ferry_translation_passes);
   if (status)

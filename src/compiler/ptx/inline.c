@@ -93,6 +93,19 @@ static LLVMValueRef load_output(struct ptx_body *body, struct ptx_symbol *symbol
   return LLVMBuildCast(builder, is_pointer ? LLVMIntToPtr : LLVMBitCast, value, type, "");
 }
 
+/* An operand's register lives only within its statement, so it gets its first value there. With a
+ * store in the function's entry, LLVM would search all blocks for each of thousands of them. */
+static struct ptx_symbol *new_register(struct expansion *expansion, size_t number, unsigned bits) {
+  struct ptx_body *body = &expansion->body;
+  FERRY_AUTO_FREE char *name = ferry_format("$%zu", number);
+  struct ptx_symbol *symbol =
+      ferry_ptx_declare_register(&expansion->syntax, name, ptx_bits_type(bits));
+  LLVMValueRef first_store = LLVMGetUser(LLVMGetFirstUse(ptx_place_of(body, symbol)));
+  LLVMInstructionRemoveFromParent(first_store);
+  LLVMInsertIntoBuilder(body->builder, first_store);
+  return symbol;
+}
+
 static LLVMTypeRef output_type(LLVMValueRef call, unsigned index) {
   LLVMTypeRef type = LLVMTypeOf(call);
   return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index) : type;
@@ -111,8 +124,7 @@ static ferry_status add_operand(struct expansion *expansion, LLVMValueRef call,
   if (isdigit((unsigned char)*constraint)) {
     operand = operands->items[strtoul(constraint, NULL, 10)];
   } else if (bits) {
-    FERRY_AUTO_FREE char *name = ferry_format("$%zu", operands->count);
-    operand.symbol = ferry_ptx_declare_register(&expansion->syntax, name, ptx_bits_type(bits));
+    operand.symbol = new_register(expansion, operands->count, bits);
   } else if (LLVMIsAConstantInt(input) && bits_of(body, type) <= 64) {
     operand.constant = input;
   } else {
