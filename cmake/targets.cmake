@@ -7,6 +7,11 @@ set(FERRY_tsan_FLAGS -fsanitize=thread)
 set(FERRY_WARNINGS -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                    -Wimplicit-fallthrough)
 
+# For commands that run clang themselves.
+if(CMAKE_CROSSCOMPILING)
+  set(FERRY_CROSS_FLAGS --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT})
+endif()
+
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -108,6 +108,7 @@ static const struct option options[] = {
     {"library-path", "L", true, PREFIX_EACH, TO(link), "-L"},
     {"linker-options", "Xlinker", true, PAIR_EACH, TO(link), "-Xlinker"},
     {"shared", "shared", false, ADD, TO(link), "-shared"},
+    {"static-libferry", "static-libferry", false, ADD, TO(link), "-static-libferry"},
 
     {"optix-ir", "optix-ir", false, REFUSE, 0, "OptiX is left out"},
     {"run", "run", false, REFUSE, 0, "use 'ferry run'"},

@@ -142,7 +142,7 @@ static bool parse_own(struct ferry_build *build, const char *flag, const char *v
     build->dry_run = true;
   else if (AMONG(flag, "--check"))
     ferry_build_add_host_check(build);
-  else if (AMONG(flag, "--image", "--no-closed-world"))
+  else if (AMONG(flag, "--image", "--no-closed-world", "-static-libferry"))
     FERRY_STRINGS_ADD(&build->link_words, "-Xlinker", flag);
   else if (AMONG(flag, "-MD", "-MMD", "-MP", "-MG") ||
            STARTS_AS(flag, "-MF", "-MT", "-MQ", "-MJ", "-Wp,-M"))

@@ -1,5 +1,6 @@
 #include "linker/link.h"
 
+#include "linker/carry.h"
 #include "linker/steps.h"
 #include "support/file.h"
 #include "support/layout.h"
@@ -38,7 +39,7 @@ static ferry_status add_front_doors(const struct ferry_link *link, unsigned door
     return NULL;
   if (ferry_strings_has(command, "-static"))
     return ferry_fail(FERRY_UNSUPPORTED, "-static cannot be used with device code, because GPU "
-                                         "drivers are shared libraries");
+                                         "drivers are shared libraries; use -static-libferry");
   FERRY_AUTO_FREE char *folder = ferry_layout_path("lib");
   FERRY_STRINGS_ADD(command, "-rpath", folder, "-Bdynamic", "--no-as-needed");
   for (size_t i = 0; i < FERRY_COUNT(front_doors); i++)
@@ -87,7 +88,9 @@ ferry_status ferry_host_link_start(struct ferry_link *link, const char *registra
   unsigned doors = link->doors;
   for (size_t i = 0; i < link->host_arguments.count; i++) {
     unsigned door = door_replacing(link->host_arguments.items[i]);
-    if (!door)
+    if (!door && options->static_libferry)
+      ferry_carry_add_word(command, link->host_arguments.items[i]);
+    else if (!door)
       ferry_strings_add(command, link->host_arguments.items[i]);
     doors |= door;
   }

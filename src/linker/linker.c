@@ -1,5 +1,6 @@
 #include "linker/link.h"
 
+#include "linker/carry.h"
 #include "linker/link_marks.h"
 #include "linker/steps.h"
 #include "support/clock.h"
@@ -159,6 +160,8 @@ static ferry_status link_host_code(struct ferry_link *link, unsigned doors,
   if (!status && registration)
     status = write_registration(link, doors, bundle, registration);
   status = status ?: ferry_step_finish(link, &step);
+  if (!status && link->options.static_libferry)
+    status = ferry_carry_libraries(link, &step.command);
   ferry_step_free(&step);
   if (!status && registration && link->options.relocatable)
     status = ferry_host_link_seal(link, ferry_buffer_bytes(bundle));

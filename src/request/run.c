@@ -13,6 +13,11 @@ static ferry_status exchange(const struct ferry_request *request, struct ferry_r
   struct ferry_process process = {
       .argv = command.items, .output = &output, .errors = &errors, .no_input = true};
   ferry_status ran = ferry_process_run_tool(&process);
+  if (ran && !ferry_file_exists(command.items[0]))
+    ran =
+        ferry_status_note(ran, "this needs an installed ferry, which compiles device code for the "
+                               "virtual GPU; use a real GPU, or name ferry's lib folder in "
+                               "LD_LIBRARY_PATH");
   /* After a crash, these lines are all that there is to go by. */
   if (errors.size && ran)
     ran = ferry_status_note(ran, "%.*s", (int)errors.size - 1, errors.data);

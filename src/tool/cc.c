@@ -12,6 +12,7 @@
   "                           those present, or portable PTX where there is none\n"                \
   "  --image                  write only the device images, with no host part\n"                   \
   "  --no-closed-world        keep device code that no kernel reaches\n"                           \
+  "  -static-libferry         make a program that runs where there is only a GPU's driver\n"       \
   "  -Rpass=ferry             say how the virtual GPU will run each kernel\n"                      \
   "  -v                       print each command; -### prints them and runs none\n\n"              \
   "Examples:\n"                                                                                    \

@@ -10,7 +10,9 @@ CUDA_STREAM_CALL(GetDriverEntryPointByVersion,
                  (name, out_function, version, flags, out_result)) {
   CUDA_REQUIRE(name && out_function && flags <= cudaEnablePerThreadDefaultStream);
   FERRY_AUTO_FREE char *path = ferry_layout_path("lib/ferry/cuda/lib64/libcuda.so.1");
-  void *driver = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+  /* After -static-libferry, it is loaded already and has no path. */
+  void *driver = dlopen("libferry-cuda-driver.so.1", RTLD_NOW | RTLD_NOLOAD)
+                     ?: dlopen(path, RTLD_NOW | RTLD_NODELETE);
   if (!driver)
     return cuda_report(cudaErrorInsufficientDriver, ferry_fail(FERRY_UNAVAILABLE, "%s", dlerror()));
   /* Its flags, results and errors have the same values as these. */
