@@ -51,6 +51,23 @@ KERNEL(guarded_division, {
     out[ROW + g] = a;
 })
 
+/* Each lane reads a byte or a half of its own word. */
+KERNEL(parts_of_words, {
+  const unsigned char *bytes = (const unsigned char *)in;
+  b = bytes[4 * g + 3] + bytes[4 * g + n];
+  if (a & 1)
+    c = ((const short *)in)[2 * g + 1] + bytes[4 * t + block];
+})
+
+/* Only the data tells whether the pointers are neighbours. They are in the first block. */
+KERNEL(walking_pointers, {
+  const u32 *place = in + g;
+  for (u32 turn = 0; turn < 2 + (a & 1); turn++) {
+    b = b * 3 + *place + ((const unsigned char *)place)[9];
+    place += 64 + (in[g + turn] & block);
+  }
+})
+
 KERNEL(swap_loop, {
   u32 *place = &out[a & 3], old = *place, expected;
   do {

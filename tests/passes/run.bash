@@ -3,6 +3,7 @@
 #   ; RUN: pass NAME[,NAME...] [OPTION...] | check [--check-prefix=PREFIX]
 #   ; RUN: fails NAME[,NAME...] [OPTION...] | check
 #
+# In FILE.ptx the line starts with // instead.
 # `pass` prints the file after those passes, `fails` prints their error, and `check` is FileCheck.
 file=$(realpath "$1")
 . "$(dirname "$0")/../lib.sh"
@@ -21,7 +22,7 @@ check() {
   FileCheck "$file" "$@"
 }
 
-mapfile -t commands < <(sed -n 's/^; RUN: //p' "$file")
+mapfile -t commands < <(sed -En 's,^(;|//) RUN: ,,p' "$file")
 ((${#commands[@]})) || fail "$file has no RUN line"
 for command in "${commands[@]}"; do
   eval "${command//%s/\"\$file\"}"

@@ -3,7 +3,9 @@
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
 #include "compiler/lto/link.h"
+#include "compiler/ptx/ptx.h"
 #include "compiler/slices/slices.h"
+#include "ptx/ptx.h"
 #include "support/options.h"
 
 #include <llvm-c/IRReader.h>
@@ -58,7 +60,7 @@ static ferry_status parse_request(int argc, char **argv, struct request *request
   if (operands.count == 2)
     ferry_strings_split(&request->names, operands.items[0], ",");
   if (!request->names.count)
-    return ferry_fail(FERRY_INVALID, "name a pass, and then a .ll or .bc file");
+    return ferry_fail(FERRY_INVALID, "name a pass, and then a .ll, .bc or .ptx file");
   request->path = operands.items[1];
   return NULL;
 }
@@ -70,7 +72,12 @@ static ferry_status read_module(const struct request *request, LLVMModuleRef *ou
   char *message = NULL;
   if (LLVMCreateMemoryBufferWithContentsOfFile(request->path, &contents, &message))
     return ferry_fail(FERRY_NOT_FOUND, "%s: %s", request->path, message);
-  if (LLVMParseIRInContext(LLVMContextCreate(), contents, out_module, &message))
+  struct ferry_bytes text = {(const uint8_t *)LLVMGetBufferStart(contents),
+                             LLVMGetBufferSize(contents)};
+  if (ferry_is_ptx(text))
+    FERRY_TRY(
+        ferry_ptx_translate(LLVMContextCreate(), text, request->path, FERRY_PTX_ALONE, out_module));
+  else if (LLVMParseIRInContext(LLVMContextCreate(), contents, out_module, &message))
     return ferry_fail(FERRY_MALFORMED, "%s", message);
   const char *triple = LLVMGetTarget(*out_module);
   const char *usual = ferry_vendor_of_triple(triple) == FERRY_AMD ? "gfx90a" : "sm_80";

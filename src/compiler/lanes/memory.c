@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { WORD_BYTES = 4 };
+
 struct access {
   LLVMValueRef ir, pointer;
   LLVMValueRef stored; /* null for a load */
@@ -172,6 +174,46 @@ static void load_spaced(struct lanes_emitter *emitter, struct access *access, in
   }
 }
 
+/* Each lane reads a part of the word after its neighbour's, as with a channel of a pixel. Reading
+ * the whole aligned word cannot fault. */
+static void load_from_words(struct lanes_emitter *emitter, struct access *access,
+                            const struct lanes_parts *starts) {
+  LLVMBuilderRef builder = emitter->builder;
+  struct access words = *access;
+  words.type = emitter->i32;
+  words.vector_type = lanes_vector_type(emitter, words.type);
+  words.size = WORD_BYTES;
+  struct lanes_parts aligned = {0}, shifts = {0};
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef start = starts->at[part];
+    LLVMValueRef byte = LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, start, words.type, ""),
+                                     lanes_number(words.type, WORD_BYTES - 1), "");
+    aligned.at[part] = lanes_element(emitter, emitter->i8, start, LLVMBuildNeg(builder, byte, ""));
+    shifts.at[part] =
+        lanes_splat(emitter, LLVMBuildMul(builder, byte, lanes_number(words.type, 8), ""));
+  }
+  access_runs(emitter, &words, &aligned);
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef lowered = LLVMBuildLShr(builder, words.values.at[part], shifts.at[part], "");
+    access->values.at[part] = LLVMBuildTrunc(builder, lowered, access->vector_type, "");
+  }
+}
+
+static bool reads_part_of_word(const struct access *access) {
+  return !access->stored && !access->local && access->size < WORD_BYTES &&
+         LLVMGetTypeKind(access->type) == LLVMIntegerTypeKind &&
+         LLVMGetAlignment(access->ir) >= access->size;
+}
+
+/* Each part's lanes are `stride` apart from `starts`: the size of the access, or else a word. */
+static void access_neighbours(struct lanes_emitter *emitter, struct access *access,
+                              const struct lanes_parts *starts, int64_t stride) {
+  if (stride == access->size)
+    access_runs(emitter, access, starts);
+  else
+    load_from_words(emitter, access, starts);
+}
+
 /* All lanes are active and a constant distance apart. */
 static void access_strided(struct lanes_emitter *emitter, struct access *access, int64_t stride) {
   if (emitter->kernel->gang_size > 1)
@@ -236,31 +278,56 @@ static void access_scattered(struct lanes_emitter *emitter, struct access *acces
   }
 }
 
-/* Looks whether the lanes are in fact next to each other. */
+/* The stride for access_neighbours that a varying address is likely to have, or 0. */
+static int64_t likely_stride(const struct lanes_emitter *emitter, const struct access *access) {
+  if (lanes_is_likely_stride(emitter->kernel, access->pointer, access->size))
+    return access->size;
+  bool in_words = reads_part_of_word(access) &&
+                  lanes_is_likely_stride(emitter->kernel, access->pointer, WORD_BYTES);
+  return in_words ? WORD_BYTES : 0;
+}
+
+/* These two tell for each lane whether it is where `stride` would put it. */
+static LLVMValueRef indexes_step(struct lanes_emitter *emitter, const struct lanes_address *address,
+                                 int64_t stride, unsigned part, LLVMValueRef *out_start) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef index = address->index.at[part];
+  LLVMValueRef bounded[] = {
+      LLVMBuildExtractElement(builder, index, lanes_number(emitter->i32, 0), ""),
+      lanes_number(emitter->i32, INT32_MAX - 1024)};
+  LLVMValueRef first = ferry_build_intrinsic(builder, "llvm.smin", emitter->i32, NULL, bounded, 2);
+  LLVMValueRef run = LLVMBuildAdd(builder, lanes_splat(emitter, first),
+                                  lanes_steps(emitter, emitter->i32, stride / address->scale), "");
+  *out_start = lanes_element(emitter, LLVMArrayType2(emitter->i8, address->scale),
+                             address->base.at[part], first);
+  return LLVMBuildICmp(builder, LLVMIntEQ, index, run, "");
+}
+
+static LLVMValueRef pointers_step(struct lanes_emitter *emitter, const struct access *access,
+                                  int64_t stride, unsigned part, LLVMValueRef *out_start) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef all = LLVMBuildFreeze(builder, lanes_vector(emitter, access->pointer, part), "");
+  *out_start = LLVMBuildExtractElement(builder, all, lanes_number(emitter->i32, 0), "");
+  LLVMValueRef run =
+      lanes_element(emitter, emitter->i8, *out_start, lanes_steps(emitter, emitter->i64, stride));
+  return LLVMBuildICmp(builder, LLVMIntEQ, all, run, "");
+}
+
+/* Looks whether the lanes are in fact `stride` apart. `address` may be null. */
 static void access_hopefully(struct lanes_emitter *emitter, struct access *access,
-                             const struct lanes_address *address) {
+                             const struct lanes_address *address, int64_t stride) {
   LLVMBuilderRef builder = emitter->builder;
   struct lanes_parts fits = {0}, starts = {0};
   LANES_EACH_PART(part, emitter) {
-    LLVMValueRef index = address->index.at[part];
-    LLVMValueRef bounded[] = {
-        LLVMBuildExtractElement(builder, index, lanes_number(emitter->i32, 0), ""),
-        lanes_number(emitter->i32, INT32_MAX - 1024)};
-    LLVMValueRef first =
-        ferry_build_intrinsic(emitter->builder, "llvm.smin", emitter->i32, NULL, bounded, 2);
-    LLVMValueRef run =
-        LLVMBuildAdd(builder, lanes_splat(emitter, first),
-                     lanes_steps(emitter, emitter->i32, access->size / address->scale), "");
-    fits.at[part] =
-        LLVMBuildOr(builder, lanes_hold(emitter, LLVMBuildICmp(builder, LLVMIntEQ, index, run, "")),
-                    LLVMBuildNot(builder, emitter->mask.at[part], ""), "");
-    starts.at[part] = lanes_element(emitter, LLVMArrayType2(emitter->i8, address->scale),
-                                    address->base.at[part], first);
+    LLVMValueRef in_step = address ? indexes_step(emitter, address, stride, part, &starts.at[part])
+                                   : pointers_step(emitter, access, stride, part, &starts.at[part]);
+    fits.at[part] = LLVMBuildOr(builder, lanes_hold(emitter, in_step),
+                                LLVMBuildNot(builder, emitter->mask.at[part], ""), "");
   }
   LLVMBasicBlockRef apart = lanes_block(emitter, "scattered"), done = lanes_block(emitter, "");
   lanes_leave_if(emitter, lanes_all(emitter, &fits), false, apart);
   struct access runs = *access;
-  access_runs(emitter, &runs, &starts);
+  access_neighbours(emitter, &runs, &starts, stride);
   LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(builder)};
   LLVMBuildBr(builder, done);
   LLVMPositionBuilderAtEnd(builder, apart);
@@ -336,6 +403,19 @@ static void note_scattered(struct lanes_emitter *emitter, const struct access *a
     lanes_note(emitter, access->ir, access->stored ? "a scatter" : "a gather");
 }
 
+static void access_varying(struct lanes_emitter *emitter, struct access *access) {
+  struct lanes_address split;
+  const struct lanes_address *address =
+      lanes_split_address(emitter, access->pointer, &split) ? &split : NULL;
+  int64_t stride = likely_stride(emitter, access);
+  if (stride && (address ? stride % address->scale == 0 : emitter->kernel->gang_size > 1)) {
+    access_hopefully(emitter, access, address, stride);
+  } else {
+    note_scattered(emitter, access);
+    access_scattered(emitter, access, address);
+  }
+}
+
 static void access_vectors(struct lanes_emitter *emitter, struct access *access) {
   if (emitter->kernel->gang_size == 1 && !access->local && lanes_is_walk(access->pointer) &&
       !node_stores(emitter))
@@ -347,13 +427,14 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
       access->values.at[part] = lanes_vector(emitter, access->stored, part);
     }
   struct lanes_address address;
-  if (affine && shape.stride == access->size) {
+  bool in_words = shape.stride == WORD_BYTES && reads_part_of_word(access);
+  if (affine && (shape.stride == access->size || in_words)) {
     struct lanes_parts starts = {0};
     LANES_EACH_PART(part, emitter) {
       starts.at[part] = lanes_scalar(emitter, access->pointer, part);
     }
     access->compact = access->local && shape.whole;
-    access_runs(emitter, access, &starts);
+    access_neighbours(emitter, access, &starts, shape.stride);
   } else if (affine && !emitter->masked) {
     int64_t step = shape.stride % access->size ? 0 : shape.stride / access->size;
     if (!access->stored && step && step >= -4 && step <= 4)
@@ -374,15 +455,8 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
   } else if (!access->stored && !emitter->masked &&
              lanes_load_clusters(emitter, access->ir, &access->values)) {
     return;
-  } else if (!lanes_split_address(emitter, access->pointer, &address)) {
-    note_scattered(emitter, access);
-    access_scattered(emitter, access, NULL);
-  } else if (access->size % address.scale == 0 &&
-             lanes_is_likely_stride(emitter->kernel, access->pointer, access->size)) {
-    access_hopefully(emitter, access, &address);
   } else {
-    note_scattered(emitter, access);
-    access_scattered(emitter, access, &address);
+    access_varying(emitter, access);
   }
 }
 

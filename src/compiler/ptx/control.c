@@ -2,6 +2,7 @@
  *
  * A scalar is passed as an integer of its size, and an array as a pointer to a copy. That depends
  * only on the PTX declaration, so modules that are translated apart agree. */
+#include "compiler/ir/loop_hints.h"
 #include "compiler/ptx/build.h"
 
 #include <string.h>
@@ -90,7 +91,12 @@ static void branch(struct ptx_instruction *in) {
   if (!names(target, PTX_LABEL))
     return ptx_reject(in, "its operand must be a label%s",
                       in->body->source ? "" : " in the same asm statement");
-  LLVMBuildBr(in->builder, ptx_block_of(in->body, target->symbol));
+  LLVMBasicBlockRef block = ptx_block_of(in->body, target->symbol);
+  bool goes_back = LLVMGetBasicBlockTerminator(block);
+  LLVMValueRef jump = LLVMBuildBr(in->builder, block);
+  /* The compiler that wrote the PTX has unrolled its loops already. */
+  if (goes_back)
+    ferry_loop_set_hint(jump, "llvm.loop.unroll.runtime.disable", NULL, false);
   start_unreached_block(in);
 }
 

@@ -148,6 +148,13 @@ static void arithmetic(struct ptx_instruction *in) {
   ptx_write(in, ptx_join(in, results, in->type->elements));
 }
 
+/* Fast exponentials are made of this, and the intrinsic flushes at less cost than `arithmetic`. */
+static void flushed_power_of_two(struct ptx_instruction *in) {
+  LLVMValueRef x = ptx_to_real(in, ptx_read(in, 1), in->type);
+  ptx_write(in,
+            ptx_from_real(in, approximate(in, "ex2.approx.ftz.f32", x), in->type, PTX_TO_NEAREST));
+}
+
 static void change_sign(struct ptx_instruction *in) {
   const struct ptx_type *type = ptx_element_type(in->type);
   LLVMValueRef results[2] = {0};
@@ -191,6 +198,7 @@ const struct ptx_rule ptx_float_rules[] = {
     {"sqrt", "approx|" PTX_ROUNDINGS " ftz? f32", 2, 2, arithmetic, ROOT},
     {"sqrt", PTX_ROUNDINGS " f64", 2, 2, arithmetic, ROOT},
     {"rsqrt", "approx ftz? f32|f64", 2, 2, arithmetic, RECIPROCAL_ROOT},
+    {"ex2", "approx ftz f32", 2, 2, flushed_power_of_two, 0},
     {"ex2", "approx ftz? f32|" NARROW, 2, 2, arithmetic, POWER_OF_TWO},
     {"lg2", "approx ftz? f32", 2, 2, arithmetic, LOGARITHM},
     {"sin", "approx ftz? f32", 2, 2, arithmetic, SINE},

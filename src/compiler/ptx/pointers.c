@@ -6,6 +6,9 @@
  * gets a twin that does the same on the pointer. Anything else, such as p + (q - p), stays an
  * integer, so a twin never points into another object than its address does.
  *
+ * A distance such as 80 * y + 4 * x becomes two steps, over elements of 80 and of 4 bytes. The lane
+ * tier finds rows, gathers and butterflies by their indexes.
+ *
  * Generic and shared pointers are done in turn. A shared address may be cut to 32 bits. */
 #include "compiler/ptx/pointers.h"
 
@@ -16,6 +19,8 @@
 
 /* Compilers add an offset below an object's alignment with `or`. */
 enum { SMALL_OFFSET = 4096 };
+/* A distance is taken apart through at most this many sums, into elements up to this size. */
+enum { MAX_SUM_DEPTH = 2, LARGEST_ELEMENT = 1 << 20 };
 
 struct derived {
   LLVMValueRef value, twin;
@@ -150,6 +155,34 @@ static LLVMValueRef build_distance(struct recovery *recovery, LLVMValueRef value
   }
 }
 
+/* The constant that `distance` multiplies its first operand by, or 0. */
+static uint64_t element_size(LLVMValueRef distance) {
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(distance);
+  if (opcode == LLVMShl && has_constant_within(distance, 1, __builtin_ctz(LARGEST_ELEMENT)))
+    return 1ull << LLVMConstIntGetZExtValue(LLVMGetOperand(distance, 1));
+  if (opcode == LLVMMul && has_constant_within(distance, 2, LARGEST_ELEMENT))
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(distance, 1));
+  return 0;
+}
+
+/* Only a distance of 64 bits is taken apart. A narrower one may wrap round where its parts do not.
+ */
+static LLVMValueRef build_steps(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef distance,
+                                unsigned depth) {
+  LLVMTypeRef element = LLVMInt8TypeInContext(LLVMGetTypeContext(LLVMTypeOf(pointer)));
+  bool can_split =
+      LLVMIsABinaryOperator(distance) && LLVMGetIntTypeWidth(LLVMTypeOf(distance)) == 64;
+  if (can_split && LLVMGetInstructionOpcode(distance) == LLVMAdd && depth < MAX_SUM_DEPTH) {
+    pointer = build_steps(builder, pointer, LLVMGetOperand(distance, 0), depth + 1);
+    return build_steps(builder, pointer, LLVMGetOperand(distance, 1), depth + 1);
+  }
+  if (can_split && element_size(distance)) {
+    element = LLVMArrayType2(element, element_size(distance));
+    distance = LLVMGetOperand(distance, 0);
+  }
+  return LLVMBuildGEP2(builder, element, pointer, &distance, 1, "");
+}
+
 /* Its pointer operands are `placeholder` for now, as their own twins may not exist yet. */
 static LLVMValueRef build_twin(struct recovery *recovery, LLVMValueRef value,
                                LLVMValueRef placeholder) {
@@ -163,8 +196,7 @@ static LLVMValueRef build_twin(struct recovery *recovery, LLVMValueRef value,
     return LLVMBuildSelect(builder, LLVMGetOperand(value, 0), placeholder, placeholder, "");
   LLVMValueRef distance =
       LLVMIsACastInst(value) ? LLVMConstNull(LLVMTypeOf(value)) : build_distance(recovery, value);
-  return LLVMBuildGEP2(builder, LLVMInt8TypeInContext(LLVMGetTypeContext(recovery->pointer)),
-                       placeholder, &distance, 1, "");
+  return build_steps(builder, placeholder, distance, 0);
 }
 
 static LLVMValueRef twin_of_operand(const struct recovery *recovery, LLVMValueRef value,
@@ -173,7 +205,8 @@ static LLVMValueRef twin_of_operand(const struct recovery *recovery, LLVMValueRe
   return derived ? derived->twin : LLVMConstNull(recovery->pointer);
 }
 
-static void connect_twin(const struct recovery *recovery, const struct derived *address) {
+static void connect_twin(const struct recovery *recovery, const struct derived *address,
+                         LLVMValueRef placeholder) {
   LLVMValueRef value = address->value;
   if (LLVMIsAPHINode(value)) {
     for (unsigned i = 0; i < LLVMCountIncoming(value); i++)
@@ -184,7 +217,10 @@ static void connect_twin(const struct recovery *recovery, const struct derived *
     LLVMSetOperand(address->twin, 2, twin_of_operand(recovery, value, 2));
   } else if (!LLVMIsAPtrToIntInst(value)) {
     int base = LLVMIsACastInst(value) ? 0 : base_operand(recovery, value);
-    LLVMSetOperand(address->twin, 0, twin_of_operand(recovery, value, base));
+    LLVMValueRef first_step = address->twin;
+    while (LLVMGetOperand(first_step, 0) != placeholder)
+      first_step = LLVMGetOperand(first_step, 0);
+    LLVMSetOperand(first_step, 0, twin_of_operand(recovery, value, base));
   }
 }
 
@@ -220,7 +256,7 @@ static void rewrite(struct recovery *recovery, LLVMValueRef function) {
       all[i]->twin = build_twin(recovery, all[i]->value, placeholder);
   for (size_t i = 0; i < recovery->all.count; i++)
     if (all[i]->is_address)
-      connect_twin(recovery, all[i]);
+      connect_twin(recovery, all[i], placeholder);
   for (size_t i = 0; i < recovery->all.count; i++)
     if (all[i]->is_address)
       use_twin(recovery, all[i], &conversions);
