@@ -1,6 +1,7 @@
 /* cuBLAS. The routines are the rows of ferry/blas.def. */
 #ifndef CUBLAS_V2_H_ /* programs test for this name */
 #define CUBLAS_V2_H_
+#define CUBLAS_API_H_ /* and for this one */
 
 #include "cuComplex.h"
 #include "cuda_bf16.h"

@@ -32,7 +32,9 @@
 #define __maxnreg__(count)
 #endif
 #ifdef __FERRY_DEVICE_PASS__
-#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
+#define __cluster_dims__(...)                                                                      \
+  __VA_OPT__(                                                                                      \
+      __attribute__((cluster_dims(__VA_ARGS__), annotate("ferry.cluster_dims", __VA_ARGS__))))
 #else
 #define __cluster_dims__(...)
 #endif

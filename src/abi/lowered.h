@@ -10,8 +10,10 @@
 
 enum {
   FERRY_SHARED_LIMIT = 256 << 10, /* a block's shared memory lies in a window of this size */
-  FERRY_HELD_LIMIT = 4,           /* nested locks that a thread is known to hold */
-  FERRY_PATH_LIMIT = 24,          /* calls deeper than this share the path's last place */
+  /* The windows of a cluster's blocks start this far apart. */
+  FERRY_CLUSTER_STRIDE = 2 * FERRY_SHARED_LIMIT,
+  FERRY_HELD_LIMIT = 4,  /* nested locks that a thread is known to hold */
+  FERRY_PATH_LIMIT = 24, /* calls deeper than this share the path's last place */
 };
 
 /* Added to the thread's number in a trap, when a call's pointer names none of the device's
@@ -55,12 +57,17 @@ enum ferry_arrival { FERRY_ARRIVAL_WAITS = 1 << 0, FERRY_ARRIVAL_VOTES = 1 << 1 
 /* Constant while the block runs. */
 struct ferry_block_state {
   uint32_t id[3], size[3], grid[3];
+  uint32_t cluster[3];                   /* in blocks; all 0 in a launch without clusters */
   uint32_t dynamic_offset, dynamic_size; /* of dynamic shared memory */
   uint32_t unit_id, unit_count;
   uint64_t grid_barrier; /* its address in a cooperative launch, else 0 */
   char *shared;
   void *const *symbols;
 };
+
+static inline uint32_t ferry_cluster_blocks(const struct ferry_block_state *block) {
+  return block->cluster[0] ? block->cluster[0] * block->cluster[1] * block->cluster[2] : 1;
+}
 
 /* The running thread. In vector code, it stands for all threads on the fiber. */
 struct ferry_thread_state {
@@ -119,6 +126,8 @@ struct ferry_services {
   int64_t thread_slot;
   uint64_t (*barrier)(uint32_t vote);
   void (*barrier_named)(uint32_t id, uint32_t threads, uint32_t arrival);
+  void (*cluster_arrive)(uint32_t releases);
+  void (*cluster_wait)(void);
   void (*warp_sync)(uint64_t mask);
   uint64_t (*ballot)(uint64_t mask, uint32_t vote);
   uint64_t (*shuffle)(uint64_t mask, uint32_t value, uint32_t lane);

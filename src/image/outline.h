@@ -13,7 +13,7 @@
 #include <stdbool.h>
 
 /* Raise it when the layout changes, or what the keys or the core cover. */
-enum { FERRY_OUTLINE_VERSION = 1 };
+enum { FERRY_OUTLINE_VERSION = 2 };
 
 /* Compiling a kernel, and running the compiler at all, each take about as long as compiling this
  * many more instructions. */
@@ -27,7 +27,8 @@ struct ferry_outline_kernel {
     struct ferry_hash code_key, lines_key;
     uint32_t parameter_count, max_threads, shared_bytes;
     uint32_t size; /* the instructions that it reaches outside the core */
-    uint32_t calls_indirectly, reserved;
+    uint32_t calls_indirectly;
+    uint32_t cluster[3]; /* the size that it requires, or zeros */
   } facts;
 };
 

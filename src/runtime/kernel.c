@@ -57,12 +57,18 @@ static ferry_status check_shape(const struct ferry_kernel_info *kernel,
   return NULL;
 }
 
-static ferry_status check_clusters(const struct ferry_device_info *device,
+static ferry_status check_clusters(const struct ferry_kernel_info *kernel,
+                                   const struct ferry_device_info *device,
                                    const struct ferry_launch *launch) {
-  const uint32_t *cluster = launch->cluster;
-  if (!cluster[0] && !cluster[1] && !cluster[2])
+  const uint32_t *required = kernel->cluster;
+  bool is_given = launch->cluster[0] || launch->cluster[1] || launch->cluster[2];
+  if (!is_given && !required[0])
     return NULL;
-  if (!(device->caps & FERRY_CAP_CLUSTERS))
+  const uint32_t *cluster = is_given ? launch->cluster : required;
+  if (required[0] && memcmp(cluster, required, sizeof kernel->cluster) != 0)
+    return ferry_fail(FERRY_BAD_LAUNCH, "it requires clusters of %ux%ux%u blocks", required[0],
+                      required[1], required[2]);
+  if (!required[0] && !(device->caps & FERRY_CAP_CLUSTERS))
     return ferry_fail(FERRY_UNSUPPORTED, "%s (%s) has no clusters of blocks", device->id,
                       device->arch.processor);
   uint64_t blocks = 1;
@@ -100,7 +106,7 @@ static ferry_status check_launch(const struct ferry_kernel *kernel,
                                  const struct ferry_launch *launch) {
   const struct ferry_device_info *device = &kernel->program->device->info;
   FERRY_TRY(check_shape(&kernel->info, device, launch));
-  FERRY_TRY(check_clusters(device, launch));
+  FERRY_TRY(check_clusters(&kernel->info, device, launch));
   return check_cooperation(kernel, launch);
 }
 

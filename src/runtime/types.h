@@ -87,6 +87,9 @@ struct ferry_kernel_info {
   uint32_t parameter_count;
   uint32_t max_threads, warp_size;
   uint32_t registers, shared_bytes, stack_bytes; /* 0 where unknown */
+  /* The size of cluster that its code requires, which a launch need not repeat. It is all 0 if
+   * there is none, or if only the vendor's driver knows it. */
+  uint32_t cluster[3];
 };
 
 enum ferry_launch_flag {
@@ -113,6 +116,11 @@ struct ferry_launch {
   const struct ferry_origin *origin;
   const struct ferry_order *order;
 };
+
+static inline const uint32_t *ferry_launch_cluster(const struct ferry_kernel_info *kernel,
+                                                   const struct ferry_launch *launch) {
+  return launch->cluster[0] ? launch->cluster : kernel->cluster;
+}
 
 struct ferry_copy {
   void *to;

@@ -33,7 +33,7 @@ END
 ferry c++ -arch=sm_90 cluster.cu -o cluster
 ferry inspect --extract images cluster >/dev/null
 cat images/*.ptx >cluster.ptx
-for instruction in cluster_ctaid barrier.cluster.wait mapa; do
+for instruction in reqnctapercluster cluster_ctaid barrier.cluster.wait mapa; do
   has cluster.ptx $instruction
 done
 refuses 'does not support clusters before sm_90' ferry c++ -arch=sm_80 -c cluster.cu

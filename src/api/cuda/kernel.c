@@ -116,6 +116,8 @@ static cudaError_t set_attribute(struct cuda_context *context, const void *funct
   case cudaFuncAttributeRequiredClusterHeight:
   case cudaFuncAttributeRequiredClusterDepth:
     CUDA_REQUIRE(value >= 0);
+    if (ferry_kernel_info(instance->kernel)->cluster[0])
+      return cuda_fail(cudaErrorNotPermitted, "__cluster_dims__ has fixed the size of cluster");
     instance->required_cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = value;
     return cudaSuccess;
   case cudaFuncAttributeNonPortableClusterSizeAllowed:

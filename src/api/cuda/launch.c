@@ -92,8 +92,8 @@ static cudaError_t choose_cluster(const struct cuda_task *task,
   if (blocks > cuda_kernel_largest_cluster(instance))
     return cuda_fail(cudaErrorInvalidClusterSize, "a cluster may have at most %u blocks",
                      cuda_kernel_largest_cluster(instance));
-  /* A launch without clusters is one whose clusters have one block. */
-  if (blocks > 1)
+  /* Where there are no clusters, those of one block need none. */
+  if (blocks > 1 || ferry_arch_sm(&instance->arch) >= 90)
     memcpy(launch->cluster, cluster, sizeof cluster);
   return cudaSuccess;
 }

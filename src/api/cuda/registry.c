@@ -143,6 +143,8 @@ ferry_status cuda_kernel_set_defaults(const struct cuda_context *context,
   size_t used = ferry_kernel_info(instance->kernel)->shared_bytes;
   instance->dynamic_shared_limit = limit > used ? (int)(limit - used) : 0;
   instance->carveout = cudaSharedmemCarveoutDefault;
+  for (int axis = 0; axis < 3; axis++)
+    instance->required_cluster[axis] = (int)ferry_kernel_info(instance->kernel)->cluster[axis];
   return NULL;
 }
 

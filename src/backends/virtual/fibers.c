@@ -5,6 +5,7 @@
  * one that ends hands its stack on. So a kernel that never waits runs as a plain loop. */
 #include "backends/virtual/fibers.h"
 
+#include "backends/virtual/clusters.h"
 #include "support/alloc.h"
 
 __thread struct ferry_thread_state *ferry_running;
@@ -103,10 +104,14 @@ static struct ferry_warp *find_ready_warp(struct ferry_warp *warp) {
     }
     if (!block->live_threads || block->polls)
       return NULL;
-    if (!release_barrier(block) && whole_pass && !woke) {
+    if (release_barrier(block) || !whole_pass || woke)
+      continue;
+    if (!block->cluster && ferry_cluster_pass_barrier(block, 1))
+      continue;
+    /* Only the cluster can tell whether its other blocks will let this one go on. */
+    if (!block->cluster)
       block->worker->fault.kind = FERRY_FAULT_DEADLOCK;
-      return NULL;
-    }
+    return NULL;
   }
 }
 
@@ -224,7 +229,7 @@ static struct ferry_warp *add_warp(struct ferry_block *block, uint32_t first_thr
   struct ferry_warp *warp = &block->warps[block->warp_count++];
   warp->live = warp->ready = lanes;
   warp->started = warp->at_barrier = warp->at_named = warp->at_mask = 0;
-  warp->converging = warp->polling = 0;
+  warp->converging = warp->polling = warp->at_cluster = warp->cluster_arrived = 0;
   warp->block = block;
   warp->first_thread = first_thread;
   warp->held_up = 0;
@@ -248,7 +253,7 @@ void ferry_block_add_warps(struct ferry_block *block, bool ready) {
 void ferry_block_start(struct ferry_block *block) {
   block->live_threads = block->warp_count = 0;
   block->gang_entry = NULL;
-  block->joining = block->is_idle = false;
+  block->joining = block->is_idle = block->polls = false;
   if (!block->worker->job->whole_blocks) {
     ferry_block_add_warps(block, true);
     return;
@@ -278,6 +283,9 @@ static struct ferry_fiber *run_errand(struct ferry_worker *worker) {
 void ferry_block_resume(struct ferry_block *block) {
   struct ferry_worker *worker = block->worker;
   uint32_t live_threads = block->live_threads;
+  /* Threads that poll may be waiting for those at the barrier. */
+  if (block->polls && !block->cluster)
+    ferry_cluster_pass_barrier(block, 1);
   block->polls = false;
   block->round = (struct ferry_round){0};
   for (unsigned i = 0; i < block->warp_count; i++) {

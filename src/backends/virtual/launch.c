@@ -40,8 +40,11 @@ static void limit_residents(struct ferry_job *job, bool cooperative) {
   }
   /* Vector code needs at most a stack for each warp. */
   uint32_t stacks = job->whole_blocks ? 1 + job->threads / job->warp_size : job->threads;
-  job->extra_limit = blocks;
-  job->extra_ceiling = FERRY_MAX(blocks, MOST_RESIDENT_STACKS / stacks);
+  /* A cluster counts as one resident. */
+  uint32_t together = ferry_cluster_blocks(&job->shape);
+  job->eager_blocks /= together;
+  job->extra_limit = blocks / together;
+  job->extra_ceiling = FERRY_MAX(blocks, MOST_RESIDENT_STACKS / stacks) / together;
 }
 
 /* Leaves the slices alone, which are large. */
@@ -58,6 +61,7 @@ static void describe_job(struct ferry_job *job, const struct ferry_virtual_devic
   job->shape.symbols = code->symbols;
   memcpy(job->shape.size, launch->block, sizeof launch->block);
   memcpy(job->shape.grid, launch->grid, sizeof launch->grid);
+  memcpy(job->shape.cluster, ferry_launch_cluster(&kernel->info, launch), sizeof launch->cluster);
   job->threads = launch->block[0] * launch->block[1] * launch->block[2];
   job->warp_size = kernel->info.warp_size;
   job->lock_step = kernel->vendor == FERRY_AMD;
@@ -78,10 +82,11 @@ static enum ferry_haste haste_for(const struct ferry_variant *variant, uint64_t 
 
 static void run_job(struct ferry_job *job, struct ferry_variant *variant) {
   const uint32_t *grid = job->shape.grid;
-  uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2], elapsed;
+  uint32_t together = ferry_cluster_blocks(&job->shape);
+  uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2] / together, elapsed;
   enum ferry_haste haste = haste_for(variant, blocks);
   unsigned slices = FERRY_MIN(ferry_virtual_settings.cores, FERRY_SLICE_LIMIT);
-  job->unit_limit = ferry_stack_holders(job->whole_blocks ? 1 : job->threads);
+  job->unit_limit = ferry_stack_holders(job->whole_blocks ? 1 : together * job->threads);
   ferry_job_divide(job, 0, blocks, haste == FERRY_AT_ONCE && !job->in_order ? slices : 1);
   uint64_t own_blocks = ferry_pool_run(job, haste, &elapsed);
   if (own_blocks)

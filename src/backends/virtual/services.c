@@ -37,6 +37,20 @@ static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
   pass_on(fiber);
 }
 
+static void cluster_arrive(uint32_t releases) {
+  (void)releases; /* one host thread runs the whole cluster */
+  struct ferry_fiber *fiber = ferry_running_fiber();
+  fiber->warp->cluster_arrived |= fiber->lanes;
+}
+
+static void cluster_wait(void) {
+  struct ferry_fiber *fiber = ferry_running_fiber();
+  if (!(fiber->warp->cluster_arrived & fiber->lanes))
+    return;
+  fiber->warp->at_cluster |= fiber->lanes;
+  pass_on(fiber);
+}
+
 __attribute__((always_inline)) static inline uint64_t meet(struct ferry_fiber *fiber,
                                                            struct ferry_lane_request request) {
   struct ferry_warp *warp = fiber->warp;
@@ -142,6 +156,8 @@ void ferry_services_fill(struct ferry_services *services) {
       .thread_slot = (intptr_t)&ferry_running - (intptr_t)__builtin_thread_pointer(),
       .barrier = barrier,
       .barrier_named = barrier_named,
+      .cluster_arrive = cluster_arrive,
+      .cluster_wait = cluster_wait,
       .warp_sync = warp_sync,
       .ballot = ballot,
       .shuffle = shuffle,

@@ -1,5 +1,6 @@
 /* Stacks, shared memory and workers. A host thread keeps them from launch to launch, so their
  * number depends on the blocks that are resident at once, and not on the grid. */
+#include "backends/virtual/clusters.h"
 #include "backends/virtual/settings.h"
 #include "backends/virtual/worker.h"
 #include "support/alloc.h"
@@ -23,6 +24,7 @@ enum {
   /* Vector loads may reach a little past either end of shared memory. */
   SHARED_SLACK = 64 << 10,
   SHARED_MAPPING = FERRY_SHARED_LIMIT + 2 * SHARED_SLACK,
+  CLUSTER_MAPPING = FERRY_MAX_CLUSTER_BLOCKS * FERRY_CLUSTER_STRIDE,
 };
 
 /* Reserves memory above a guard. Since Linux 6.13 a guard does not count as another mapping. */
@@ -43,7 +45,7 @@ unsigned ferry_stack_holders(uint32_t threads) {
   unsigned cores = ferry_virtual_settings.cores;
   if (threads * cores <= MAPPED_STACKS || madvise(NULL, 0, MADV_GUARD_INSTALL) == 0)
     return cores;
-  return MAPPED_STACKS / threads;
+  return FERRY_MAX(MAPPED_STACKS / threads, 1);
 }
 
 static void unmap_guarded(char *memory, size_t size) {
@@ -80,8 +82,22 @@ struct ferry_block *ferry_block_take(struct ferry_worker *worker) {
     return NULL;
   }
   block->worker = worker;
+  block->cluster = NULL;
   block->state.shared = memory + SHARED_SLACK;
   return block;
+}
+
+struct ferry_cluster *ferry_cluster_take(struct ferry_worker *worker) {
+  struct ferry_cluster *cluster = worker->free_clusters;
+  if (cluster) {
+    worker->free_clusters = cluster->next_free;
+    return cluster;
+  }
+  cluster = malloc(sizeof *cluster);
+  if (cluster && (cluster->memory = map_guarded(CLUSTER_MAPPING)))
+    return cluster;
+  free(cluster);
+  return NULL;
 }
 
 static void empty_pool(struct ferry_stack_pool *pool) {
@@ -97,6 +113,10 @@ static void destroy_worker(struct ferry_worker *worker) {
   for (struct ferry_block *block; (block = worker->free_blocks); free(block)) {
     worker->free_blocks = block->next;
     unmap_guarded(block->state.shared - SHARED_SLACK, SHARED_MAPPING);
+  }
+  for (struct ferry_cluster *cluster; (cluster = worker->free_clusters); free(cluster)) {
+    worker->free_clusters = cluster->next_free;
+    unmap_guarded(cluster->memory, CLUSTER_MAPPING);
   }
   free(worker);
 }

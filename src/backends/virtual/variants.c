@@ -87,6 +87,11 @@ static struct ferry_lower_request request_for(const struct ferry_variant *varian
       .huge_arrays = variant->huge_arrays};
 }
 
+static ferry_status refuse_fibers(const struct ferry_virtual_kernel *kernel, const char *reason) {
+  return ferry_fail(FERRY_UNSUPPORTED, "FERRY_VIRTUAL_TIER is lanes, but %s must run on fibers: %s",
+                    kernel->name, reason);
+}
+
 static ferry_status settle(struct ferry_virtual_kernel *kernel, struct ferry_variant *variant) {
   FERRY_AUTO_FREE char *reason = NULL;
   /* A remark may name a line. */
@@ -103,9 +108,7 @@ static ferry_status settle(struct ferry_virtual_kernel *kernel, struct ferry_var
   }
   kernel->compiled_variants++;
   if (reason && must_run_on_lanes(variant))
-    return ferry_fail(FERRY_UNSUPPORTED,
-                      "FERRY_VIRTUAL_TIER is lanes, but %s must run on fibers: %s", kernel->name,
-                      reason);
+    return refuse_fibers(kernel, reason);
   if (variant->lanes.kernel)
     remark(kernel, variant, "lanes", variant->lanes.kernel->remark);
   else
@@ -129,12 +132,27 @@ static ferry_status settle_if_worth_it(struct ferry_virtual_kernel *kernel,
   return status;
 }
 
+/* Code for lanes runs one block after another, so it cannot keep several resident together. */
+static ferry_status code_for_clusters(struct ferry_virtual_kernel *kernel,
+                                      struct ferry_variant *variant,
+                                      struct ferry_kernel_code *out_code) {
+  const char *reason = "its blocks form clusters";
+  if (must_run_on_lanes(variant))
+    return refuse_fibers(kernel, reason);
+  if (!atomic_exchange(&variant->remarked, true))
+    remark(kernel, variant, "fibers", reason);
+  return ferry_kernel_fiber_code(kernel, out_code);
+}
+
 ferry_status ferry_kernel_choose_code(struct ferry_virtual_kernel *kernel,
                                       const struct ferry_launch *launch,
                                       struct ferry_variant **out_variant,
                                       struct ferry_kernel_code *out_code) {
   struct ferry_variant *variant = find_variant(kernel, launch) ?: add_variant(kernel, launch);
   *out_variant = variant;
+  const uint32_t *cluster = ferry_launch_cluster(&kernel->info, launch);
+  if (cluster[0] * cluster[1] * cluster[2] > 1)
+    return code_for_clusters(kernel, variant, out_code);
   if (!variant->settled)
     FERRY_TRY(settle_if_worth_it(kernel, variant, launch->grid));
   if (!variant->settled || !variant->lanes.kernel)

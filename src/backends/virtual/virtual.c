@@ -22,7 +22,7 @@ static struct ferry_device_info describe(unsigned index) {
       .driver = "built in",
       .arch = settings->arch,
       .caps = FERRY_CAP_BITCODE | FERRY_CAP_HOST_MEMORY | FERRY_CAP_MANAGED | FERRY_CAP_POOL |
-              FERRY_CAP_CPU | FERRY_CAP_COOPERATIVE,
+              FERRY_CAP_CPU | FERRY_CAP_COOPERATIVE | FERRY_CAP_CLUSTERS,
       .uuid = "ferry-virtual",
       .pci_bus = index,
       .warp_size = ferry_arch_warp_size(&settings->arch),

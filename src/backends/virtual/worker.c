@@ -3,6 +3,7 @@
  * seem to be waiting, because they may be waiting for that one. */
 #include "backends/virtual/worker.h"
 
+#include "backends/virtual/clusters.h"
 #include "backends/virtual/observe.h"
 #include "backends/virtual/settings.h"
 #include "backends/virtual/zone.h"
@@ -39,23 +40,48 @@ struct residents {
 };
 
 static void release_block(struct ferry_worker *worker, struct ferry_block *block) {
+  if (block->cluster) {
+    ferry_cluster_release(block->cluster);
+    return;
+  }
   block->next = worker->free_blocks;
   worker->free_blocks = block;
+}
+
+/* Null when memory runs out. */
+static struct ferry_block *start_block(struct ferry_worker *worker,
+                                       struct ferry_block_state state) {
+  if (ferry_cluster_blocks(&state) > 1)
+    return ferry_cluster_start(worker, &state);
+  struct ferry_block *block = ferry_block_take(worker);
+  if (!block)
+    return NULL;
+  state.shared = block->state.shared;
+  block->state = state;
+  ferry_block_start(block);
+  return block;
+}
+
+/* Returns whether it has threads left. */
+static bool resume_block(struct ferry_worker *worker, struct ferry_block *block) {
+  if (block->cluster)
+    return ferry_cluster_resume(block->cluster);
+  ferry_block_resume(block);
+  for (int axis = 0; axis < 3 && worker->fault.kind; axis++)
+    worker->fault.block[axis] = block->state.id[axis];
+  return block->live_threads;
 }
 
 static bool admit(struct ferry_worker *worker, struct residents *residents, unsigned unit) {
   struct ferry_block_state state = worker->job->shape;
   if (!ferry_worker_next_block(worker, state.id))
     return false;
-  struct ferry_block *block = ferry_block_take(worker);
+  state.unit_id = unit;
+  struct ferry_block *block = start_block(worker, state);
   if (!block) {
     ferry_job_fail(worker->job, &(struct ferry_fault){.kind = FERRY_FAULT_NO_MEMORY});
     return false;
   }
-  state.shared = block->state.shared;
-  state.unit_id = unit;
-  block->state = state;
-  ferry_block_start(block);
   struct ferry_block **end = &residents->first;
   while (*end)
     end = &(*end)->next;
@@ -69,20 +95,14 @@ static bool admit(struct ferry_worker *worker, struct residents *residents, unsi
 static struct ferry_round run_round(struct ferry_worker *worker, struct residents *residents) {
   struct ferry_round round = {0};
   for (struct ferry_block **link = &residents->first, *block; (block = *link);) {
-    ferry_block_resume(block);
+    bool lives = resume_block(worker, block);
     if (worker->fault.kind) {
-      for (int axis = 0; axis < 3; axis++)
-        worker->fault.block[axis] = block->state.id[axis];
       ferry_job_fail(worker->job, &worker->fault);
       break;
     }
-    round.ends |= block->round.ends;
-    round.advances |= block->round.advances || !block->is_idle;
-    round.works |= block->round.works;
-    round.orders |= block->round.orders;
-    round.counts_down |= block->round.counts_down;
-    round.sleeps |= block->round.sleeps;
-    if (block->live_threads) {
+    ferry_round_add(&round, block->round);
+    round.advances |= !block->is_idle;
+    if (lives) {
       link = &block->next;
       continue;
     }
@@ -238,7 +258,8 @@ uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
   }
   for (struct ferry_block *block; (block = residents.first); release_block(worker, block)) {
     residents.first = block->next;
-    ferry_block_abandon(block);
+    if (!block->cluster)
+      ferry_block_abandon(block);
   }
 
   job->workers--;

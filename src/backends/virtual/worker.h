@@ -34,8 +34,9 @@ struct ferry_lane_request {
 /* Sets of lanes. A live lane is in one of those from `ready` on, unless it is running. */
 struct ferry_warp {
   uint64_t live, started;
+  uint64_t cluster_arrived; /* at a barrier of the cluster that has yet to complete */
   uint64_t ready;
-  uint64_t at_barrier, at_named;
+  uint64_t at_barrier, at_named, at_cluster;
   uint64_t at_mask;    /* in an operation with a mask */
   uint64_t converging; /* in an operation without one */
   uint64_t polling;    /* until the next round */
@@ -57,9 +58,19 @@ struct ferry_round {
   bool counts_down; /* the scheduler itself ends a wait after some more rounds */
 };
 
+static inline void ferry_round_add(struct ferry_round *sum, struct ferry_round round) {
+  sum->ends |= round.ends;
+  sum->advances |= round.advances;
+  sum->works |= round.works;
+  sum->orders |= round.orders;
+  sum->sleeps |= round.sleeps;
+  sum->counts_down |= round.counts_down;
+}
+
 struct ferry_block {
   struct ferry_block_state state;
   struct ferry_worker *worker;
+  struct ferry_cluster *cluster; /* null unless it shares one with other blocks */
   struct ferry_block *next;
   uint32_t live_threads, warp_count;
   uint32_t votes; /* at the barrier */
@@ -85,6 +96,7 @@ struct ferry_worker {
   struct ferry_stack_pool *stacks; /* for this job */
   struct ferry_stack_pool small_stacks, large_stacks;
   struct ferry_block *free_blocks;
+  struct ferry_cluster *free_clusters;
   struct ferry_fault fault;
   /* What a fiber came home for, and the answer. */
   struct ferry_fiber *to_copy, *to_restore, *new_copy;

@@ -180,6 +180,8 @@ static LLVMValueRef bind_call(struct binder *binder, LLVMValueRef call) {
     return BLOCK(binder, i32, size[AXIS]);
   case FERRY_SIMT_GRID_SIZE:
     return BLOCK(binder, i32, grid[AXIS]);
+  case FERRY_SIMT_CLUSTER_SIZE:
+    return BLOCK(binder, i32, cluster[AXIS]);
   case FERRY_SIMT_SHARED_BASE:
     return BLOCK(binder, pointer, shared);
   case FERRY_SIMT_DYNAMIC_SIZE:
@@ -199,6 +201,10 @@ static LLVMValueRef bind_call(struct binder *binder, LLVMValueRef call) {
     return SERVICE(barrier_named, 3);
   case FERRY_SIMT_BARRIER_NAMED_COUNT:
     return count_at_named_barrier(binder, call);
+  case FERRY_SIMT_CLUSTER_ARRIVE:
+    return SERVICE(cluster_arrive, 1);
+  case FERRY_SIMT_CLUSTER_WAIT:
+    return SERVICE(cluster_wait, 0);
   case FERRY_SIMT_WARP_SYNC:
     return SERVICE(warp_sync, 1);
   case FERRY_SIMT_BALLOT:

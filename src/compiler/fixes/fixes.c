@@ -29,7 +29,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-thread-local-address", .module = ferry_fix_thread_local_address, .only = FERRY_FOR_AMD},
     {"fix-thunks", .module = ferry_fix_thunks, .only = FERRY_FOR_AMD},
     {"fix-by-value-objects", .module = ferry_fix_by_value_objects, .only = FERRY_FOR_NVIDIA},
-    {"fix-register-limits", .module = ferry_fix_register_limits, .only = FERRY_FOR_NVIDIA},
+    {"fix-kernel-attributes", .module = ferry_fix_kernel_attributes, .only = FERRY_FOR_NVIDIA},
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
     {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
     {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},

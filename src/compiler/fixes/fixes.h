@@ -27,7 +27,7 @@ ferry_status ferry_fix_by_value_objects(LLVMModuleRef module);
 ferry_status ferry_fix_constructor_keys(LLVMModuleRef module);
 ferry_status ferry_fix_managed_storage(LLVMModuleRef module);
 ferry_status ferry_fix_private_variables(LLVMModuleRef module);
-ferry_status ferry_fix_register_limits(LLVMModuleRef module);
+ferry_status ferry_fix_kernel_attributes(LLVMModuleRef module);
 ferry_status ferry_fix_restrict(LLVMModuleRef module);
 ferry_status ferry_fix_shared_alignment(LLVMModuleRef module);
 ferry_status ferry_fix_thread_local_address(LLVMModuleRef module);

@@ -38,6 +38,8 @@ static unsigned own_effects(LLVMValueRef instruction) {
   case FERRY_SIMT_BARRIER_COUNT:
   case FERRY_SIMT_BARRIER_NAMED:
   case FERRY_SIMT_BARRIER_NAMED_COUNT:
+  case FERRY_SIMT_CLUSTER_ARRIVE:
+  case FERRY_SIMT_CLUSTER_WAIT:
     return FERRY_MEETS;
   case FERRY_SIMT_WARP_SYNC:
   case FERRY_SIMT_BALLOT:

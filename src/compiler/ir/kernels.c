@@ -43,6 +43,17 @@ uint32_t ferry_kernel_max_threads(LLVMValueRef kernel) {
   return bound && bound < BLOCK_THREAD_LIMIT ? bound : BLOCK_THREAD_LIMIT;
 }
 
+void ferry_kernel_cluster(LLVMValueRef kernel, uint32_t out_blocks[3]) {
+  struct ferry_strings sizes = {0};
+  ferry_strings_split(&sizes, ferry_attribute_text(kernel, "nvvm.cluster_dim") ?: "", ",");
+  /* A first size of 0 leaves the size to the launch. */
+  bool is_fixed = sizes.count && strtoul(sizes.items[0], NULL, 10);
+  for (size_t axis = 0; axis < 3; axis++)
+    out_blocks[axis] =
+        is_fixed && axis < sizes.count ? strtoul(sizes.items[axis], NULL, 10) : is_fixed;
+  ferry_strings_free(&sizes);
+}
+
 /* An AMD kernel may be built for the other wave size that its processor has. */
 unsigned ferry_kernels_warp_size(LLVMModuleRef module, const struct ferry_arch *arch) {
   FERRY_EACH_FUNCTION (function, module) {

@@ -17,4 +17,6 @@ struct ferry_kernel_parameter ferry_kernel_parameter(LLVMTargetDataRef layout, L
                                                      unsigned index,
                                                      struct ferry_kernel_parameter previous);
 uint32_t ferry_kernel_max_threads(LLVMValueRef kernel);
+/* The size of cluster that the kernel requires, or zeros. */
+void ferry_kernel_cluster(LLVMValueRef kernel, uint32_t out_blocks[3]);
 unsigned ferry_kernels_warp_size(LLVMModuleRef module, const struct ferry_arch *arch);

@@ -41,6 +41,7 @@ enum ferry_simt_op {
   FERRY_SIMT_BLOCK_ID,     /* i32 (i32 axis) */
   FERRY_SIMT_BLOCK_SIZE,   /* i32 (i32 axis) */
   FERRY_SIMT_GRID_SIZE,    /* i32 (i32 axis), in blocks */
+  FERRY_SIMT_CLUSTER_SIZE, /* i32 (i32 axis), in blocks; 0 in a launch without clusters */
   FERRY_SIMT_SHARED_BASE,  /* ptr (): the start of the block's shared memory */
   FERRY_SIMT_DYNAMIC_SIZE, /* i32 (): the bytes of dynamic shared memory */
   FERRY_SIMT_UNIT_ID,      /* i32 (): the compute unit that runs the block */
@@ -53,6 +54,9 @@ enum ferry_simt_op {
   FERRY_SIMT_BARRIER_COUNT,       /* i32 (i1 vote): a barrier that counts the true votes */
   FERRY_SIMT_BARRIER_NAMED,       /* void (i32 id, i32 threads, i1 wait): among some of the warps */
   FERRY_SIMT_BARRIER_NAMED_COUNT, /* i32 (i32 id, i32 threads, i1 vote): waits, and counts votes */
+  /* The halves of the cluster's barrier, which only the fiber tier has. */
+  FERRY_SIMT_CLUSTER_ARRIVE, /* void (i1 releases) */
+  FERRY_SIMT_CLUSTER_WAIT,   /* void () */
 
   FERRY_SIMT_WARP_SYNC, /* void (i64 mask) */
   FERRY_SIMT_BALLOT,    /* i64 (i64 mask, i1 vote); the active mask is ballot(0, true) */

@@ -40,6 +40,9 @@ static ferry_status run_step(struct ferry_lowering *lowering, lanes_step *step) 
 
 static ferry_status expose_calls(struct ferry_lowering *lowering) {
   FERRY_TRY(find_entry(lowering));
+  LLVMValueRef cluster_wait = ferry_simt_find(lowering->module, FERRY_SIMT_CLUSTER_WAIT);
+  if (cluster_wait && LLVMGetFirstUse(cluster_wait))
+    return decline(lowering, "it waits at its cluster's barrier");
   /* With a meeting before each store, vector code would take minutes to compile. */
   if (LLVMGetNamedGlobal(lowering->module, FERRY_GCC_WARP_MODES))
     return decline(lowering, "GCC runs each OpenMP thread as a whole warp");

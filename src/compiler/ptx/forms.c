@@ -11,7 +11,7 @@ static const struct ptx_rule *const tables[] = {
 /* Parts of the instruction set that no rule covers. One of these words makes an instruction
  * unsupported, where it would otherwise be malformed. */
 static const char unsupported_opcodes[] =
-    "tex|tld4|txq|istypep|suld|sust|sured|suq|wgmma|multimem|tensormap|mapa|getctarank|tcgen05|"
+    "tex|tld4|txq|istypep|suld|sust|sured|suq|wgmma|multimem|tensormap|tcgen05|"
     "clusterlaunchcontrol";
 static const char unsupported_modifiers[] =
     "tensor|tensormap|reduce|async|bulk|multicast::cluster|sp|sp::ordered_metadata|const|param|"

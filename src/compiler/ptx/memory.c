@@ -35,6 +35,9 @@ LLVMValueRef ptx_store(struct ptx_instruction *in, LLVMValueRef pointer, LLVMVal
 
 static LLVMValueRef to_pointer(struct ptx_instruction *in, LLVMValueRef address,
                                enum ptx_space space) {
+  /* The memory of a block with a lower rank lies before the origin. */
+  if (space == PTX_SHARED && in->body->shared_origin && ptx_has(in, "shared::cluster"))
+    address = LLVMBuildSExt(in->builder, ptx_resize(in, address, 32), ptx_int(in, 64), "");
   if (space == PTX_SHARED && in->body->shared_origin)
     return ptx_step(in, in->body->shared_origin, address);
   return LLVMBuildIntToPtr(in->builder, address, pointer_type(in, space), "");
@@ -171,7 +174,9 @@ static void test_space(struct ptx_instruction *in) {
                                       [PTX_LOCAL] = "isspacep.local"};
   LLVMValueRef address = ptx_read_operand(in, ptx_operand(in, 1), ptx_bits_type(64));
   LLVMValueRef pointer = to_pointer(in, address, PTX_GENERIC);
-  ptx_write(in, ptx_nvvm(in, names[ptx_space_of(in)], 1, &pointer, 1));
+  const char *name =
+      ptx_has(in, "shared::cluster") ? "isspacep.shared.cluster" : names[ptx_space_of(in)];
+  ptx_write(in, ptx_nvvm(in, name, 1, &pointer, 1));
 }
 
 /* The number of parts that an operand of mov has. */
@@ -247,6 +252,26 @@ static void restore_stack(struct ptx_instruction *in) {
 #define LOAD_HINTS " ca|cg|cs|lu|cv?" EVICTIONS PTX_PREFETCH_SIZES "?"
 
 /* A last operand of ld or st is a cache policy. */
+/* The address in mapa or getctarank, as a generic pointer. */
+static LLVMValueRef read_cluster_address(struct ptx_instruction *in) {
+  const struct ptx_operand *operand = ptx_operand(in, 1);
+  LLVMValueRef address = ptx_resize(in, ptx_read_operand(in, operand, in->type), 64);
+  return cast_to(in, to_pointer(in, address, ptx_space_of(in)), PTX_GENERIC);
+}
+
+static void map_to_rank(struct ptx_instruction *in) {
+  LLVMValueRef pointer = read_cluster_address(in), rank = ptx_read_word(in, 2);
+  pointer = ferry_build_call(in->builder, "llvm.nvvm.mapa", LLVMTypeOf(pointer),
+                             FERRY_VALUES(pointer, rank));
+  ptx_write(in,
+            ptx_resize(in, to_address(in, cast_to(in, pointer, ptx_space_of(in))), in->type->bits));
+}
+
+static void find_rank(struct ptx_instruction *in) {
+  LLVMValueRef rank = ptx_nvvm(in, "getctarank", 32, FERRY_VALUES(read_cluster_address(in)));
+  ptx_write_operand(in, ptx_operand(in, 0), ptx_bits_type(32), rank);
+}
+
 const struct ptx_rule ptx_memory_rules[] = {
     {"mov", "v2|v4? pred|b128|f32|f64|" PTX_WORDS "|" PTX_INTEGERS, 2, 2, move, 0},
     {"ld", "weak|volatile|nc? const|" WRITABLE "?" LOAD_HINTS DATA, 2, 3, load, 0},
@@ -256,6 +281,8 @@ const struct ptx_rule ptx_memory_rules[] = {
     {"st", "mmio? relaxed|release " PTX_SCOPES " " WRITABLE "?" EVICTIONS DATA, 2, 3, store, 0},
     {"cvta", "to? const|" WRITABLE " u32|u64", 2, 2, convert_address, 0},
     {"isspacep", "global|local|" PTX_SHARED_SPACES, 2, 2, test_space, 0},
+    {"mapa", "shared::cluster? u32|u64", 3, 3, map_to_rank, 0},
+    {"getctarank", "shared::cluster? u32|u64", 2, 2, find_rank, 0},
     {"prefetch|prefetchu", "global|local? L1|L2|" L2_EVICTIONS, 1, 1, hint, 0},
     {"applypriority|discard", "global? L2|L2::evict_normal", 2, 2, hint, 0},
     {"createpolicy", "range|fractional|cvt global? L2|" L2_EVICTIONS " " L2_EVICTIONS "? b64", 1, 4,

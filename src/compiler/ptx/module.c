@@ -39,6 +39,10 @@ static void describe_kernel(LLVMValueRef kernel, const struct ptx_function *sour
   FERRY_AUTO_FREE char *sizes = ferry_format("%u,%u,%u", bound[0], bound[1], bound[2]);
   if (bound[0])
     ferry_attribute_set_text(kernel, "nvvm.maxntid", sizes);
+  const uint32_t *blocks = source->cluster_blocks;
+  FERRY_AUTO_FREE char *cluster = ferry_format("%u,%u,%u", blocks[0], blocks[1], blocks[2]);
+  if (blocks[0])
+    ferry_attribute_set_text(kernel, "nvvm.cluster_dim", cluster);
 }
 
 static ferry_status add_function(struct translation *translation, struct ptx_symbol *symbol) {
@@ -186,11 +190,6 @@ static void start_body(struct ptx_body *body, const struct ptx_symbol *symbol) {
                            LLVMAppendBasicBlockInContext(body->context, body->function, ""));
 }
 
-static bool wants_cluster(const struct ptx_function *function) {
-  const uint32_t *blocks = function->cluster_blocks;
-  return blocks[0] > 1 || blocks[1] > 1 || blocks[2] > 1;
-}
-
 static ferry_status define_function(struct translation *translation,
                                     const struct ptx_symbol *symbol) {
   struct ptx_body *body = &translation->body;
@@ -198,8 +197,6 @@ static ferry_status define_function(struct translation *translation,
   start_body(body, symbol);
   add_subprogram(translation, symbol);
   receive_parameters(body);
-  if (wants_cluster(source))
-    ptx_build_refusal(body, ".reqnctapercluster");
   for (size_t i = 0; i < source->statements.count; i++) {
     const struct ptx_statement *statement = &source->statements.items[i];
     if (!statement->label)

@@ -150,7 +150,9 @@ static void voting_barrier(struct ptx_instruction *in) {
 }
 
 static void cluster_barrier(struct ptx_instruction *in) {
-  ptx_nvvm(in, ptx_has(in, "wait") ? "barrier.cluster.wait" : "barrier.cluster.arrive", 0, NULL, 0);
+  const char *arrival =
+      ptx_has(in, "relaxed") ? "barrier.cluster.arrive.relaxed" : "barrier.cluster.arrive";
+  ptx_nvvm(in, ptx_has(in, "wait") ? "barrier.cluster.wait" : arrival, 0, NULL, 0);
 }
 
 static void sleep_briefly(struct ptx_instruction *in) {

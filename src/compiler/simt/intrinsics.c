@@ -200,6 +200,7 @@ static const struct ferry_intrinsic_rule *find_rule(const char *name, const char
     const char *prefix;
     const struct ferry_intrinsic_rule *rules;
   } tables[] = {{"", common_rules},
+                {"llvm.nvvm.", ferry_nvvm_cluster_rules},
                 {"llvm.nvvm.", ferry_nvvm_rules},
                 {"llvm.nvvm.", ferry_nvvm_math_rules},
                 {"llvm.amdgcn.", ferry_amdgcn_rules},

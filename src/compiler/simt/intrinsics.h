@@ -22,8 +22,8 @@ struct ferry_intrinsic_rule {
 };
 
 /* Each ends in a rule without a prefix. */
-extern const struct ferry_intrinsic_rule ferry_nvvm_rules[], ferry_nvvm_math_rules[],
-    ferry_amdgcn_rules[], ferry_amdgcn_math_rules[];
+extern const struct ferry_intrinsic_rule ferry_nvvm_rules[], ferry_nvvm_cluster_rules[],
+    ferry_nvvm_math_rules[], ferry_amdgcn_rules[], ferry_amdgcn_math_rules[];
 
 LLVMValueRef ferry_int(const struct ferry_intrinsic *in, int32_t value);
 LLVMValueRef ferry_long(const struct ferry_intrinsic *in, int64_t value);

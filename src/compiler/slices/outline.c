@@ -251,6 +251,7 @@ static struct ferry_outline_kernel outline_kernel(struct outliner *outliner, siz
   struct ferry_outline_facts facts = {.code_key = outliner->module_key,
                                       .parameter_count = LLVMCountParams(kernel->global),
                                       .max_threads = ferry_kernel_max_threads(kernel->global)};
+  ferry_kernel_cluster(kernel->global, facts.cluster);
   ferry_index_list reached = reach(outliner, &index, 1);
   for (size_t i = 0; i < reached.count; i++) {
     const struct node *node = &outliner->nodes.items[reached.items[i]];

@@ -66,6 +66,11 @@ static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
   inner.barrier_named(id, threads, arrival);
 }
 
+static void cluster_wait(void) {
+  WAIT(AT_BARRIER);
+  inner.cluster_wait();
+}
+
 static void warp_sync(uint64_t mask) {
   WAIT(AT_WARP_OPERATION);
   inner.warp_sync(mask);
@@ -109,6 +114,7 @@ void ferry_debugger_add_code(const void *description, struct ferry_services *ser
   pthread_mutex_unlock(&lock);
   services->barrier = barrier;
   services->barrier_named = barrier_named;
+  services->cluster_wait = cluster_wait;
   services->warp_sync = warp_sync;
   services->ballot = ballot;
   services->shuffle = shuffle;

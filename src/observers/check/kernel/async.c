@@ -1,5 +1,6 @@
 #include "observers/check/kernel/async.h"
 
+#include "observers/check/kernel/clusters.h"
 #include "observers/check/reports/findings.h"
 
 void ferry_async_start(struct thread *thread, struct async_copy copy) {
@@ -65,18 +66,24 @@ static struct mbarrier *find_mbarrier(const struct block *block, uintptr_t addre
   return NULL;
 }
 
+/* An mbarrier may be in another block of the cluster. */
+static struct block *keeper_of(const struct open_atomic *operation) {
+  struct block *block = ferry_running_thread()->block;
+  return ferry_owner_of(block, (uintptr_t)operation->memory) ?: block;
+}
+
 void ferry_mbarrier_before(const struct open_atomic *operation) {
   if (operation->flags & FERRY_SITE_MBARRIER_INIT)
     return;
   const struct mbarrier *barrier =
-      find_mbarrier(ferry_running_thread()->block, (uintptr_t)operation->memory);
+      find_mbarrier(keeper_of(operation), (uintptr_t)operation->memory);
   if (!barrier || !barrier->valid ||
       memcmp(operation->memory, &barrier->value, sizeof barrier->value) != 0)
     ferry_found_bad_mbarrier(&operation->access, barrier);
 }
 
 void ferry_mbarrier_after(const struct open_atomic *operation) {
-  struct block *block = ferry_running_thread()->block;
+  struct block *block = keeper_of(operation);
   struct mbarrier *barrier = find_mbarrier(block, (uintptr_t)operation->memory);
   bool starts = operation->flags & FERRY_SITE_MBARRIER_INIT;
   if (!barrier && !starts)

@@ -1,5 +1,6 @@
 #include "observers/check/kernel/locate.h"
 
+#include "observers/check/kernel/clusters.h"
 #include "observers/check/kernel/hooks.h"
 #include "observers/check/kernel/trial.h"
 #include "observers/check/reports/findings.h"
@@ -74,21 +75,17 @@ static struct shadow *nearest_shared(const struct block *block, uintptr_t addres
   return best;
 }
 
-static bool is_shared(const struct block *block, uintptr_t address) {
-  return address - block->shared < FERRY_SHARED_LIMIT;
-}
-
 struct region *ferry_region_at(uintptr_t address) {
-  const struct block *block = ferry_running_thread()->block;
-  return is_shared(block, address) ? nearest_shared(block, address)->region
-                                   : ferry_region_find(address);
+  const struct block *owner = ferry_owner_of(ferry_running_thread()->block, address);
+  return owner ? nearest_shared(owner, address)->region : ferry_region_find(address);
 }
 
 /* The shadow that holds the whole access, or null. */
-static struct shadow *find_shadow(const struct block *block, uintptr_t address, size_t size) {
+static struct shadow *find_shadow(struct block *block, uintptr_t address, size_t size) {
   struct runner *runner = block->runner;
-  if (is_shared(block, address)) {
-    struct shadow *shadow = nearest_shared(block, address);
+  const struct block *owner = ferry_owner_of(block, address);
+  if (owner) {
+    struct shadow *shadow = nearest_shared(owner, address);
     return ferry_shadow_holds(shadow, address, size) ? shadow : NULL;
   }
   struct shadow **guess = &runner->recent[(address >> 12 ^ address >> 20) % RECENT_SHADOWS];
@@ -102,7 +99,7 @@ static struct shadow *find_shadow(const struct block *block, uintptr_t address, 
   return *guess = ferry_shadow_of(runner, region);
 }
 
-static struct shadow *search_regions(const struct block *block, const struct attempt *attempt) {
+static struct shadow *search_regions(struct block *block, const struct attempt *attempt) {
   uintptr_t address = attempt->address;
   struct shadow *shadow = find_shadow(block, address, attempt->size);
   if (shadow)
@@ -110,6 +107,10 @@ static struct shadow *search_regions(const struct block *block, const struct att
   if (address - (uintptr_t)scratch < sizeof scratch)
     return &ferry_invalid;
   const struct region *region = ferry_region_at(address);
+  if (!region && ferry_cluster_holds(block, address)) {
+    ferry_found_absent_block(attempt);
+    return refuse();
+  }
   if (!region && block->runner->launch->request->uses_host_memory && address >= NULL_PAGE_SIZE &&
       !ferry_arena_holds(address))
     return &ferry_unchecked;

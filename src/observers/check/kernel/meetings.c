@@ -1,6 +1,7 @@
 /* Stands between checked code and the scheduler's services, to see barriers, warp operations and
  * waits. Each thread notes what it waits for. The first to come back finds the others that were let
  * go with it still marked, and settles the meeting for all. */
+#include "observers/check/kernel/clusters.h"
 #include "observers/check/kernel/deadlock.h"
 #include "observers/check/kernel/hooks.h"
 #include "observers/check/reports/findings.h"
@@ -83,6 +84,20 @@ static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
     ferry_order_read(thread, id);
     ferry_order_acquire(thread, BLOCK_SCOPE);
   }
+}
+
+static void cluster_arrive(uint32_t releases) {
+  ferry_cluster_arrive(ferry_running_thread(), releases);
+  scheduler.cluster_arrive(releases);
+}
+
+static void cluster_wait(void) {
+  struct thread *thread = ferry_running_thread();
+  thread->status = AT_CLUSTER_BARRIER;
+  scheduler.cluster_wait();
+  ferry_thread_resume(thread);
+  release(thread);
+  ferry_cluster_leave(thread);
 }
 
 static void pass_taints(const struct thread *lanes, uint64_t present, size_t members) {
@@ -219,6 +234,8 @@ void ferry_hooks_for_meetings(struct ferry_check_hooks *hooks, struct ferry_serv
   hooks->receive = receive;
   services->barrier = barrier;
   services->barrier_named = barrier_named;
+  services->cluster_arrive = cluster_arrive;
+  services->cluster_wait = cluster_wait;
   services->warp_sync = warp_sync;
   services->ballot = ballot;
   services->shuffle = shuffle;

@@ -9,6 +9,8 @@
  * release that covers it. */
 #include "observers/check/kernel/order.h"
 
+#include "observers/check/kernel/clusters.h"
+
 /* Past this many, no more releases are logged, and a thread that has heard of any knows everything.
  */
 enum { RELEASE_LIMIT = 1 << 21 };
@@ -20,8 +22,8 @@ struct variable {
 
 static struct ferry_table *table_for(const struct thread *thread, uintptr_t address) {
   struct block *block = thread->block;
-  bool own = address < NAMED_BARRIERS || address - block->shared < FERRY_SHARED_LIMIT;
-  return own ? &block->atomics : &block->runner->atomics;
+  struct block *owner = address < NAMED_BARRIERS ? block : ferry_owner_of(block, address);
+  return owner ? &owner->atomics : &block->runner->atomics;
 }
 
 static struct variable *find_variable(const struct thread *thread, uintptr_t address) {

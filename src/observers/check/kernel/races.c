@@ -47,7 +47,8 @@ static enum race_cause judge_atomics(const struct thread *thread, const struct a
   uint32_t own = ferry_place(access->place)->flags;
   uint32_t other = ferry_place(ferry_cell_place(past))->flags;
   enum race_cause cause = NO_RACE;
-  if ((own | other) & FERRY_SITE_LIBRARY)
+  /* An mbarrier is atomic for the whole cluster, whatever the scope of its ordering. */
+  if ((own | other) & (FERRY_SITE_LIBRARY | FERRY_SITE_MBARRIER))
     return NO_RACE;
   if ((own | other) & FERRY_SITE_BLOCK_SCOPE &&
       !ferry_block_ran_at(thread->block, ferry_cell_time(past)))

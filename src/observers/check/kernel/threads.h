@@ -49,7 +49,15 @@ struct block_record {
   FERRY_LIST(struct release) releases;
 };
 
-enum thread_status { UNSTARTED, RUNNING, AT_BARRIER, AT_NAMED_BARRIER, AT_WARP_OPERATION, EXITED };
+enum thread_status {
+  UNSTARTED,
+  RUNNING,
+  AT_CLUSTER_BARRIER,
+  AT_BARRIER,
+  AT_NAMED_BARRIER,
+  AT_WARP_OPERATION,
+  EXITED
+};
 
 struct local {
   const struct ferry_checked_object *object;
@@ -91,7 +99,8 @@ struct thread {
   uint32_t last_poll;              /* the place of an atomic or volatile read */
   bool spinning;
 
-  uint32_t open_group; /* of asynchronous copies */
+  uint32_t open_group;       /* of asynchronous copies */
+  uint32_t cluster_barriers; /* that it has left */
 
   /* These keep their memory from one block to the next. */
   FERRY_LIST(struct local) locals;

@@ -29,6 +29,8 @@ bool ferry_is_map(const struct ferry_origin *origin);
 /* --- Memory. A `region` is the one that was probably meant, or null. */
 
 void ferry_found_bad_address(const struct attempt *attempt, const struct region *region);
+/* For shared memory of another block of the cluster, which is not running. */
+void ferry_found_absent_block(const struct attempt *attempt);
 void ferry_found_misaligned(const struct attempt *attempt, uint32_t alignment,
                             const struct region *region);
 /* Waits for ferry_found_flush: a missing barrier shows as this first, and as a race only later. */

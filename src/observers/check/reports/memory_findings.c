@@ -56,6 +56,19 @@ static void found_in_region(const struct attempt *attempt, const struct region *
   ferry_report_publish(report);
 }
 
+void ferry_found_absent_block(const struct attempt *attempt) {
+  if (!ferry_may_report() || ferry_place(attempt->place)->reported & 1u << RULE_USE_AFTER_FREE)
+    return;
+  const char *title = ferry_phrase("%s of the shared memory of a block that is not running",
+                                   verb_of(attempt->writes));
+  struct report *report = open_for_access(RULE_USE_AFTER_FREE, attempt, NULL, title);
+  if (!report)
+    return;
+  ferry_report_hint(report, "call cluster.sync() before the first access to another block, and "
+                            "again after the last");
+  ferry_report_publish(report);
+}
+
 struct holder {
   const struct region *region;
   size_t offset, distance;

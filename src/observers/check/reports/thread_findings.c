@@ -49,6 +49,8 @@ static const char *race_hint(const struct access *access, cell other, bool other
   if (access->kind == PLAIN_WRITE && same_line(access->place, ferry_cell_place(other)))
     return openmp ? "make the variable private, or give each iteration its own element"
                   : "let only one thread write, or give each thread its own element";
+  if (!ferry_block_ran_at(thread->block, ferry_cell_time(other)) && access->shadow->is_shared)
+    return "put cluster.sync() between the two accesses";
   if (!ferry_block_ran_at(thread->block, ferry_cell_time(other)))
     return openmp ? "teams cannot wait for each other; split the target region in two"
                   : "no barrier spans blocks; split the kernel in two, or use atomics and fences";
@@ -96,6 +98,8 @@ static const char *say_doing(const struct thread *thread) {
   switch (thread->status) {
   case AT_BARRIER:
     return "waits at a barrier";
+  case AT_CLUSTER_BARRIER:
+    return "waits at its cluster's barrier";
   case AT_NAMED_BARRIER:
     return ferry_phrase("waits at named barrier %u, which %u of %" PRIu64 " threads have reached",
                         thread->source_lane, thread->block->named_arrivals[thread->source_lane],

@@ -1,4 +1,4 @@
-; RUN: pass fix-register-limits | check
+; RUN: pass fix-kernel-attributes | check
 target triple = "nvptx64-nvidia-cuda"
 
 @text = private constant [14 x i8] c"ferry.maxnreg\00"

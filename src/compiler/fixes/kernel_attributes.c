@@ -1,13 +1,13 @@
-/* Clang knows neither nvcc's -maxrregcount nor __maxnreg__. The driver turns the first into an
- * attribute of every function, and host_defines.h the second into an annotation. This makes PTX's
- * .maxnreg of them. */
+/* Clang knows neither nvcc's -maxrregcount nor __maxnreg__, and for NVIDIA it drops the attribute
+ * behind __cluster_dims__. The driver turns the flag into an attribute of every function, and
+ * host_defines.h turns the other two into annotations. This makes PTX's directives of them. */
 #include "compiler/fixes/fixes.h"
 #include "compiler/ir/values.h"
+#include "support/buffer.h"
 
 #include <string.h>
 
 #define FILE_LIMIT "ferry-max-registers"
-#define KERNEL_LIMIT "ferry.maxnreg"
 #define PTX_LIMIT "nvvm.maxnreg"
 
 /* The members of an entry of llvm.global.annotations. All but the first point to constants. */
@@ -19,21 +19,31 @@ static LLVMValueRef contents_of(LLVMValueRef pointer) {
   return LLVMGetInitializer(pointer);
 }
 
-static bool is_limit(LLVMValueRef annotation) {
+/* The attribute that the annotation stands for, or null. */
+static const char *attribute_of(LLVMValueRef annotation) {
   LLVMValueRef text = contents_of(LLVMGetOperand(annotation, TEXT));
   size_t length;
-  return LLVMIsAConstantDataArray(text) &&
-         strcmp(LLVMGetAsString(text, &length), KERNEL_LIMIT) == 0;
+  const char *name = LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &length) : "";
+  if (strcmp(name, "ferry.maxnreg") == 0)
+    return PTX_LIMIT;
+  return strcmp(name, "ferry.cluster_dims") == 0 ? "nvvm.cluster_dim" : NULL;
 }
 
 static void apply_annotation(LLVMValueRef annotation) {
+  const char *attribute = attribute_of(annotation);
+  if (!attribute)
+    return;
   LLVMValueRef arguments = contents_of(LLVMGetOperand(annotation, ARGUMENTS));
-  LLVMValueRef count = LLVMGetAggregateElement(arguments, 0);
-  FERRY_AUTO_FREE char *text = ferry_format("%llu", LLVMConstIntGetZExtValue(count));
-  ferry_attribute_set_text(LLVMGetOperand(annotation, ANNOTATED), PTX_LIMIT, text);
+  struct ferry_buffer text = {0};
+  for (unsigned i = 0; i < LLVMCountStructElementTypes(LLVMTypeOf(arguments)); i++)
+    ferry_buffer_printf(&text, "%s%llu", i ? "," : "",
+                        LLVMConstIntGetZExtValue(LLVMGetAggregateElement(arguments, i)));
+  ferry_attribute_set_text(LLVMGetOperand(annotation, ANNOTATED), attribute,
+                           ferry_buffer_text(&text));
+  ferry_buffer_free(&text);
 }
 
-ferry_status ferry_fix_register_limits(LLVMModuleRef module) {
+ferry_status ferry_fix_kernel_attributes(LLVMModuleRef module) {
   /* As with nvcc, __launch_bounds__ and __maxnreg__ win over the flag. */
   FERRY_EACH_FUNCTION (function, module) {
     const char *limit = ferry_attribute_text(function, FILE_LIMIT);
@@ -45,8 +55,7 @@ ferry_status ferry_fix_register_limits(LLVMModuleRef module) {
     return NULL;
   LLVMValueRef annotations = LLVMGetInitializer(list);
   for (int i = 0; i < LLVMGetNumOperands(annotations); i++)
-    if (is_limit(LLVMGetOperand(annotations, i)))
-      apply_annotation(LLVMGetOperand(annotations, i));
+    apply_annotation(LLVMGetOperand(annotations, i));
   /* Nothing else reads the list, and it would keep all that it names alive. */
   LLVMDeleteGlobal(list);
   return NULL;
