@@ -12,8 +12,10 @@ void blas_begin(struct blas_call *call, const struct blas_routine *routine,
 }
 
 void blas_require(struct blas_call *call, bool condition, cublasStatus_t otherwise) {
-  if (!condition && !call->status)
-    call->status = otherwise;
+  if (condition || call->status)
+    return;
+  call->status = otherwise;
+  call->culprit = call->count;
 }
 
 static void require_valid(struct blas_call *call, bool condition) {
@@ -30,13 +32,13 @@ struct blas_argument *blas_add(struct blas_call *call, enum blas_role role, intp
 
 void blas_flag(struct blas_call *call, unsigned value, const char *letters) {
   bool known = value < strlen(letters);
-  require_valid(call, known);
   blas_add(call, BLAS_FLAG, value)->letter = letters[known ? value : 0];
+  require_valid(call, known);
 }
 
 void blas_size(struct blas_call *call, enum blas_role role, int value) {
-  require_valid(call, value >= 0);
   blas_add(call, role, value);
+  require_valid(call, value >= 0);
 }
 
 void blas_array(struct blas_call *call, const char *name, const void *address, size_t element_size,
@@ -237,6 +239,8 @@ static bool writes_to_host(const struct blas_call *call) {
 }
 
 cublasStatus_t blas_submit(struct blas_call *call) {
+  if (call->verdict)
+    *call->verdict = call->status == CUBLAS_STATUS_INVALID_VALUE ? -(int)call->culprit : 0;
   if (call->status || call->batch == 0)
     return call->status;
   call->device = library_device(call->modes.stream, &blas_vendors, call->origin);

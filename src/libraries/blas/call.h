@@ -11,6 +11,7 @@ struct cublasContext {
   cublasPointerMode_t pointer_mode;
   cublasMath_t math_mode;
   cublasAtomicsMode_t atomics_mode;
+  int unit_target; /* a hint, which is only kept */
 };
 
 enum { BLAS_MOST_ARGUMENTS = 23, BLAS_MOST_SETTINGS = 640 };
@@ -68,6 +69,8 @@ struct blas_call {
   const struct ferry_origin *origin; /* not valid once the call has returned */
   struct cublasContext modes;
   cublasStatus_t status;
+  unsigned culprit; /* the argument that caused a failure, from 1 */
+  int *verdict; /* null, or where the host wants to hear of that, as LAPACK tells it */
   const struct ferry_device_info *device;
   void *function;
   int batch;

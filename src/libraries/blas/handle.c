@@ -104,6 +104,7 @@ static cublasStatus_t check(cublasHandle_t handle, bool valid) {
   }
 MODE(Stream_v2, cudaStream_t, stream, true)
 MODE(PointerMode_v2, cublasPointerMode_t, pointer_mode, value <= CUBLAS_POINTER_MODE_DEVICE)
+MODE(SmCountTarget, int, unit_target, value >= 0)
 MODE(AtomicsMode, cublasAtomicsMode_t, atomics_mode, value <= CUBLAS_ATOMICS_ALLOWED)
 MODE(MathMode, cublasMath_t, math_mode,
      (value & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) <= CUBLAS_TF32_TENSOR_OP_MATH)

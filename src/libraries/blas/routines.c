@@ -1,88 +1,7 @@
-/* A function for each row of blas.def, and the routines that the Fortran BLAS lacks. */
+/* A function for each row of blas.def. */
 #include "libraries/blas/call.h"
-#include "libraries/blas/product.h"
-
-#include <string.h>
-
-static ferry_status blas_gemm_ex(cudaDataType unused, cublasOperation_t transa,
-                                 cublasOperation_t transb, int m, int n, int k, const void *alpha,
-                                 const void *a, cudaDataType a_type, int lda, const void *b,
-                                 cudaDataType b_type, int ldb, const void *beta, void *c,
-                                 cudaDataType c_type, int ldc, cublasComputeType_t compute) {
-  (void)unused;
-  cudaDataType scale = blas_scale_type(compute, c_type);
-  struct blas_operand sum = blas_operand_of(c, c_type, ldc, CUBLAS_OP_N);
-  return blas_multiply(
-      &(struct blas_product){m, n, k, blas_load(scale, alpha, 0), blas_load(scale, beta, 0),
-                             blas_operand_of(a, a_type, lda, transa),
-                             blas_operand_of(b, b_type, ldb, transb), sum, .d = sum});
-}
-
-static ferry_status blas_sgemm_ex(cudaDataType type, cublasOperation_t transa,
-                                  cublasOperation_t transb, int m, int n, int k, const void *alpha,
-                                  const void *a, cudaDataType a_type, int lda, const void *b,
-                                  cudaDataType b_type, int ldb, const void *beta, void *c,
-                                  cudaDataType c_type, int ldc) {
-  return blas_gemm_ex(type, transa, transb, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
-                      c_type, ldc, CUBLAS_COMPUTE_32F);
-}
-
-static ferry_status blas_hgemm(cudaDataType type, cublasOperation_t transa,
-                               cublasOperation_t transb, int m, int n, int k, const void *alpha,
-                               const void *a, int lda, const void *b, int ldb, const void *beta,
-                               void *c, int ldc) {
-  return blas_gemm_ex(type, transa, transb, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c,
-                      type, ldc, CUBLAS_COMPUTE_16F);
-}
-
-/* C = alpha * op(A) + beta * op(B). A matrix whose factor is 0 need not exist. */
-static ferry_status blas_geam(cudaDataType type, cublasOperation_t transa, cublasOperation_t transb,
-                              int m, int n, const void *alpha, const void *a, int lda,
-                              const void *beta, const void *b, int ldb, void *c, int ldc) {
-  const double complex factors[] = {blas_load(type, alpha, 0), blas_load(type, beta, 0)};
-  const struct blas_operand terms[] = {blas_operand_of(a, type, lda, transa),
-                                       blas_operand_of(b, type, ldb, transb)};
-  for (int64_t column = 0; column < n; column++) {
-    for (int row = 0; row < m; row++) {
-      double complex sum = 0;
-      for (int i = 0; i < 2; i++)
-        if (factors[i] != 0)
-          sum += blas_times(factors[i], blas_element(&terms[i], row, column));
-      blas_store(type, c, row + column * ldc, sum);
-    }
-  }
-  return NULL;
-}
-
-/* C = diag(x) * A, or A * diag(x). */
-static ferry_status blas_dgmm(cudaDataType type, cublasSideMode_t side, int m, int n, const void *a,
-                              int lda, const void *x, int incx, void *c, int ldc) {
-  int64_t length = side == CUBLAS_SIDE_LEFT ? m : n, first = incx < 0 ? (1 - length) * incx : 0;
-  for (int64_t column = 0; column < n; column++) {
-    for (int64_t row = 0; row < m; row++) {
-      int64_t place = first + (side == CUBLAS_SIDE_LEFT ? row : column) * incx;
-      blas_store(type, c, row + column * ldc,
-                 blas_times(blas_load(type, a, row + column * lda), blas_load(type, x, place)));
-    }
-  }
-  return NULL;
-}
-
-/* Unlike Fortran's, this trmm may leave its result in a third matrix. */
-static ferry_status blas_trmm(cudaDataType type, cublasSideMode_t side, cublasFillMode_t uplo,
-                              cublasOperation_t trans, cublasDiagType_t diag, int m, int n,
-                              const void *alpha, const void *a, int lda, const char *b, int ldb,
-                              char *c, int ldc) {
-  size_t size = blas_type_size(type);
-  bool reads = m > 0 && blas_load(type, alpha, 0) != 0;
-  for (int64_t column = 0; column < n && reads && b != c; column++)
-    memcpy(c + column * ldc * size, b + column * ldb * size, m * size);
-  void (*trmm)(const char *, const char *, const char *, const char *, const int *, const int *,
-               const void *, const void *, const int *, void *, const int *);
-  FERRY_TRY(blas_fortran(type, "trmm", &trmm));
-  trmm(&"LR"[side], &"LU"[uplo], &"NTC"[trans], &"NU"[diag], &m, &n, alpha, a, &lda, c, &ldc);
-  return NULL;
-}
+#include "libraries/blas/extensions.h"
+#include "libraries/blas/factors.h"
 
 /* --- What each kind of parameter in blas.def does. */
 
@@ -94,6 +13,20 @@ static void forward_step(struct blas_call *call, int step, int length) {
 
 static size_t scale_size(cublasComputeType_t compute, cudaDataType c) {
   return blas_type_size(blas_scale_type(blas_compute_type(compute), c));
+}
+
+/* The type in which the Ex forms of level 1 compute, or -1 if they do not take this one. */
+static cudaDataType execution_type(cudaDataType type) {
+  if (type == CUDA_R_16F || type == CUDA_R_16BF)
+    return CUDA_R_32F;
+  bool is_plain = type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F;
+  return is_plain ? type : (cudaDataType)-1;
+}
+
+static cudaDataType real_type(cudaDataType type) {
+  if (type == CUDA_C_32F)
+    return CUDA_R_32F;
+  return type == CUDA_C_64F ? CUDA_R_64F : type;
 }
 
 #define VALID(condition) blas_require(&call, condition, CUBLAS_STATUS_INVALID_VALUE);
@@ -143,6 +76,14 @@ static size_t scale_size(cublasComputeType_t compute, cudaDataType c) {
 #define DO_compute_() NUMBER(blas_compute_type(computeType)) NUMBER(algo) PRODUCT_EXISTS(blas_compute_type(computeType))
 #define DO_float_sums_() PRODUCT_EXISTS(CUBLAS_COMPUTE_32F)
 #define DO_require_(condition) VALID(condition)
+#define DO_supported_(condition) blas_require(&call, condition, CUBLAS_STATUS_NOT_SUPPORTED);
+#define DO_outs_(T, name) ARRAY(T, name, BLAS_POINTERS | BLAS_WRITES)
+#define DO_length_(length) blas_vector(&call, 1, length);
+#define DO_each_(length) DO_length_(length) blas_last_array(&call)->stride = (length);
+#define DO_verdict_() VALID(info) blas_add(&call, BLAS_COPY, 0); call.verdict = info;
+#define DO_typed_alpha_() blas_factor(&call, "alpha", alpha, blas_type_size(alphaType)); NUMBER(alphaType)
+#define DO_typed_result_() blas_scalar(&call, "result", result, blas_type_size(resultType), BLAS_WRITES); NUMBER(resultType)
+#define DO_execution_() NUMBER(executionType) DO_supported_(real_type(executionType) == real_type(execution_type(xType)) && blas_type_size(executionType))
 /* clang-format on */
 
 #define ODD(kind, ...) DO_##kind(__VA_ARGS__) EVEN

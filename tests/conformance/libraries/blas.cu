@@ -128,6 +128,90 @@ static void check_products() {
                      CUBLAS_GEMM_DEFAULT) == CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
+static void check_typed_vectors() {
+  Array<half> x(std::vector<half>{3, 9, -4}), y(std::vector<half>{1, 2});
+  const float two = 2;
+  const cudaDataType narrow = CUDA_R_16F, wide = CUDA_R_32F;
+  half result;
+  BLAS(cublasAxpyEx(handle, 2, &two, wide, x, narrow, 2, y, narrow, -1, wide));
+  BLAS(cublasScalEx(handle, 1, &two, wide, y, narrow, 1, wide));
+  CHECK(y.read() == std::vector<half>{-14, 8});
+  BLAS(cublasDotEx(handle, 2, x, narrow, 1, y, narrow, 1, &result, narrow, wide));
+  CHECK(result == half(30));
+  BLAS(cublasNrm2Ex(handle, 2, x, narrow, 2, &result, narrow, wide));
+  CHECK(result == half(5));
+  CHECK(cublasDotEx(handle, 1, x, narrow, 1, y, wide, 1, &result, narrow, wide) ==
+        CUBLAS_STATUS_NOT_SUPPORTED);
+  Array<cuComplex> z(std::vector<cuComplex>{{1, 2}, {3, 4}});
+  cuComplex dot;
+  BLAS(cublasDotcEx(handle, 1, z, CUDA_C_32F, 1, z + 1, CUDA_C_32F, 1, &dot, CUDA_C_32F, CUDA_C_32F));
+  CHECK(dot.x == 11 && dot.y == -2);
+}
+
+/* The lower half of `square` is never written. */
+static void check_complex_triangles() {
+  typedef std::vector<Complex> Complexes;
+  const Complex i(0, 1);
+  Array<Complex> x(Complexes{1, i}), y(Complexes{2, 3. * i}), square(4), packed(3);
+  auto z = [](Complex *at) { return (cuDoubleComplex *)at; };
+  const cublasFillMode_t up = CUBLAS_FILL_MODE_UPPER;
+  const cuDoubleComplex unit = {1, 0}, none = {0, 0};
+  auto upper_half = [&] {
+    BLAS(cublasZtrttp(handle, up, 2, z(square), 2, z(packed)));
+    return packed.read();
+  };
+  BLAS(cublasZherkx(handle, up, CUBLAS_OP_N, 2, 1, &unit, z(x), 2, z(y), 2, &none.x, z(square), 2));
+  CHECK(upper_half() == Complexes{2, -3. * i, 3});
+  BLAS(cublasZsyrkx(handle, up, CUBLAS_OP_T, 2, 1, &unit, z(x), 1, z(y), 1, &none, z(square), 2));
+  CHECK(upper_half() == Complexes{2, 3. * i, -3});
+  BLAS(cublasZsyr2(handle, up, 2, &unit, z(x), 1, z(y), 1, z(square), 2));
+  CHECK(upper_half() == Complexes{6, 8. * i, -9});
+  packed.write(0, &i, 1);
+  BLAS(cublasZtpttr(handle, up, 2, z(packed), z(square), 2));
+  CHECK(upper_half() == Complexes{i, 8. * i, -9});
+}
+
+static bool is_near(const Doubles &got, const Doubles &wanted) {
+  for (size_t i = 0; i < wanted.size(); i++)
+    if (!(fabs(got[i] - wanted[i]) < 1e-12))
+      return false;
+  return true;
+}
+
+/* The first matrix is {1 3, 2 4}, and the second, {2 4, 1 2}, is singular. */
+static void check_factorisations() {
+  const Doubles matrices = {1, 2, 3, 4, 2, 1, 4, 2}, inverse = {-2, 1, 1.5, -0.5};
+  Array<double> a(matrices), c(8), b(Doubles{5, 11});
+  Array<double *> as(std::vector<double *>{a, a + 4}), cs(std::vector<double *>{c, c + 4});
+  Array<double *> bs(std::vector<double *>{b});
+  Array<int> pivots(4), infos(2);
+  int info = 1;
+  BLAS(cublasDmatinvBatched(handle, 2, as, 2, cs, 2, infos, 2));
+  CHECK(is_near(c.read(), inverse) && infos.read() == std::vector<int>{0, 2});
+  BLAS(cublasDgetrfBatched(handle, 2, as, 2, pivots, infos, 2));
+  CHECK(a.read() == Doubles{2, 0.5, 4, 1, 2, 0.5, 4, 0});
+  CHECK(pivots.read() == std::vector<int>{2, 2, 1, 2} && infos.read() == std::vector<int>{0, 2});
+  BLAS(cublasDgetrsBatched(handle, CUBLAS_OP_T, 2, 1, as, 2, pivots, bs, 2, &info, 1));
+  CHECK(info == 0 && is_near(b.read(), {1, 2}));
+  CHECK(cublasDgetrsBatched(handle, CUBLAS_OP_N, 2, 1, as, 1, pivots, bs, 2, &info, 1) ==
+        CUBLAS_STATUS_INVALID_VALUE);
+  CHECK(info < 0);
+
+  a.write(0, matrices.data(), 8);
+  BLAS(cublasDgetrfBatched(handle, 2, as, 2, nullptr, infos, 2));
+  CHECK(a.read() == Doubles{1, 2, 3, -2, 2, 0.5, 4, 0});
+  BLAS(cublasDgetriBatched(handle, 2, as, 2, nullptr, cs + 1, 2, infos, 1));
+  Doubles inverses = c.read();
+  CHECK(is_near(Doubles(inverses.begin() + 4, inverses.end()), inverse));
+
+  /* The column {3, 4} has the length 5, and 11 / 25 of it comes closest to {1, 2}. */
+  a.write(0, &matrices[2], 2), a.write(4, &matrices[2], 2);
+  BLAS(cublasDgeqrfBatched(handle, 2, 1, as, 2, cs, &info, 1));
+  CHECK(is_near(a.read(), {-5, 0.5}) && is_near(c.read(), {1.6}));
+  BLAS(cublasDgelsBatched(handle, CUBLAS_OP_N, 2, 1, 1, as + 1, 2, bs, 2, &info, infos, 1));
+  CHECK(info == 0 && infos.read()[0] == 0 && is_near(b.read(), {11. / 25}));
+}
+
 static double gelu(double x) {
   return x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2;
 }
@@ -187,6 +271,9 @@ int main() {
   check_vectors();
   check_shapes();
   check_products();
+  check_typed_vectors();
+  check_complex_triangles();
+  check_factorisations();
   check_epilogues();
   BLAS(cublasDestroy(handle));
   return finish();
