@@ -28,7 +28,24 @@ __global__ void move(int *values) {
   show<<<1, 1, 0, stream>>>(values);
   cudaStreamDestroy(stream);
 }
-__global__ void fan_out(int *total) { count<<<2, 2>>>(total); }
+template <int Blocks> struct counter {
+  struct inner {
+    __device__ void launch(int *total) { count<<<Blocks, 1>>>(total); }
+  };
+  __device__ void twice(int *total) {
+    inner().launch(total);
+    count<<<Blocks, 1>>>(total);
+  }
+};
+struct through_pointer {
+  __host__ __device__ static void launch(void (*kernel)(int *), int *total) { kernel<<<1, 1>>>(total); }
+};
+__global__ void fan_out(int *total) {
+  counter<2>().twice(total);
+#ifdef REACH_POINTER
+  through_pointer::launch(nullptr, total);
+#endif
+}
 __global__ void too_wide(int *total) { count<<<1, 2048>>>(total); }
 int main() {
   int *values;
@@ -37,6 +54,7 @@ int main() {
   descend<1><<<1, 1>>>(0);
   move<<<1, 1>>>(values);
   fan_out<<<2, 4>>>(values + 1);
+  through_pointer::launch(count, values + 1);
   show_from_anywhere(values);
   too_wide<<<1, 1>>>(values);
   return cudaDeviceSynchronize() != cudaErrorLaunchFailure;
@@ -45,6 +63,7 @@ END
 ferry c++ -fgpu-rdc --offload-arch=sm_90,gfx90a family.cu -o family
 for arch in sm_90 gfx90a; do
   FERRY_VIRTUAL_ARCH=$arch exits 0 ./family
-  same "$(xargs <out)" 'a0 a1 b1 t1 b0 t0 15 35'
+  same "$(xargs <out)" 'a0 a1 b1 t1 b0 t0 15 36'
   has err 'work that a kernel added has failed: cannot launch count: the block has 2048 threads'
 done
+refuses 'launch_through_a_pointer' ferry c++ -fgpu-rdc -DREACH_POINTER family.cu

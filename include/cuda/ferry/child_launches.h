@@ -55,6 +55,9 @@ __FERRY_DEVICE void __ferry_launch_child(const char (&__name)[Size], dim3 __grid
   __ferry::add_child(__request, __stream, __name, __arguments...);
 }
 
+/* And it turns one through a pointer into a call of this, which nothing defines. */
+extern "C" __device__ void __ferry_unsupported_launch_through_a_pointer(void);
+
 /* Clang reads a launch's configuration as a call of the first, and Thrust 1 names all three. Code
  * that really calls one fails to link. */
 extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned,

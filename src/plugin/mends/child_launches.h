@@ -19,20 +19,24 @@ public:
   static bool applies(const CompilerInstance &compiler) { return compiler.getLangOpts().HIP; }
 
   // The parser has read two tokens past the closing chevrons when it takes the configuration.
+  //
+  // It only stores the bodies inside a class, and parses them with no call of this, after it has
+  // read one token past the class's closing brace. Any brace may be that one.
   void lexed(Token &token) override {
     if (tokens_as_cuda > 0) {
       tokens_as_cuda--;
       compiler.getLangOpts().HIP = tokens_as_cuda == 0;
     }
-    if (token.is(tok::lesslessless) && compiler.hasSema())
-      is_in_configuration = is_in_device_code();
-    if (token.is(tok::greatergreatergreater) && std::exchange(is_in_configuration, false)) {
-      auto *configure = find("cudaLaunchDevice").getAsSingle<FunctionDecl>();
-      context().setcudaLaunchDeviceDecl(configure);
-      compiler.getLangOpts().HIP = false;
-      tokens_as_cuda = 3;
-      has_launches = true;
+    bool follows_brace = std::exchange(last_was_brace, token.is(tok::r_brace));
+    has_stored_launch = has_stored_launch && sema().CurContext->isRecord();
+    if (has_stored_launch && follows_brace)
+      read_as_cuda(1);
+    if (token.is(tok::lesslessless) && compiler.hasSema()) {
+      has_stored_launch = sema().CurContext->isRecord();
+      is_in_configuration = !has_stored_launch && is_in_device_code();
     }
+    if (token.is(tok::greatergreatergreater) && std::exchange(is_in_configuration, false))
+      read_as_cuda(3);
   }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
@@ -49,7 +53,15 @@ public:
 
 private:
   bool is_in_configuration = false, has_launches = false;
+  bool has_stored_launch = false, last_was_brace = false;
   int tokens_as_cuda = 0;
+
+  void read_as_cuda(int tokens) {
+    context().setcudaLaunchDeviceDecl(find("cudaLaunchDevice").getAsSingle<FunctionDecl>());
+    compiler.getLangOpts().HIP = false;
+    tokens_as_cuda = tokens;
+    has_launches = true;
+  }
 
   // Clang takes a launch in a lambda without attributes for the host's, and so does this.
   bool is_in_device_code() const {
@@ -83,13 +95,23 @@ private:
     return name;
   }
 
-  Expr *call_for(CUDAKernelCallExpr *launch) const {
-    SourceLocation place = launch->getBeginLoc();
-    const FunctionDecl *kernel = launch->getDirectCallee();
-    if (!kernel) {
+  // Only the host may ever call a function that is for both sides, as with most of CUB's. So that
+  // launch becomes a call which fails the link if a kernel can reach it.
+  Expr *call_for_pointer(SourceLocation place) const {
+    if (sema().CUDA().CurrentTarget() != CUDAFunctionTarget::HostDevice) {
       refuse(place, "device code cannot launch a kernel through a pointer; name the kernel");
       return nullptr;
     }
+    LookupResult found = find("__ferry_unsupported_launch_through_a_pointer", place);
+    ExprResult callee = sema().BuildDeclarationNameExpr(CXXScopeSpec(), found, /*NeedsADL=*/false);
+    return sema().BuildCallExpr(nullptr, callee.get(), place, {}, place).get();
+  }
+
+  Expr *call_for(CUDAKernelCallExpr *launch) const {
+    SourceLocation place = launch->getBeginLoc();
+    const FunctionDecl *kernel = launch->getDirectCallee();
+    if (!kernel)
+      return call_for_pointer(place);
     std::string symbol = symbol_of(kernel);
     QualType text = context().getStringLiteralArrayType(context().CharTy, symbol.size());
     SmallVector<Expr *> arguments = {
