@@ -150,8 +150,16 @@ enum cudaJitOption {
   cudaJitGenerateDebugInfo,
   cudaJitLogVerbose,
   cudaJitGenerateLineInfo,
-  cudaJitCacheMode
+  cudaJitCacheMode,
+  cudaJitPositionIndependentCode = 30,
+  cudaJitMinCtaPerSm,
+  cudaJitMaxThreadsPerBlock,
+  cudaJitOverrideDirectiveValues
 };
+
+enum cudaJit_CacheMode { cudaJitCacheOptionNone, cudaJitCacheOptionCG, cudaJitCacheOptionCA };
+enum cudaJit_Fallback { cudaPreferPtx, cudaPreferBinary };
+enum cudaDeviceNumaConfig { cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode };
 
 enum cudaLibraryOption {
   cudaLibraryHostUniversalFunctionAndDataTable,
@@ -320,6 +328,39 @@ enum cudaMemcpySrcAccessOrder {
 struct cudaMemcpyAttributes {
   enum cudaMemcpySrcAccessOrder srcAccessOrder;
   struct cudaMemLocation srcLocHint, dstLocHint;
+  unsigned flags;
+};
+
+enum cudaMemcpy3DOperandType {
+  cudaMemcpyOperandTypePointer = 1,
+  cudaMemcpyOperandTypeArray,
+  cudaMemcpyOperandTypeMax = INT_MAX
+};
+
+struct cudaOffset3D {
+  size_t x, y, z;
+};
+
+/* Lengths count an array's elements if the copy has an array, and otherwise bytes. */
+struct cudaMemcpy3DOperand {
+  enum cudaMemcpy3DOperandType type;
+  union {
+    struct {
+      void *ptr;
+      size_t rowLength, layerHeight; /* 0 where there is no gap */
+      struct cudaMemLocation locHint;
+    } ptr;
+    struct {
+      cudaArray_t array;
+      struct cudaOffset3D offset;
+    } array;
+  } op;
+};
+
+struct cudaMemcpy3DBatchOp {
+  struct cudaMemcpy3DOperand src, dst;
+  struct cudaExtent extent;
+  enum cudaMemcpySrcAccessOrder srcAccessOrder;
   unsigned flags;
 };
 

@@ -118,6 +118,9 @@ __FERRY_STREAM_CALL(MemcpyBatchAsync)(void **to, void **from, size_t *sizes, siz
                                       struct cudaMemcpyAttributes *attributes,
                                       size_t *attribute_starts, size_t attribute_count,
                                       size_t *failed, cudaStream_t stream);
+__FERRY_STREAM_CALL(Memcpy3DBatchAsync)(size_t count, struct cudaMemcpy3DBatchOp *copies,
+                                        size_t *failed, unsigned long long flags,
+                                        cudaStream_t stream);
 __FERRY_STREAM_CALL(Memset)(void *to, int byte, size_t size);
 __FERRY_STREAM_CALL(MemsetAsync)(void *to, int byte, size_t size, __FERRY_STREAM);
 __FERRY_STREAM_CALL(Memset2D)(void *to, size_t pitch, int byte, size_t width, size_t height);

@@ -53,6 +53,18 @@ __FERRY_DEVICE size_t __cvta_generic_to_shared(const void *__at) {
 __FERRY_DEVICE void *__cvta_shared_to_generic(size_t __at) {
   return (void *)(__attribute__((address_space(3))) void *)__at;
 }
+__FERRY_DEVICE size_t __cvta_generic_to_local(const void *__at) {
+  return (size_t)(const __attribute__((address_space(5))) void *)__at;
+}
+__FERRY_DEVICE void *__cvta_local_to_generic(size_t __at) {
+  return (void *)(__attribute__((address_space(5))) void *)__at;
+}
+__FERRY_DEVICE size_t __cvta_generic_to_constant(const void *__at) {
+  return (size_t)(const __attribute__((address_space(4))) void *)__at;
+}
+__FERRY_DEVICE void *__cvta_constant_to_generic(size_t __at) {
+  return (void *)(__attribute__((address_space(4))) void *)__at;
+}
 __FERRY_DEVICE size_t __cvta_generic_to_global(const void *__at) { return (size_t)__at; }
 __FERRY_DEVICE void *__cvta_global_to_generic(size_t __at) { return (void *)__at; }
 

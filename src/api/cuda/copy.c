@@ -303,6 +303,63 @@ CUDA_STREAM_CALL(MemcpyBatchAsync,
   return cudaSuccess;
 }
 
+/* One side of a copy in a batch, as cudaMemcpy3D takes it. `element` is in bytes. */
+static cudaError_t read_operand(const struct cudaMemcpy3DOperand *operand, struct cudaExtent extent,
+                                size_t element, cudaArray_t *out_array, struct cudaPos *out_place,
+                                struct cudaPitchedPtr *out_memory) {
+  if (operand->type == cudaMemcpyOperandTypeArray) {
+    struct cudaOffset3D offset = operand->op.array.offset;
+    *out_array = operand->op.array.array;
+    *out_place = (struct cudaPos){offset.x, offset.y, offset.z};
+    return cudaSuccess;
+  }
+  CUDA_REQUIRE(operand->type == cudaMemcpyOperandTypePointer);
+  size_t row = operand->op.ptr.rowLength ?: extent.width;
+  size_t height = operand->op.ptr.layerHeight ?: extent.height;
+  CUDA_REQUIRE(row >= extent.width && height >= extent.height);
+  *out_memory = (struct cudaPitchedPtr){operand->op.ptr.ptr, row * element, row, height};
+  return cudaSuccess;
+}
+
+static cudaError_t copy_box_in_order(const struct cudaMemcpy3DBatchOp *given, cudaStream_t stream) {
+  enum cudaMemcpySrcAccessOrder order = given->srcAccessOrder;
+  struct cudaExtent extent = given->extent;
+  CUDA_REQUIRE(order >= cudaMemcpySrcAccessOrderStream && order <= cudaMemcpySrcAccessOrderAny);
+  CUDA_REQUIRE(extent.width && extent.height && extent.depth);
+  const struct cudaMemcpy3DOperand *side =
+      given->src.type == cudaMemcpyOperandTypeArray ? &given->src : &given->dst;
+  size_t element = 1;
+  if (side->type == cudaMemcpyOperandTypeArray) {
+    CUDA_TRY(cuda_handle_check(side->op.array.array, CUDA_ARRAY));
+    element = side->op.array.array->element_bytes;
+  }
+  struct cudaMemcpy3DParms copy = {.extent = extent, .kind = cudaMemcpyDefault};
+  CUDA_TRY(read_operand(&given->src, extent, element, &copy.srcArray, &copy.srcPos, &copy.srcPtr));
+  CUDA_TRY(read_operand(&given->dst, extent, element, &copy.dstArray, &copy.dstPos, &copy.dstPtr));
+  /* An ordinary copy may read pageable memory at once, before the stream has got that far. */
+  if (order == cudaMemcpySrcAccessOrderStream && !copy.srcArray &&
+      cuda_place_of(copy.srcPtr.ptr) == CUDA_PAGEABLE)
+    CUDA_TRY(cuda_stream_finish(stream));
+  CUDA_TRY(cuda_copy(copy, stream, true));
+  return order == cudaMemcpySrcAccessOrderDuringApiCall ? cuda_stream_finish(stream) : cudaSuccess;
+}
+
+CUDA_STREAM_CALL(Memcpy3DBatchAsync,
+                 (size_t count, struct cudaMemcpy3DBatchOp *copies, size_t *out_failed,
+                  unsigned long long flags, cudaStream_t stream),
+                 (count, copies, out_failed, flags, stream)) {
+  if (out_failed)
+    *out_failed = SIZE_MAX;
+  CUDA_REQUIRE(count && copies && !flags);
+  for (size_t i = 0; i < count; i++) {
+    cudaError_t error = copy_box_in_order(&copies[i], stream);
+    if (error && out_failed)
+      *out_failed = i;
+    CUDA_TRY(error);
+  }
+  return cudaSuccess;
+}
+
 /* --- Symbols. */
 
 static cudaError_t find_variable(const void *symbol, struct cuda_instance *out_variable) {

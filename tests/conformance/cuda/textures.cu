@@ -175,7 +175,44 @@ static void surfaces() {
   OK(cudaDestroySurfaceObject(surface));
 }
 
+/* CUDA 13 has dropped a parameter of this call. */
+#if CUDART_VERSION < 13000
+/* A box goes from rows with gaps into the middle of an array, and comes back packed. */
+static void batches_of_boxes() {
+  short given[2][3] = {{1, 2, 0}, {3, 4, 0}}, found[4] = {};
+  cudaChannelFormatDesc format = cudaCreateChannelDesc<short>();
+  cudaArray_t array;
+  cudaStream_t stream;
+  OK(cudaMallocArray(&array, &format, 4, 4));
+  OK(cudaStreamCreate(&stream));
+  cudaMemcpy3DBatchOp copies[2] = {};
+  cudaMemcpy3DBatchOp &in = copies[0], &out = copies[1];
+  in.extent = out.extent = make_cudaExtent(2, 2, 1);
+  in.srcAccessOrder = out.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
+  in.src.type = out.dst.type = cudaMemcpyOperandTypePointer;
+  in.src.op.ptr = {given, 3};
+  out.dst.op.ptr = {found};
+  in.dst.type = cudaMemcpyOperandTypeArray;
+  in.dst.op.array = {array, {1, 2, 0}};
+  out.src = in.dst;
+  size_t failed;
+  OK(cudaMemcpy3DBatchAsync(1, &in, &failed, 0, stream));
+  OK(cudaMemcpy3DBatchAsync(1, &out, &failed, 0, stream));
+  OK(cudaStreamSynchronize(stream));
+  CHECK(found[0] == 1 && found[1] == 2 && found[2] == 3 && found[3] == 4);
+  out.src.op.array.offset.y = 3;
+  GIVES(cudaErrorInvalidValue, cudaMemcpy3DBatchAsync(2, copies, &failed, 0, stream));
+  CHECK(failed == 1);
+  OK(cudaStreamSynchronize(stream));
+  OK(cudaStreamDestroy(stream));
+  OK(cudaFreeArray(array));
+}
+#else
+static void batches_of_boxes() {}
+#endif
+
 int main() {
+  batches_of_boxes();
   addressing_and_filtering();
   shapes_and_formats();
   surfaces();

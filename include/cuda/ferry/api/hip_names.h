@@ -34,6 +34,9 @@ __FERRY_T(, Array_const_t) __FERRY_T(, StreamAttrID) __FERRY_T(, StreamAttrValue
 __FERRY_T(, KernelNodeAttrID) __FERRY_T(, KernelNodeAttrValue) __FERRY_T(struct, Array)
 __FERRY_T(struct, MemLocation) __FERRY_T(struct, Memcpy3DPeerParms) __FERRY_T(enum, MemLocationType)
 __FERRY_T(enum, MemRangeAttribute) __FERRY_T(enum, DeviceP2PAttr)
+__FERRY_T(struct, Memcpy3DBatchOp) __FERRY_T(struct, Memcpy3DOperand) __FERRY_T(struct, Offset3D)
+__FERRY_T(enum, Memcpy3DOperandType) __FERRY_T(struct, MemcpyAttributes)
+__FERRY_T(enum, MemcpySrcAccessOrder)
 
 __FERRY_C(AccessPropertyNormal) __FERRY_C(AccessPropertyStreaming)
 __FERRY_C(AccessPropertyPersisting) __FERRY_C(SyncPolicyAuto) __FERRY_C(SyncPolicySpin)
@@ -105,6 +108,9 @@ __FERRY_C(StreamAttributePriority) __FERRY_C(KernelNodeAttributeAccessPolicyWind
 __FERRY_C(KernelNodeAttributeCooperative) __FERRY_C(KernelNodeAttributePriority)
 __FERRY_C(ArrayDefault) __FERRY_C(ArrayLayered) __FERRY_C(ArraySurfaceLoadStore)
 __FERRY_C(ArrayCubemap) __FERRY_C(ArrayTextureGather)
+__FERRY_C(MemcpyOperandTypePointer) __FERRY_C(MemcpyOperandTypeArray)
+__FERRY_C(MemcpySrcAccessOrderStream) __FERRY_C(MemcpySrcAccessOrderDuringApiCall)
+__FERRY_C(MemcpySrcAccessOrderAny)
 /* clang-format on */
 
 #undef __FERRY_T
