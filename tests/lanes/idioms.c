@@ -141,6 +141,16 @@ KERNEL(butterflies, {
   a = shared[t];
 })
 
+/* Narrow elements that change places by a pattern which only the launch knows. */
+KERNEL(narrow_butterflies, {
+  int partner = t ^ (n & 7);
+  ((long *)out)[g] = ((const short *)in)[partner];
+  ((long *)out)[ROW + g] = ((const signed char *)in)[partner];
+  if (a & 1)
+    ((short *)&out[4 * ROW])[block * size + partner] = (short)b;
+  b = bits(((const _Float16 *)in)[partner]);
+})
+
 /* So scattered that it runs one thread at a time. */
 KERNEL(sparse_rows, {
   SHARED u32 total;

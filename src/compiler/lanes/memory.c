@@ -345,21 +345,45 @@ static void access_hopefully(struct lanes_emitter *emitter, struct access *acces
 }
 
 /* LLVM makes one permutation of this. */
+static LLVMValueRef pick_each(struct lanes_emitter *emitter, LLVMValueRef source,
+                              LLVMValueRef from) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(source));
+  for (unsigned i = 0; i < emitter->kernel->width; i++) {
+    LLVMValueRef lane = lanes_number(emitter->i32, i);
+    LLVMValueRef element = LLVMBuildExtractElement(
+        builder, source, LLVMBuildExtractElement(builder, from, lane, ""), "");
+    result = LLVMBuildInsertElement(builder, result, element, lane, "");
+  }
+  return result;
+}
+
+/* Bytes and 16-bit numbers are permuted as words. With elements narrower than the indices, LLVM 22
+ * writes slow code, or none at all for AVX-512. */
+static LLVMValueRef pick_each_as_word(struct lanes_emitter *emitter, LLVMValueRef source,
+                                      LLVMValueRef from, unsigned bits) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMTypeRef integers =
+      lanes_vector_type(emitter, LLVMIntTypeInContext(LLVMGetTypeContext(emitter->i32), bits));
+  LLVMValueRef words = LLVMBuildZExt(builder, LLVMBuildBitCast(builder, source, integers, ""),
+                                     lanes_vector_type(emitter, emitter->i32), "");
+  LLVMValueRef picked = LLVMBuildTrunc(builder, pick_each(emitter, words, from), integers, "");
+  return LLVMBuildBitCast(builder, picked, LLVMTypeOf(source), "");
+}
+
 static void reorder(struct lanes_emitter *emitter, struct lanes_parts *vectors,
                     const struct lanes_parts *order) {
-  LLVMBuilderRef builder = emitter->builder;
   LANES_EACH_PART(part, emitter) {
-    LLVMValueRef source = vectors->at[part], result = LLVMGetPoison(LLVMTypeOf(source));
-    LLVMValueRef from = order->at[part];
+    LLVMValueRef source = vectors->at[part], from = order->at[part];
+    LLVMTypeRef type = LLVMTypeOf(source);
+    unsigned bits = LLVMSizeOfTypeInBits(emitter->kernel->layout, LLVMGetElementType(type));
     if (LLVMIsConstant(from))
-      result = LLVMBuildShuffleVector(builder, source, result, from, "");
-    for (unsigned i = 0; i < emitter->kernel->width && !LLVMIsConstant(from); i++) {
-      LLVMValueRef lane = lanes_number(emitter->i32, i);
-      LLVMValueRef element = LLVMBuildExtractElement(
-          builder, source, LLVMBuildExtractElement(builder, from, lane, ""), "");
-      result = LLVMBuildInsertElement(builder, result, element, lane, "");
-    }
-    vectors->at[part] = result;
+      vectors->at[part] =
+          LLVMBuildShuffleVector(emitter->builder, source, LLVMGetPoison(type), from, "");
+    else if (bits < 32)
+      vectors->at[part] = pick_each_as_word(emitter, source, from, bits);
+    else
+      vectors->at[part] = pick_each(emitter, source, from);
   }
 }
 
