@@ -55,14 +55,18 @@ static void add_target(const struct ferry_arch *arch, struct ferry_strings *comm
   ferry_strings_add(command, "--cuda-path=/nonexistent");
 }
 
-/* Adds the folders in which clang finds the host's libstdc++. */
-static ferry_status find_cxx_library(struct ferry_strings *out_folders) {
+/* Adds the folders in which clang finds the host's libstdc++, with the `flags` that choose a GCC.
+ */
+static ferry_status find_cxx_library(const struct ferry_strings *flags,
+                                     struct ferry_strings *out_folders) {
   FERRY_AUTO_FREE char *clang = ferry_layout_llvm_tool("clang++");
+  struct ferry_strings command = {0};
+  FERRY_STRINGS_ADD(&command, clang, "-stdlib=libstdc++", "-E", "-v", "-xc++", "/dev/null");
+  for (size_t i = 0; i < flags->count; i++)
+    if (ferry_after_prefix(flags->items[i], "--gcc-"))
+      ferry_strings_add(&command, flags->items[i]);
   struct ferry_buffer report = {0};
-  struct ferry_process process = {
-      .argv = (char *[]){clang, "-stdlib=libstdc++", "-E", "-v", "-xc++", "/dev/null", NULL},
-      .output = &report,
-      .errors = &report};
+  struct ferry_process process = {.argv = command.items, .output = &report, .errors = &report};
   ferry_status status = ferry_process_run(&process);
   const char *list = strstr(ferry_buffer_text(&report), "#include <...>");
   struct ferry_strings lines = {0};
@@ -71,6 +75,7 @@ static ferry_status find_cxx_library(struct ferry_strings *out_folders) {
     if (*lines.items[i] == ' ' && strstr(lines.items[i], "/c++"))
       ferry_strings_add(out_folders, lines.items[i] + 1);
   ferry_strings_free(&lines);
+  ferry_strings_free(&command);
   ferry_buffer_free(&report);
   if (!status && !out_folders->count)
     return ferry_fail(FERRY_NOT_FOUND, "C++ on the GPU needs libstdc++'s headers; install g++");
@@ -80,7 +85,7 @@ static ferry_status find_cxx_library(struct ferry_strings *out_folders) {
 static ferry_status add_cxx_library(struct ferry_strings *command) {
   static struct ferry_strings folders;
   if (!folders.count)
-    FERRY_TRY(find_cxx_library(&folders));
+    FERRY_TRY(find_cxx_library(command, &folders));
   for (size_t i = 0; i < folders.count; i++) {
     FERRY_AUTO_FREE char *plain = realpath(folders.items[i], NULL);
     FERRY_STRINGS_ADD(command, "-isystem", plain ?: folders.items[i]);

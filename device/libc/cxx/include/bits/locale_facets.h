@@ -1,4 +1,4 @@
-/* The three facets that streams use, for the "C" locale, on top of snprintf and strtod. */
+/* The facets that streams use, for the "C" locale, on top of snprintf and strtod. */
 #pragma once
 
 #include <bits/ios_base.h>
@@ -77,6 +77,32 @@ template <typename _Char> inline _Char toupper(_Char __c, const locale &) {
 
 template <typename _Char> inline _Char tolower(_Char __c, const locale &) {
   return ctype<_Char>().tolower(__c);
+}
+
+template <typename _Char> class _GLIBCXX_NAMESPACE_CXX11 numpunct {
+public:
+  typedef _Char char_type;
+  typedef basic_string<_Char> string_type;
+
+  _Char decimal_point() const { return _Char('.'); }
+  _Char thousands_sep() const { return _Char(','); }
+  string grouping() const { return string(); }
+  string_type truename() const { return __widen("true"); }
+  string_type falsename() const { return __widen("false"); }
+
+private:
+  static string_type __widen(const char *__text) {
+    return string_type(__text, __text + strlen(__text));
+  }
+};
+
+/* std::format asks for this. The "C" locale has no groups of digits. */
+template <typename _Char>
+_Char *__add_grouping(_Char *__out, _Char, const char *, size_t, const _Char *__at,
+                      const _Char *__end) {
+  while (__at < __end)
+    *__out++ = *__at++;
+  return __out;
 }
 
 template <typename _Char, typename _Out> class num_put {
