@@ -52,8 +52,8 @@ template <> class __timepunct<char> {
 public:
   void _M_date_formats(__text *__out) const { __give_twice(__out, "%m/%d/%y"); }
   void _M_time_formats(__text *__out) const { __give_twice(__out, "%H:%M:%S"); }
-  void _M_date_time_formats(__text *__out) const { __give_twice(__out, ""); }
-  void _M_am_pm_format(__text *__out) const { *__out = ""; }
+  void _M_date_time_formats(__text *__out) const { __give_twice(__out, "%a %b %e %H:%M:%S %Y"); }
+  void _M_am_pm_format(__text *__out) const { *__out = "%I:%M:%S %p"; }
   void _M_am_pm(__text *__out) const {
     static const __text __names[] = {"AM", "PM"};
     __give(__out, __names);
