@@ -10,6 +10,7 @@ GPU_SHARED uint64_t __ferry_omp_arrivals;
 void *GPU_SHARED __ferry_omp_work;
 GPU_SHARED uint32_t __ferry_omp_last_thread;
 GPU_SHARED uint32_t __ferry_omp_stack_used;
+struct backlog *GPU_SHARED __ferry_omp_backlogs;
 
 /* The first thread to stop prints its message, and the others wait for that before they trap. */
 void __ferry_omp_stop(const char *message) {
@@ -32,6 +33,7 @@ GPU_INLINE void start_team(uint8_t mode, struct ferry_omp_launch_environment *la
   __ferry_omp_launch = launch;
   __ferry_omp_last_thread = 0;
   __ferry_omp_stack_used = 0;
+  __ferry_omp_backlogs = NULL;
 }
 
 GPU_INLINE void start_thread(void) {

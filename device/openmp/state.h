@@ -54,6 +54,8 @@ extern void *__gpu_local __ferry_omp_work;
 extern __gpu_local uint32_t __ferry_omp_last_thread;
 /* Bytes in use of the initial thread's stack of shared variables. */
 extern __gpu_local uint32_t __ferry_omp_stack_used;
+/* In a program with `detach`, each thread's unfinished tasks; null until the team has a task. */
+extern struct backlog *__gpu_local __ferry_omp_backlogs;
 extern GPU_EXPORT struct ferry_omp_device_environment __omp_rtl_device_environment;
 
 void __kmpc_barrier(location at, int32_t thread);

@@ -1,31 +1,12 @@
 /* Explicit tasks. Each runs to its end as soon as it is made, on the thread that made it. That
- * satisfies every dependence, and leaves nothing to wait for. */
-#include "openmp/state.h"
+ * satisfies every dependence, and leaves nothing to wait for. Only a program with `detach` needs
+ * more, which detach.c adds. */
+#include "openmp/task.h"
 
 #include <stdlib.h>
 
-struct task;
-typedef int32_t task_function(int32_t thread, struct task *task);
-
-/* The start of clang's task record. Private variables follow. */
-struct task {
-  void *shared;
-  task_function *run;
-  int32_t part;
-  task_function *destroy;
-};
-
-/* The runtime's own data, which lies just before the task. */
-struct header {
-  _Alignas(16) struct context outer;
-  size_t size; /* of the task with its shared variables */
-  int32_t flags;
-};
-
 enum { TASK_FINAL = 2, TASK_HAS_DESTRUCTORS = 8 };
 enum { LOOP_GRAIN_SIZE = 1, LOOP_TASK_COUNT = 2 };
-
-static struct header *header_of(struct task *task) { return (struct header *)task - 1; }
 
 static struct task *allocate_task(size_t size, int32_t flags) {
   struct header *header = __ferry_omp_allocate(sizeof *header + size);
@@ -81,7 +62,7 @@ int32_t __kmpc_omp_task_with_deps(location at, int32_t thread, struct task *task
 void __kmpc_taskloop_5(location at, int32_t thread, struct task *pattern, int32_t condition,
                        uint64_t *lower, uint64_t *upper, int64_t step, int32_t no_group,
                        int32_t clause, uint64_t amount, int32_t strict,
-                       void (*duplicate)(struct task *, struct task *, int32_t is_last)) {
+                       task_duplicator *duplicate) {
   uint64_t next = *lower, left = *upper - *lower + 1, tasks = 1;
   if ((int64_t)left < 0) /* clang tests for an empty loop only inside the task */
     left = 0;
@@ -111,8 +92,7 @@ void __kmpc_taskloop_5(location at, int32_t thread, struct task *pattern, int32_
 
 void __kmpc_taskloop(location at, int32_t thread, struct task *pattern, int32_t condition,
                      uint64_t *lower, uint64_t *upper, int64_t step, int32_t no_group,
-                     int32_t clause, uint64_t amount,
-                     void (*duplicate)(struct task *, struct task *, int32_t)) {
+                     int32_t clause, uint64_t amount, task_duplicator *duplicate) {
   __kmpc_taskloop_5(at, thread, pattern, condition, lower, upper, step, no_group, clause, amount,
                     false, duplicate);
 }

@@ -99,6 +99,8 @@ static bool operand_is(LLVMValueRef call, unsigned index, long long value) {
 
 static bool can_be_plain(const struct ferry_openmp_node *node, LLVMValueRef call, unsigned mode) {
   const char *name = callee_name(call);
+  if (ferry_after_prefix(name, FERRY_OPENMP_DETACH))
+    return false;
   if (!ferry_after_prefix(name, "__kmpc_") && !ferry_after_prefix(name, "omp_"))
     return true;
   const struct runtime_function *known = find_runtime_function(name);

@@ -7,6 +7,9 @@
 extern const struct ferry_pass ferry_openmp_prepare_passes[], ferry_openmp_optimise_passes[],
     ferry_openmp_late_passes[];
 
+/* The start of the names in device/openmp/detach.c. */
+#define FERRY_OPENMP_DETACH "__ferry_omp_detach_"
+
 static inline bool ferry_openmp_is_used(LLVMModuleRef module) {
   return LLVMGetNamedFunction(module, "__kmpc_target_init") != NULL;
 }
@@ -14,6 +17,7 @@ static inline bool ferry_openmp_is_used(LLVMModuleRef module) {
 ferry_status ferry_openmp_translate_host_addresses(struct ferry_device_link *link);
 ferry_status ferry_openmp_wrap_complex_calls(struct ferry_device_link *link);
 ferry_status ferry_openmp_size_copyprivate(struct ferry_device_link *link);
+ferry_status ferry_openmp_track_detached_tasks(struct ferry_device_link *link);
 ferry_status ferry_openmp_wrap_parallel_bodies(struct ferry_device_link *link);
 ferry_status ferry_openmp_drop_simd_hints(LLVMModuleRef module);
 ferry_status ferry_openmp_fence_guarded_stores(struct ferry_device_link *link);

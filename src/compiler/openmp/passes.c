@@ -8,6 +8,7 @@ const struct ferry_pass ferry_openmp_prepare_passes[] = {
     {"size-copyprivate", .link = ferry_openmp_size_copyprivate},
     /* Each file has had this already, but a lock may be set in one file and unset in another. */
     {"fix-locks-across-files", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},
+    {"track-detached-tasks", .link = ferry_openmp_track_detached_tasks},
     {"wrap-parallel-bodies", .link = ferry_openmp_wrap_parallel_bodies},
     {"drop-simd-hints", .module = ferry_openmp_drop_simd_hints},
     {"fence-guarded-stores", .link = ferry_openmp_fence_guarded_stores},
