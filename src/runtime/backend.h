@@ -87,6 +87,8 @@ struct ferry_backend {
    * poll unless `block` is set. */
   ferry_status (*stream_create)(void *device, void **out_stream);
   void (*stream_destroy)(void *device, void *stream);
+  /* Optional: what the vendor's own runtime calls the device and the stream. */
+  void (*vendor_handles)(void *device, void *stream, struct ferry_vendor_handles *out_handles);
   ferry_status (*stream_finish)(void *device, void *stream, bool block, bool *out_done);
   ferry_status (*event_record)(void *device, void *stream, void **out_event);
   /* May run beside other calls on the event's stream. When done, gives the moment of completion on

@@ -342,6 +342,14 @@ void rt_queue_close(struct ferry_queue *queue) {
   rt_queue_release(queue);
 }
 
+bool ferry_queue_vendor_handles(const struct ferry_queue *queue,
+                                struct ferry_vendor_handles *out_handles) {
+  const struct ferry_backend *backend = queue->device->backend;
+  if (backend->vendor_handles)
+    backend->vendor_handles(queue->device->handle, queue->stream, out_handles);
+  return backend->vendor_handles != NULL;
+}
+
 ferry_status ferry_queue_create(struct ferry_device *device, unsigned flags,
                                 struct ferry_queue **out_queue) {
   FERRY_TRY(rt_device_acquire(device));

@@ -178,6 +178,10 @@ ferry_status ferry_queue_create(struct ferry_device *device, unsigned flags,
 /* Waits, then destroys the queue even if that fails. */
 ferry_status ferry_queue_destroy(struct ferry_queue *queue);
 struct ferry_device *ferry_queue_device(const struct ferry_queue *queue);
+/* False if no vendor's runtime drives the device. Waiting for an event of the queue also waits for
+ * the work that others put on its stream earlier. */
+bool ferry_queue_vendor_handles(const struct ferry_queue *queue,
+                                struct ferry_vendor_handles *out_handles);
 
 ferry_status ferry_queue_launch(struct ferry_queue *queue, struct ferry_kernel *kernel,
                                 const struct ferry_launch *launch);

@@ -187,3 +187,9 @@ static inline ferry_status ferry_work_run(const struct ferry_work *work, void *s
     addresses[i] = (void *)work->accesses[i].address;
   return work->function(stream, work->arguments, addresses);
 }
+
+/* What a program passes to the vendor's own runtime. Null where that has no such thing. */
+struct ferry_vendor_handles {
+  intptr_t device; /* a CUdevice, or the address of an hsa_agent_t */
+  void *context, *stream;
+};

@@ -80,6 +80,12 @@ int __tgt_target_kernel(ferry_omp_location at, int64_t device, int32_t teams, in
   return 0;
 }
 
+int __tgt_target_kernel_nowait(ferry_omp_location at, int64_t device, int32_t teams,
+                               int32_t threads, const void *region,
+                               const struct ferry_omp_kernel_arguments *arguments) {
+  return __tgt_target_kernel(at, device, teams, threads, region, arguments);
+}
+
 static ferry_status enter_data(struct ferry_omp_construct *construct, void **bases) {
   FERRY_TRY(ferry_omp_enter(construct));
   for (size_t i = 0; i < construct->items.count; i++) {
@@ -103,9 +109,21 @@ static ferry_status enter_data(struct ferry_omp_construct *construct, void **bas
     end(construct, kind);                                                                          \
   }
 
+/* The short forms have no source location, names or mappers. Clang does not call them. */
+#define DEFINE_SHORT_FORMS(name)                                                                   \
+  void name(int64_t device, int32_t count, void **bases, void **begins, const int64_t *sizes,      \
+            const uint64_t *types) {                                                               \
+    name##_mapper(NULL, device, count, bases, begins, sizes, types, NULL, NULL);                   \
+  }                                                                                                \
+  void name##_nowait(int64_t device, int32_t count, void **bases, void **begins,                   \
+                     const int64_t *sizes, const uint64_t *types) {                                \
+    name##_nowait_mapper(NULL, device, count, bases, begins, sizes, types, NULL, NULL);            \
+  }
+
 #define DEFINE_DATA_DIRECTIVE(name, kind, items, step)                                             \
   DEFINE_ENTRY_POINT(__tgt_target_data_##name##_mapper, kind, items, step)                         \
-  DEFINE_ENTRY_POINT(__tgt_target_data_##name##_nowait_mapper, kind##_nowait, items, step)
+  DEFINE_ENTRY_POINT(__tgt_target_data_##name##_nowait_mapper, kind##_nowait, items, step)         \
+  DEFINE_SHORT_FORMS(__tgt_target_data_##name)
 
 DEFINE_DATA_DIRECTIVE(begin, ompt_target_enter_data, &clauses, enter_data(construct, bases))
 DEFINE_DATA_DIRECTIVE(end, ompt_target_exit_data, &clauses, ferry_omp_exit(construct, false))
@@ -121,6 +139,24 @@ int __tgt_print_device_info(int64_t number) {
            device->info->compute_units);
   return device != NULL;
 }
+
+void __tgt_register_requires(int64_t requirements) { ferry_omp_library_require(requirements); }
+
+/* The runtime starts when it is first used, and a device closes when its last library goes. */
+void __tgt_rtl_init(void) {}
+void __tgt_rtl_deinit(void) {}
+
+/* No entry point returns before its work is done, so no task has any pending. */
+void __tgt_target_nowait_query(void **pending) { *pending = NULL; }
+
+static int refuse_replay(void) {
+  return ferry_status_report(ferry_fail(
+      FERRY_UNSUPPORTED, "recording and replaying OpenMP kernels is not supported; to study a "
+                         "kernel without a GPU, run its program on the virtual GPU"));
+}
+
+int __tgt_activate_record_replay(void) { return refuse_replay(); }
+int __tgt_target_kernel_replay(void) { return refuse_replay(); }
 
 void __tgt_init_all_rtls(void) { ferry_omp_device_count(); }
 

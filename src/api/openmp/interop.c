@@ -1,10 +1,8 @@
-/* The interop directive. An object tells which device and vendor it stands for. It holds no handle
- * of the vendor's runtime; and since every target construct finishes its work before its task ends,
- * waiting for the dependences is all that synchronising takes. */
-#include "api/openmp/device.h"
+/* The interop directive, and the routines that read its objects. Every target construct finishes
+ * its work before its task ends, so OpenMP's side needs only a wait for the dependences. */
+#include "api/openmp/foreign.h"
 #include "api/openmp/libomp.h"
 #include "support/alloc.h"
-#include "support/text.h"
 
 #include <stdlib.h>
 
@@ -12,7 +10,18 @@
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 
 /* The numbers are those of omp.h and of OpenMP's Additional Definitions. */
-enum property { RUNTIME_ID = -1, RUNTIME_NAME = -2, VENDOR = -3, VENDOR_NAME = -4, DEVICE = -5 };
+enum property {
+  RUNTIME_ID = -1,
+  RUNTIME_NAME = -2,
+  VENDOR = -3,
+  VENDOR_NAME = -4,
+  DEVICE_NUMBER = -5,
+  PLATFORM = -6,
+  DEVICE = -7,
+  CONTEXT = -8,
+  STREAM = -9,
+};
+enum { VENDOR_AMD = 1, VENDOR_NVIDIA = 11 };
 enum { PROPERTY_COUNT = 9 };
 enum result { NO_VALUE = 1, SUCCESS = 0, EMPTY = -1, OUT_OF_RANGE = -2 };
 enum type { INTEGER = -3, POINTER = -4, STRING = -5 }; /* also the result of asking for another */
@@ -26,19 +35,10 @@ static const struct {
     {"device", POINTER},     {"device_context", POINTER}, {"targetsync", POINTER},
 };
 
-static const struct platform {
-  const char *device_prefix, *runtime, *vendor;
-  intptr_t runtime_id, vendor_id;
-} platforms[] = {
-    {"cuda", "cuda_driver", "nvidia", 2, 11},
-    {"hsa", "hsa", "amd", 7, 1},
-    {"", NULL, "unknown", 0, 0},
-};
-
-struct interop {
-  const struct platform *platform;
-  int device;
-};
+static const char *const runtime_names[] = {[FERRY_OMP_CUDA] = "cuda",
+                                            [FERRY_OMP_CUDA_DRIVER] = "cuda_driver",
+                                            [FERRY_OMP_HIP] = "hip",
+                                            [FERRY_OMP_HSA] = "hsa"};
 
 static void wait_for(ferry_omp_location at, int32_t thread, int32_t count,
                      struct ferry_omp_dependence *dependences) {
@@ -46,7 +46,7 @@ static void wait_for(ferry_omp_location at, int32_t thread, int32_t count,
     __kmpc_omp_wait_deps(at, thread, count, dependences, 0, NULL);
 }
 
-void __tgt_interop_init(ferry_omp_location at, int32_t thread, struct interop **object,
+void __tgt_interop_init(ferry_omp_location at, int32_t thread, struct ferry_omp_foreign **object,
                         int32_t type, int32_t number, int32_t count,
                         struct ferry_omp_dependence *dependences, int32_t nowait) {
   (void)type, (void)nowait;
@@ -56,83 +56,118 @@ void __tgt_interop_init(ferry_omp_location at, int32_t thread, struct interop **
   *object = NULL;
   if (!device)
     return;
-  const struct platform *platform = platforms;
-  while (!ferry_after_prefix(device->info->id, platform->device_prefix))
-    platform++;
   *object = ferry_alloc(1, sizeof **object);
-  **object = (struct interop){platform, device->number};
+  ferry_omp_require(ferry_omp_foreign_open(device, *object), at);
 }
 
-void __tgt_interop_use(ferry_omp_location at, int32_t thread, struct interop **object,
+void __tgt_interop_use(ferry_omp_location at, int32_t thread, struct ferry_omp_foreign **object,
                        int32_t number, int32_t count, struct ferry_omp_dependence *dependences,
                        int32_t nowait) {
-  (void)object, (void)number, (void)nowait;
+  (void)number, (void)nowait;
   wait_for(at, thread, count, dependences);
+  if (*object)
+    ferry_omp_require(ferry_omp_foreign_finish(*object), at);
 }
 
-void __tgt_interop_destroy(ferry_omp_location at, int32_t thread, struct interop **object,
+void __tgt_interop_destroy(ferry_omp_location at, int32_t thread, struct ferry_omp_foreign **object,
                            int32_t number, int32_t count, struct ferry_omp_dependence *dependences,
                            int32_t nowait) {
   __tgt_interop_use(at, thread, object, number, count, dependences, nowait);
+  if (*object)
+    ferry_omp_require(ferry_omp_foreign_close(*object), at);
   free(*object);
   *object = NULL;
 }
 
 static bool is_property(int property) { return property < 0 && property >= -PROPERTY_COUNT; }
 
-static bool can_answer(const struct interop *object, int property, enum type type,
+/* Only HSA's device is a pointer. */
+static enum type type_of(const struct ferry_omp_foreign *object, int property) {
+  if (property == DEVICE && object->runtime != FERRY_OMP_HSA)
+    return INTEGER;
+  return properties[-property - 1].type;
+}
+
+/* Returns whether the property has a value. */
+static bool read_property(const struct ferry_omp_foreign *object, enum property property,
+                          intptr_t *out_value) {
+  bool is_amd = object->device->info->arch.vendor == FERRY_AMD;
+  switch (property) {
+  case RUNTIME_ID:
+    return (*out_value = object->runtime);
+  case RUNTIME_NAME:
+    return (*out_value = (intptr_t)runtime_names[object->runtime]);
+  case VENDOR:
+    *out_value = is_amd ? VENDOR_AMD : VENDOR_NVIDIA;
+    return true;
+  case VENDOR_NAME:
+    *out_value = (intptr_t)(is_amd ? "amd" : "nvidia");
+    return true;
+  case DEVICE_NUMBER:
+    *out_value = object->device->number;
+    return true;
+  case DEVICE:
+    *out_value = object->handles.device;
+    return object->runtime != FERRY_OMP_NO_RUNTIME;
+  case CONTEXT:
+    return (*out_value = (intptr_t)object->handles.context);
+  case STREAM:
+    return (*out_value = (intptr_t)object->handles.stream);
+  case PLATFORM:
+    break;
+  }
+  return false;
+}
+
+static intptr_t answer(const struct ferry_omp_foreign *object, int property, enum type type,
                        int *out_result) {
+  intptr_t value = 0;
   int result = SUCCESS;
   if (!object)
     result = EMPTY;
   else if (!is_property(property))
     result = OUT_OF_RANGE;
-  else if (properties[-property - 1].type != type)
-    result = properties[-property - 1].type;
-  else if (type == POINTER || (property >= RUNTIME_NAME && !object->platform->runtime))
+  else if (type_of(object, property) != type)
+    result = type_of(object, property);
+  else if (!read_property(object, property, &value))
     result = NO_VALUE;
   if (out_result)
     *out_result = result;
-  return result == SUCCESS;
+  return value;
 }
 
-intptr_t omp_get_interop_int(const struct interop *object, int property, int *out_result) {
-  if (!can_answer(object, property, INTEGER, out_result))
-    return 0;
-  if (property == DEVICE)
-    return object->device;
-  return property == VENDOR ? object->platform->vendor_id : object->platform->runtime_id;
+intptr_t omp_get_interop_int(const struct ferry_omp_foreign *object, int property,
+                             int *out_result) {
+  return answer(object, property, INTEGER, out_result);
 }
 
-const char *omp_get_interop_str(const struct interop *object, int property, int *out_result) {
-  if (!can_answer(object, property, STRING, out_result))
-    return NULL;
-  return property == VENDOR_NAME ? object->platform->vendor : object->platform->runtime;
+const char *omp_get_interop_str(const struct ferry_omp_foreign *object, int property,
+                                int *out_result) {
+  return (const char *)answer(object, property, STRING, out_result);
 }
 
-void *omp_get_interop_ptr(const struct interop *object, int property, int *out_result) {
-  can_answer(object, property, POINTER, out_result);
-  return NULL;
+void *omp_get_interop_ptr(const struct ferry_omp_foreign *object, int property, int *out_result) {
+  return (void *)answer(object, property, POINTER, out_result);
 }
 
-int omp_get_num_interop_properties(const struct interop *object) {
+int omp_get_num_interop_properties(const struct ferry_omp_foreign *object) {
   (void)object;
   return 0;
 }
 
-const char *omp_get_interop_name(const struct interop *object, int property) {
+const char *omp_get_interop_name(const struct ferry_omp_foreign *object, int property) {
   (void)object;
   return is_property(property) ? properties[-property - 1].name : NULL;
 }
 
-const char *omp_get_interop_type_desc(const struct interop *object, int property) {
+const char *omp_get_interop_type_desc(const struct ferry_omp_foreign *object, int property) {
   if (!object || !is_property(property))
     return NULL;
-  enum type type = properties[-property - 1].type;
+  enum type type = type_of(object, property);
   return type == INTEGER ? "int" : type == STRING ? "const char *" : "void *";
 }
 
-const char *omp_get_interop_rc_desc(const struct interop *object, int result) {
+const char *omp_get_interop_rc_desc(const struct ferry_omp_foreign *object, int result) {
   (void)object;
   static const char *const texts[] = {"the property has no value",  "success",
                                       "the object is empty",        "there is no such property",

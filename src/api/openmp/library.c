@@ -32,6 +32,11 @@ static struct ferry_table regions; /* by the address that clang identifies each 
 static _Atomic uint64_t generation;
 static atomic_bool shares_memory;
 
+void ferry_omp_library_require(uint64_t requirements) {
+  if (requirements & REQUIRES_UNIFIED_SHARED_MEMORY)
+    shares_memory = true;
+}
+
 bool ferry_omp_shares_memory(void) { return shares_memory; }
 
 /* An inline function's region may be in several libraries under one address. The first serves. */
@@ -56,9 +61,8 @@ void ferry_omp_library_add(const struct ferry_offload_descriptor *descriptor) {
     library->has_variables |= ferry_omp_is_variable(entry);
     if (entry->address && !entry->size)
       FERRY_PUSH(&library->regions, (struct region){.library = library, .entry = entry});
-    if (!entry->address && (entry->flags & ENTRY_REQUIRES) &&
-        (entry->data & REQUIRES_UNIFIED_SHARED_MEMORY))
-      shares_memory = true;
+    if (!entry->address && (entry->flags & ENTRY_REQUIRES))
+      ferry_omp_library_require(entry->data);
   }
   if (descriptor->image_count)
     ferry_devices_expect(ferry_registered_bytes(descriptor->images));

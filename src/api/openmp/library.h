@@ -18,6 +18,8 @@ struct ferry_omp_kernel {
 void ferry_omp_library_add(const struct ferry_offload_descriptor *descriptor);
 ferry_status ferry_omp_library_remove(const struct ferry_offload_descriptor *descriptor);
 
+/* Notes the clauses of a `requires` directive. */
+void ferry_omp_library_require(uint64_t requirements);
 /* Whether any library has `requires unified_shared_memory`. */
 bool ferry_omp_shares_memory(void);
 

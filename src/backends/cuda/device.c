@@ -119,6 +119,11 @@ static ferry_status open_device(unsigned index, const struct ferry_backend_host 
   return status;
 }
 
+static void vendor_handles(void *opaque, void *stream, struct ferry_vendor_handles *out_handles) {
+  const struct ferry_cu_device *device = opaque;
+  *out_handles = (struct ferry_vendor_handles){device->handle, device->context, stream};
+}
+
 const struct ferry_backend ferry_cuda_backend = {
     .name = "cuda",
     .discover = discover,
@@ -130,6 +135,7 @@ const struct ferry_backend ferry_cuda_backend = {
     .unpin = ferry_cu_unpin,
     .free_bytes = ferry_cu_free_bytes,
     .identify = ferry_cu_identify,
+    .vendor_handles = vendor_handles,
     .set_stack_size = ferry_cu_set_stack_size,
     .load = ferry_cu_load,
     .unload = ferry_cu_unload,

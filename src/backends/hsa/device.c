@@ -32,6 +32,14 @@ static void close_device(void *opaque) {
   free(device);
 }
 
+/* Streams share hardware queues, and the back end counts on having written every packet in them. So
+ * it gives none away. */
+static void vendor_handles(void *opaque, void *stream, struct ferry_vendor_handles *out_handles) {
+  (void)stream;
+  const struct ferry_hsa_device *device = opaque;
+  *out_handles = (struct ferry_vendor_handles){.device = (intptr_t)&device->gpu->agent};
+}
+
 const struct ferry_backend ferry_hsa_backend = {
     .name = "hsa",
     .discover = ferry_hsa_discover,
@@ -43,6 +51,7 @@ const struct ferry_backend ferry_hsa_backend = {
     .unpin = ferry_hsa_unpin,
     .free_bytes = ferry_hsa_free_bytes,
     .identify = ferry_hsa_identify,
+    .vendor_handles = vendor_handles,
     .set_stack_size = ferry_hsa_set_stack_size,
     .load = ferry_hsa_load,
     .unload = ferry_hsa_unload,

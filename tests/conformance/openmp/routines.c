@@ -84,6 +84,7 @@ static void makes_interop_objects(void) {
   EXPECT(result == omp_irc_success && omp_get_interop_str(object, omp_ipr_vendor_name, NULL));
   omp_get_interop_int(object, omp_ipr_vendor_name, &result);
   EXPECT(result == omp_irc_type_str);
+#pragma omp interop use(object)
 #pragma omp interop destroy(object)
   EXPECT(object == omp_interop_none);
 #pragma omp taskwait
