@@ -4,6 +4,7 @@
 
 #include "image/arch.h"
 #include "support/alloc.h"
+#include "support/buffer.h"
 #include "support/text.h"
 
 /* Lets device code use every builtin of NVIDIA's that clang has. The link then chooses the oldest
@@ -77,10 +78,6 @@ void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *co
 /* Asks for line tables at least, which put link errors and faults at their source line. */
 void ferry_build_add_device_debug_flags(const struct ferry_build *build,
                                         struct ferry_strings *command);
-/* Adds the user's dependency flags, with the file and target that they imply for `source`. */
-void ferry_build_add_dependency_flags(const struct ferry_build *build,
-                                      const struct ferry_source *source,
-                                      struct ferry_strings *command);
 /* Adds the flag for the stage, the source, and `-o output` unless that is null. */
 void ferry_build_add_job(const struct ferry_build *build, const struct ferry_source *source,
                          const char *output, struct ferry_strings *command);
@@ -90,6 +87,18 @@ ferry_status ferry_build_scratch(struct ferry_build *build, const char *name, ch
 ferry_status ferry_build_run(const struct ferry_build *build, struct ferry_strings *command);
 /* The file that clang would write for `source` with no -o, such as "name.o". Free it. */
 char *ferry_source_output(const struct ferry_source *source, const char *extension);
+char *ferry_with_extension(const char *path, const char *extension);
+/* Adds to what clang has written to `path`, which is null or "-" for standard output. */
+ferry_status ferry_build_append(const char *path, const struct ferry_buffer *text);
+
+/* dependencies.c */
+bool ferry_build_writes_rules(const struct ferry_build *build);
+/* Where those of `source` go, or "-" for standard output. Free it. */
+char *ferry_build_rules_path(const struct ferry_build *build, const struct ferry_source *source);
+/* Adds the user's dependency flags, with the file and target that they imply for `source`. */
+void ferry_build_add_dependency_flags(const struct ferry_build *build,
+                                      const struct ferry_source *source,
+                                      struct ferry_strings *command);
 
 /* mode_*.c. Each compiles one source, as far as `build->stage`, to `output`; null leaves that to
  * clang. `link` may be null; it adds to a link of any inputs. */

@@ -22,6 +22,9 @@ struct unit {
   bool private; /* no other file can use its device functions and variables */
   char id[ID_LENGTH + 1];
   char *layouts; /* a file in which the device passes tell the host's of kernels' arguments */
+  /* What the device passes add to the host's rules for make, or to its preprocessed text. Without
+   * it, make or ccache would miss an edit of something under #ifdef __CUDA_ARCH__. */
+  struct ferry_buffer *addition;
 };
 
 static bool takes(const struct ferry_build *build, const struct ferry_source *source) {
@@ -166,6 +169,39 @@ static ferry_status run_job(const struct unit *unit, const char *output,
   return ferry_build_run(unit->build, command);
 }
 
+/* Runs a device's pass, and keeps its rules for make if the user wants those. */
+static ferry_status run_device_pass(const struct unit *unit, struct ferry_strings *command) {
+  struct ferry_build *build = unit->build;
+  if (!ferry_build_writes_rules(build) || build->dry_run)
+    return ferry_build_run(build, command);
+  FERRY_AUTO_FREE char *rules = ferry_format("%s.d", unit->layouts);
+  ferry_build_add_dependency_flags(build, unit->source, command);
+  /* Clang's driver names no such file to a device's pass. */
+  FERRY_STRINGS_ADD(command, "-Xclang", "-dependency-file", "-Xclang", rules);
+  FERRY_TRY(ferry_build_run(build, command));
+  return ferry_file_read(rules, unit->addition);
+}
+
+/* For a command that stops before there is any code. */
+static ferry_status read_for_device(const struct unit *unit, const struct ferry_arch *arch) {
+  struct ferry_build *build = unit->build;
+  FERRY_AUTO_FREE char *text = NULL;
+  bool wants_text = build->stage == FERRY_STAGE_PREPROCESS && !ferry_build_writes_rules(build);
+  if (wants_text)
+    FERRY_TRY(ferry_build_scratch(build, "device.ii", &text));
+  struct ferry_strings command = {0};
+  begin_command(unit, arch, true, &command);
+  ferry_strings_add(&command, "-w");
+  ferry_build_add_job(build, &(struct ferry_source){unit->source->path, "hip", 0}, text, &command);
+  FERRY_TRY(run_device_pass(unit, &command));
+  if (!wants_text || build->dry_run)
+    return NULL;
+  ferry_buffer_printf(unit->addition, "#if 0 /* as %s sees it */\n", ferry_arch_name(arch).text);
+  FERRY_TRY(ferry_file_read(text, unit->addition));
+  ferry_buffer_printf(unit->addition, "#endif\n");
+  return NULL;
+}
+
 static ferry_status compile_device(const struct unit *unit, const struct ferry_arch *arch,
                                    const char *bitcode) {
   struct ferry_strings command = {0};
@@ -174,7 +210,7 @@ static ferry_status compile_device(const struct unit *unit, const struct ferry_a
   /* The host's pass gives the warnings, and the link optimises. */
   FERRY_STRINGS_ADD(&command, "-w", "-Xclang", "-disable-llvm-passes", "-fno-lto", "-emit-llvm",
                     "-c", "-x", "hip", unit->source->path, "-o", bitcode);
-  FERRY_TRY(ferry_build_run(unit->build, &command));
+  FERRY_TRY(run_device_pass(unit, &command));
 
   FERRY_AUTO_FREE char *compiler = ferry_layout_path("lib/ferry/ferry-compiler");
   FERRY_STRINGS_ADD(&command, compiler, "cuda", bitcode);
@@ -213,9 +249,14 @@ static ferry_status write_bundle(const struct unit *unit, const char *path) {
 static ferry_status compile_both(const struct unit *unit, const char *output) {
   struct ferry_build *build = unit->build;
   FERRY_AUTO_FREE char *bundle = NULL;
-  if (build->stage >= FERRY_STAGE_ASSEMBLY && !wants_only(build, "host")) {
+  bool lists_macros = build->stage == FERRY_STAGE_PREPROCESS && last_flag(build, "-dM");
+  bool has_device_passes = !wants_only(build, "host") && !lists_macros;
+  if (has_device_passes && build->stage >= FERRY_STAGE_ASSEMBLY) {
     FERRY_TRY(ferry_build_scratch(build, "images", &bundle));
     FERRY_TRY(write_bundle(unit, bundle));
+  } else if (has_device_passes) {
+    for (size_t i = 0; i < build->archs.count; i++)
+      FERRY_TRY(read_for_device(unit, &build->archs.items[i]));
   }
   struct ferry_strings command = {0};
   begin_command(unit, &build->archs.items[0], false, &command);
@@ -228,7 +269,9 @@ static ferry_status compile_both(const struct unit *unit, const char *output) {
     ferry_strings_add(&command, "-Xclang");
     ferry_strings_addf(&command, "-fembed-offload-object=%s", bundle);
   }
-  return run_job(unit, output, &command);
+  FERRY_TRY(run_job(unit, output, &command));
+  FERRY_AUTO_FREE char *rules = ferry_build_rules_path(build, unit->source);
+  return ferry_build_append(ferry_build_writes_rules(build) ? rules : output, unit->addition);
 }
 
 static ferry_status compile(struct ferry_build *build, const struct ferry_source *source,
@@ -240,14 +283,19 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
                       source->path);
   FERRY_AUTO_FREE char *layouts = NULL;
   FERRY_TRY(ferry_build_scratch(build, "layouts", &layouts));
+  struct ferry_buffer addition = {0};
   struct unit unit = {.build = build,
                       .source = source,
                       .hip = strcmp(source->language, "hip") == 0,
                       .private = !is_relocatable(build),
-                      .layouts = layouts};
+                      .layouts = layouts,
+                      .addition = &addition};
   choose_id(&unit);
-  if (!wants_only(build, "device"))
-    return compile_both(&unit, output);
+  if (!wants_only(build, "device")) {
+    ferry_status status = compile_both(&unit, output);
+    ferry_buffer_free(&addition);
+    return status;
+  }
   struct ferry_strings command = {0};
   begin_command(&unit, &build->archs.items[0], true, &command);
   return run_job(&unit, output, &command);

@@ -5,6 +5,7 @@
 #include "support/layout.h"
 #include "support/process.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *command) {
@@ -30,38 +31,12 @@ void ferry_build_add_device_debug_flags(const struct ferry_build *build,
                       "-debug-info-kind=line-tables-only");
 }
 
-static char *with_extension(const char *path, const char *extension) {
+char *ferry_with_extension(const char *path, const char *extension) {
   return ferry_format("%.*s%s", (int)(ferry_path_extension(path) - path), path, extension);
 }
 
 char *ferry_source_output(const struct ferry_source *source, const char *extension) {
-  return with_extension(ferry_path_name(source->path), extension);
-}
-
-static bool has_prefixed(const struct ferry_strings *flags, const char *prefix) {
-  for (size_t i = 0; i < flags->count; i++)
-    if (ferry_after_prefix(flags->items[i], prefix))
-      return true;
-  return false;
-}
-
-void ferry_build_add_dependency_flags(const struct ferry_build *build,
-                                      const struct ferry_source *source,
-                                      struct ferry_strings *command) {
-  const struct ferry_strings *flags = &build->dependency_flags;
-  ferry_strings_extend(command, flags);
-  /* Clang would derive both from its own output, which may be a scratch file. */
-  bool names_file = has_prefixed(flags, "-Wp,-MD,") || has_prefixed(flags, "-Wp,-MMD,");
-  if (build->stage == FERRY_STAGE_PREPROCESS ||
-      !(names_file || ferry_strings_has(flags, "-MD") || ferry_strings_has(flags, "-MMD")))
-    return;
-  FERRY_AUTO_FREE char *target =
-      build->output ? ferry_strdup(build->output) : ferry_source_output(source, ".o");
-  FERRY_AUTO_FREE char *file = with_extension(target, ".d");
-  if (!names_file && !has_prefixed(flags, "-MF"))
-    FERRY_STRINGS_ADD(command, "-MF", file);
-  if (!has_prefixed(flags, "-MT") && !has_prefixed(flags, "-MQ"))
-    FERRY_STRINGS_ADD(command, "-MQ", target);
+  return ferry_with_extension(ferry_path_name(source->path), extension);
 }
 
 void ferry_build_add_job(const struct ferry_build *build, const struct ferry_source *source,
@@ -109,4 +84,15 @@ ferry_status ferry_build_run(const struct ferry_build *build, struct ferry_strin
   ferry_status status = build->dry_run ? NULL : run(command->items);
   ferry_strings_free(command);
   return status;
+}
+
+ferry_status ferry_build_append(const char *path, const struct ferry_buffer *text) {
+  bool is_stdout = !path || strcmp(path, "-") == 0;
+  if (!text->size)
+    return NULL;
+  FILE *file = is_stdout ? stdout : fopen(path, "ae");
+  bool is_written = file && fwrite(text->data, text->size, 1, file) == 1;
+  if (file && (is_stdout ? fflush(file) : fclose(file)) != 0)
+    is_written = false;
+  return is_written ? NULL : ferry_fail_errno("cannot write %s", is_stdout ? "the output" : path);
 }
