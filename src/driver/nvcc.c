@@ -47,6 +47,26 @@ static bool has_kernels(const char *language) {
   return ferry_cuda_mode.takes(NULL, &(struct ferry_source){.language = language});
 }
 
+/* Clang makes errors of these warnings, where nvcc or GCC 12 only warns. */
+static void add_leniency(struct ferry_strings *arguments) {
+  static const char *const warnings[] = {"c++11-narrowing",
+                                         "implicit-function-declaration",
+                                         "implicit-int",
+                                         "incompatible-pointer-types",
+                                         "increment-bool",
+                                         "int-conversion",
+                                         "missing-template-arg-list-after-template-kw",
+                                         "parentheses",
+                                         "register",
+                                         "reserved-user-defined-literal",
+                                         "return-mismatch",
+                                         "static-float-init"};
+  FERRY_STRINGS_ADD(arguments, "-Wno-unknown-warning-option", "-Wno-invalid-constexpr",
+                    "-fno-strict-return");
+  for (size_t i = 0; i < FERRY_COUNT(warnings); i++)
+    ferry_strings_addf(arguments, "-Wno-error=%s", warnings[i]);
+}
+
 /* With no `output`, the driver's default. */
 static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *output) {
   const char *language = language_of(nvcc, path);
@@ -55,11 +75,7 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
   FERRY_STRINGS_ADD(&arguments, "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=" MAJOR,
                     "-D__CUDACC_VER_MINOR__=" MINOR, "-D__CUDACC_VER_BUILD__=0", "-isystem",
                     headers);
-  /* What gcc and nvcc accept with a warning. */
-  FERRY_STRINGS_ADD(&arguments, "-Wno-unknown-warning-option", "-Wno-error=c++11-narrowing",
-                    "-Wno-error=register", "-Wno-error=reserved-user-defined-literal",
-                    "-Wno-error=implicit-function-declaration", "-Wno-invalid-constexpr",
-                    "-fno-strict-return");
+  add_leniency(&arguments);
   ferry_strings_extend(&arguments, &nvcc->common);
   ferry_strings_extend(&arguments, &nvcc->compile);
   if (strcmp(language, "c") != 0)

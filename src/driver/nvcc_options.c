@@ -228,7 +228,8 @@ static void add_host_flag(struct ferry_nvcc *nvcc, const char *flag) {
     ferry_strings_add(&nvcc->host, flag);
   else if (ferry_after_prefix(flag, "-std="))
     ferry_strings_add(&nvcc->cxx, flag);
-  else if (!is_only_gccs(flag))
+  /* A project is free of the warnings of its own host compiler, and clang has others. */
+  else if (!is_only_gccs(flag) && strcmp(flag, "-Werror") != 0)
     ferry_strings_add(&nvcc->common, flag);
 }
 

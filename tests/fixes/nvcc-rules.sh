@@ -5,7 +5,7 @@ cat >launch.h <<'END'
 inline void launch(int *out) { kernel << <1, 2 >> > (out); }
 END
 cp "$here/nvcc_rules.cuh" main.cu
-for part in 1 2 3 4 5 6 7 8 9 10 11; do
+for part in {1..15}; do
   if stock "${cuda[@]}" --offload-device-only -DONLY=$part main.cu >stock.log 2>&1 &&
     stock "${cuda[@]}" --offload-host-only -DONLY=$part main.cu >stock.log 2>&1; then
     fail "clang accepts part $part"
@@ -13,7 +13,8 @@ for part in 1 2 3 4 5 6 7 8 9 10 11; do
 done
 stock "${cuda[@]}" --offload-device-only -DONLY=0 main.cu >stock.ll
 
-holds nvcc -arch=sm_80 -Xcompiler -Wall,-Werror -I. main.cu
+holds nvcc -arch=sm_80 -Xcompiler -Wall -I. main.cu 2>warnings
+lacks warnings warning
 holds nvcc -arch=gfx90a -rdc=true -G -w -DWITH_WARNINGS -I. main.cu
 
 # What a kernel does reach is still an error.
@@ -36,3 +37,16 @@ refuses "undefined device symbol 'on_host" ferry nvcc -DWRONG=1 wrong.cu
 has err 'wrong.cu:2'
 refuses "wrong.cu:7:.*no matching function" ferry nvcc -DWRONG=2 wrong.cu
 refuses "wrong.cu:9:.*not supported for __shared__" ferry nvcc -DWRONG=3 wrong.cu
+
+# A warning is no error, and none comes of what only an #if hides from the host's pass.
+cat >hidden.cu <<'END'
+__device__ int hidden(int only_for_device) {
+#ifdef __CUDA_ARCH__
+  return only_for_device;
+#endif
+}
+__device__ int whole(int spare) { return 0; }
+END
+exits 0 ferry nvcc -fsyntax-only -Xcompiler -Wall,-Wextra,-Werror hidden.cu
+has err "hidden.cu:6:.*unused parameter 'spare'"
+has err '^1 warning generated'

@@ -97,6 +97,46 @@ template <class T> __host__ Holder(T *) -> Holder<T>;
 Holder held = static_cast<int *>(nullptr);
 #endif
 
+#if PART(12) // The qualifier of a defaulted member does not count.
+struct Plain {
+  __device__ Plain() = default;
+  __host__ Plain(const Plain &) = default;
+  int value;
+};
+int plain_on_host() { return Plain().value; }
+__device__ int plain_on_device(const Plain &plain) { return Plain(plain).value; }
+#endif
+
+#if PART(13) // Either side may use a constexpr function.
+constexpr __device__ int width() { return 32; }
+constexpr __host__ int height() { return 2; }
+template <class T> constexpr __device__ int scale() { return 0; }
+template <> constexpr __device__ int scale<int>() { return 1; }
+// One that has an overload for the other side keeps to its own.
+constexpr __device__ int side() { return 0; }
+inline int side() { return 1; }
+int width_on_host() { return width() * scale<int>() * side(); }
+__device__ int height_on_device() { return height() + side(); }
+#endif
+
+#if PART(14) // A specialisation runs elsewhere than its template.
+template <class T> int code_of();
+template <> __device__ int code_of<char>();
+template <> __device__ int code_of<char>() { return 100; }
+template <> BOTH int code_of<short>() { return 200; }
+template <class T> __device__ int weight() { return 0; }
+template <> int weight<char>() { return 1000; }
+template <> BOTH int weight<short>() { return 2000; }
+#endif
+
+#if PART(15) && (defined(ONLY) || defined(WITH_WARNINGS)) // Clang makes errors of these warnings.
+struct Loose {
+  static const float scale = 2.0f;
+  template <class T> static __device__ bool is_between(T n) { return 0 < n < 5; }
+};
+template <class T> __device__ bool loose(int n) { return T::template is_between(n); }
+#endif
+
 __global__ void kernel(int *out);
 #if PART(7) && __has_include("launch.h") // It has spaces in its chevrons.
 #include "launch.h"
@@ -109,6 +149,8 @@ __constant__ int table[2];
 
 __global__ void kernel(int *out) {
   assert(__isConstant(&table[threadIdx.x]) && !__isConstant(out) && !__isGlobal(table));
+  assert(plain_on_device({}) == 0 && height_on_device() == 2);
+  assert(code_of<char>() + code_of<short>() + weight<char>() + weight<short>() == 3300);
   pair<Seeded>()[threadIdx.x].value = threadIdx.x + 1;
   if (threadIdx.x == 0)
     space::first().index = 30;
@@ -126,6 +168,7 @@ int main() {
   for (int arch : {__CUDA_ARCH_LIST__})
     listed += arch >= 700;
   return cudaDeviceSynchronize() || out[0] != 41 || out[1] != 40 || listed != rank(0) ||
-         twice(2) != 4 || relay() != 5 || apply(on_host, true) != 5;
+         twice(2) != 4 || relay() != 5 || apply(on_host, true) != 5 || plain_on_host() != 0 ||
+         width_on_host() != 32 || code_of<short>() + weight<short>() != 2200;
 }
 #endif
