@@ -23,7 +23,7 @@ header_aliases(cuda_runtime.h builtin_types.h channel_descriptor.h common_functi
                device_launch_parameters.h device_types.h driver_functions.h math_functions.h
                sm_20_atomic_functions.h sm_30_intrinsics.h sm_60_atomic_functions.h)
 header_aliases(cublas_v2.h cublas_api.h)
-header_aliases(cufft.h cufftXt.h)
+header_aliases(cufftXt.h cudalibxt.h)
 header_aliases(curand_kernel.h curand_normal.h curand_uniform.h curand_philox4x32_x.h)
 header_aliases(cuda_runtime.h cuda_device_runtime_api.h cuda_texture_types.h surface_types.h
                texture_fetch_functions.h texture_types.h)

@@ -81,7 +81,7 @@ static ferry_status run(void *stream, const void *arguments, void *const *addres
 static cufftResult execute(const struct ferry_origin *origin, cufftHandle handle, cufftType type,
                            void *input, void *output, int direction) {
   struct job job;
-  if (!fft_plan_read(handle, &job.plan) || !job.plan.device)
+  if (!fft_plan_read(handle, &job.plan) || !job.plan.device || job.plan.spread_count)
     return CUFFT_INVALID_PLAN;
   const struct fft_shape *shape = &job.plan.shape;
   bool is_double = type >= CUFFT_Z2Z;
@@ -108,6 +108,18 @@ static cufftResult execute(const struct ferry_origin *origin, cufftHandle handle
   bool submitted = library_submit(job.plan.stream, &work);
   free(accesses.items);
   return submitted ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED;
+}
+
+cufftResult cufftXtExec(cufftHandle handle, void *input, void *output, int direction) {
+  struct fft_plan plan;
+  if (!fft_plan_read(handle, &plan))
+    return CUFFT_INVALID_PLAN;
+  cufftType type = plan.shape.type;
+  if (type == CUFFT_R2C || type == CUFFT_D2Z)
+    direction = CUFFT_FORWARD;
+  else if (type == CUFFT_C2R || type == CUFFT_Z2D)
+    direction = CUFFT_INVERSE;
+  return execute(LIBRARY_ORIGIN("cufftXtExec"), handle, type, input, output, direction);
 }
 
 #define EXECUTE_CALL(type, Input, Output, direction, ...)                                          \

@@ -102,6 +102,13 @@ static cufftResult make(const struct ferry_origin *origin, cufftHandle handle,
   cufftResult result = check(&shape, out_size);
   if (result)
     return result;
+  if (plan->spread_count &&
+      (shape.is_embedded || (shape.type != CUFFT_C2C && shape.type != CUFFT_Z2Z))) {
+    ferry_warn("%s: on several devices ferry supports only packed complex data", origin->action);
+    return CUFFT_NOT_SUPPORTED;
+  }
+  for (int i = 0; out_size && i < plan->spread_count; i++)
+    out_size[i] = 0;
   plan->shape = shape;
   const struct ferry_device_info *device = library_device(NULL, &fft_vendors, origin);
   struct ferry_work work = {make_vendors, (const void *)&plan, sizeof plan, .origin = origin};
@@ -159,6 +166,33 @@ SHAPE_CALLS(3d, PACKED_SHAPE(3, 1, nx, ny, nz), int nx, int ny, int nz, cufftTyp
 SHAPE_CALLS(Many, MANY_SHAPE, MANY_PARAMETERS(int))
 SHAPE_CALLS(Many64, MANY_SHAPE, MANY_PARAMETERS(long long))
 
+static cufftType type_between(cudaDataType input, cudaDataType output, cudaDataType execution) {
+  bool is_double = execution == CUDA_C_64F;
+  cudaDataType real = is_double ? CUDA_R_64F : CUDA_R_32F;
+  if (!is_double && execution != CUDA_C_32F)
+    return 0;
+  if (input == execution && output == execution)
+    return is_double ? CUFFT_Z2Z : CUFFT_C2C;
+  if (input == real && output == execution)
+    return is_double ? CUFFT_D2Z : CUFFT_R2C;
+  if (input == execution && output == real)
+    return is_double ? CUFFT_Z2D : CUFFT_C2R;
+  return 0;
+}
+
+cufftResult cufftXtMakePlanMany(cufftHandle handle, int rank, long long *n, long long *inembed,
+                                long long istride, long long idist, cudaDataType input,
+                                long long *onembed, long long ostride, long long odist,
+                                cudaDataType output, long long batch, size_t *out_size,
+                                cudaDataType execution) {
+  if (execution == CUDA_C_16F || execution == CUDA_C_16BF) {
+    ferry_warn("cufftXtMakePlanMany: ferry does not support transforms of 16-bit floats");
+    return CUFFT_NOT_SUPPORTED;
+  }
+  cufftType type = type_between(input, output, execution);
+  return make(LIBRARY_ORIGIN("cufftXtMakePlanMany"), handle, MANY_SHAPE, out_size);
+}
+
 /* --- Settings. A plan finds its own work area, so it needs none of the program's. */
 
 cufftResult cufftSetStream(cufftHandle handle, cudaStream_t stream) {
@@ -169,8 +203,27 @@ cufftResult cufftSetStream(cufftHandle handle, cudaStream_t stream) {
   return CUFFT_SUCCESS;
 }
 
+cufftResult cufftXtSetGPUs(cufftHandle handle, int count, int *devices) {
+  struct fft_plan *plan = find(handle);
+  if (!plan || plan->device)
+    return CUFFT_INVALID_PLAN;
+  if (count < 2 || count > FFT_MOST_DEVICES || !devices)
+    return CUFFT_INVALID_VALUE;
+  int present = 0;
+  cudaGetDeviceCount(&present);
+  for (int i = 0; i < count; i++) {
+    if (devices[i] < 0 || devices[i] >= present)
+      return CUFFT_INVALID_DEVICE;
+    plan->spread_over[i] = devices[i];
+  }
+  plan->spread_count = count;
+  return CUFFT_SUCCESS;
+}
+
 cufftResult cufftGetSize(cufftHandle handle, size_t *out_size) {
   const struct fft_plan *plan = find(handle);
+  for (int i = 0; plan && out_size && i < plan->spread_count; i++)
+    out_size[i] = 0;
   return plan && plan->device ? check(&plan->shape, out_size) : CUFFT_INVALID_PLAN;
 }
 

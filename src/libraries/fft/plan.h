@@ -3,7 +3,7 @@
 
 #include "libraries/common/library.h"
 
-#include <cufft.h>
+#include <cufftXt.h>
 
 /* The arguments of cufftMakePlanMany64. The axes run from the slowest to the quickest. */
 struct fft_shape {
@@ -17,11 +17,15 @@ struct fft_shape {
   long long batch;
 };
 
+enum { FFT_MOST_DEVICES = 16 };
+
 struct fft_plan {
   const struct ferry_device_info *device; /* null until it has a shape */
   struct fft_shape shape;
   cudaStream_t stream;
   cufftHandle vendors; /* the plan in NVIDIA's library, on its GPUs */
+  int spread_count;    /* 0 unless its data is spread over several devices */
+  int spread_over[FFT_MOST_DEVICES];
 };
 
 extern struct library fft_vendors;
