@@ -4,6 +4,7 @@
 #include "compiler/jobs/tables.h"
 #include "compiler/ptx/lock_step.h"
 #include "compiler/ptx/ptx.h"
+#include "compiler/simt/bit_selects.h"
 #include "compiler/simt/narrow_floats.h"
 
 static ferry_status settle_arithmetic(struct ferry_lowering *lowering) {
@@ -75,6 +76,7 @@ const struct ferry_pass ferry_binary_passes[] = {
     {"binding", .table = ferry_bind_passes},
     {"describe", .lower = ferry_binary_describe},
     {"drop-unreached", .llvm = "globaldce"},
+    {"fence-bit-selects", .module = ferry_fence_bit_selects},
     {"limit-effort", .module = ferry_effort_limit_code_generator},
     {"spare-huge-functions", .module = spare_huge_functions},
     {"verify-binary", .module = ferry_module_verify},
