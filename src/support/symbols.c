@@ -70,6 +70,17 @@ static void find_demangler(void) {
   demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
 }
 
+/* ABI tags are in no source, and Numba's are over a hundred characters long. That of libstdc++
+ * stays, as it may be all that tells an undefined symbol from a defined one. */
+static char *without_abi_tags(char *name) {
+  for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+    if (ferry_after_prefix(tag, "[abi:cxx11]"))
+      tag = end;
+    else
+      memmove(tag, end + 1, strlen(end));
+  return name;
+}
+
 char *ferry_demangle(const char *symbol) {
   /* Clang appends these, and a hash of the file, to the static names of CUDA and HIP. */
   const char *suffix = strstr(symbol, "__intern__") ?: strstr(symbol, "__static__");
@@ -81,7 +92,7 @@ char *ferry_demangle(const char *symbol) {
   pthread_once(&once, find_demangler);
   char *name = demangle ? demangle(stem, NULL, NULL, NULL) : NULL;
   if (name)
-    return name;
+    return without_abi_tags(name);
   /* Clang mangles constraints and some template parameters in ways that libstdc++ 12 cannot read.
    */
   struct ferry_strings arguments = {0}, lines = {0};
@@ -90,5 +101,5 @@ char *ferry_demangle(const char *symbol) {
   ferry_strings_free(&arguments);
   name = ferry_strdup(lines.count ? lines.items[0] : stem);
   ferry_strings_free(&lines);
-  return name;
+  return without_abi_tags(name);
 }
