@@ -49,6 +49,8 @@ static struct ferry_hash key_of(const struct ferry_jit *jit) {
   ferry_hash_add(&key, options, sizeof options);
   for (size_t i = 0; i < jit->names.count; i++)
     ferry_hash_add_text(&key, jit->names.items[i]);
+  for (size_t i = 0; i < jit->nvvm_options.count; i++)
+    ferry_hash_add_text(&key, jit->nvvm_options.items[i]);
   ferry_hash_add(&key, jit->inputs.data, jit->inputs.size);
   return key;
 }
@@ -77,6 +79,7 @@ static ferry_status send_request(const struct ferry_jit *jit, const char *ptx_pa
                                            .debug = jit->keeps_lines,
                                            .input_names = jit->names,
                                            .native_definitions = *foreign,
+                                           .nvvm_options = jit->nvvm_options,
                                            .code = ptx_path}};
   return ferry_request_run(request, jit->names.items[0], ferry_buffer_bytes(&jit->inputs),
                            out_bitcode, out_reply);
@@ -155,6 +158,7 @@ ferry_status ferry_jit_link_bundle(const struct ferry_jit *jit, bool with_ptx,
 void ferry_jit_free(struct ferry_jit *jit) {
   ferry_buffer_free(&jit->inputs);
   ferry_strings_free(&jit->names);
+  ferry_strings_free(&jit->nvvm_options);
 }
 
 ferry_status ferry_jit_bundle_of_object(struct ferry_bytes object, const char *name,

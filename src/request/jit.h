@@ -13,6 +13,7 @@ struct ferry_jit {
   bool is_for_driver;     /* leaves vprintf, malloc and the like to whoever loads the PTX */
   bool is_relocatable;    /* a later link may call its functions, and define what it lacks */
   bool keeps_lines;       /* in the PTX that it writes */
+  struct ferry_strings nvvm_options; /* as in a link request */
 };
 
 /* Links for at least this architecture. */

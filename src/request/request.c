@@ -14,7 +14,7 @@ static const char *const kind_names[] = {[FERRY_REQUEST_LINK] = "link",
                                          [FERRY_REQUEST_LOWER] = "lower"};
 
 struct request_table {
-  struct ferry_option rows[25];
+  struct ferry_option rows[26];
 };
 
 static struct request_table request_table(struct ferry_request *request) {
@@ -32,6 +32,7 @@ static struct request_table request_table(struct ferry_request *request) {
       {"--whole-program", .flag = &link->whole_program},
       {"--closed-world", .flag = &link->closed_world},
       {"--llvm", .list = &link->llvm_options},
+      {"--nvvm", .list = &link->nvvm_options},
       {"--name", .list = &link->input_names},
       {"--needed", .list = &link->native_needs},
       {"--defined", .list = &link->native_definitions},

@@ -19,6 +19,8 @@ struct ferry_link_request {
   struct ferry_strings input_names; /* one for each image in the input, for messages */
   /* Symbols that objects of machine code, which join after this link, need and define. */
   struct ferry_strings native_needs, native_definitions;
+  /* Those of libNVVM's options that concern the code. With any, all bitcode is NVVM IR. */
+  struct ferry_strings nvvm_options;
   const char *code; /* where to write PTX or an AMD object; null for none */
 };
 

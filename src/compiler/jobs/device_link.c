@@ -122,6 +122,7 @@ static ferry_status open_link(const struct ferry_request *request, struct ferry_
                                      .debug = asked->debug,
                                      .remarks = asked->remarks,
                                      .input_names = asked->input_names,
+                                     .nvvm_options = asked->nvvm_options,
                                      .native_needs = asked->native_needs,
                                      .native_definitions = asked->native_definitions};
   FERRY_TRY(ferry_arch_parse(NULL, request->arch, &link->arch));

@@ -77,12 +77,21 @@ static void make_visible(LLVMValueRef global) {
   LLVMSetVisibility(global, LLVMProtectedVisibility);
 }
 
+static bool is_weak(LLVMValueRef global) {
+  LLVMLinkage linkage = LLVMGetLinkage(global);
+  return linkage == LLVMWeakAnyLinkage || linkage == LLVMWeakODRLinkage ||
+         linkage == LLVMCommonLinkage;
+}
+
 static void settle(struct ferry_device_link *link, LLVMValueRef global) {
   LLVMSetComdat(global, NULL);
   if (LLVMIsDeclaration(global) || ferry_value_is_local(global) || is_filled_by_host(global))
     return;
   const char *name = ferry_name_of(global);
-  if (ferry_table_get(&link->exports, name, strlen(name)))
+  bool is_exported = ferry_table_get(&link->exports, name, strlen(name));
+  if (is_exported && is_weak(global) && !link->closed_world)
+    ferry_table_put(&link->weak_exports, name, strlen(name), link);
+  if (is_exported)
     make_visible(global);
   else if (!is_allocator(global) &&
            !(link->closed_world && strcmp(name, FERRY_INDIRECT_LOOKUP) == 0))
@@ -99,6 +108,20 @@ ferry_status ferry_exports_internalise(struct ferry_device_link *link) {
   FERRY_EACH_VARIABLE (variable, link->module) {
     settle(link, variable);
   }
+  return NULL;
+}
+
+static void restore_weak(const struct ferry_device_link *link, LLVMValueRef global) {
+  const char *name = ferry_name_of(global);
+  if (is_definition(global) && ferry_table_get(&link->weak_exports, name, strlen(name)))
+    LLVMSetLinkage(global, LLVMWeakODRLinkage);
+}
+
+ferry_status ferry_exports_restore_weak(struct ferry_device_link *link) {
+  FERRY_EACH_FUNCTION (function, link->module)
+    restore_weak(link, function);
+  FERRY_EACH_VARIABLE (variable, link->module)
+    restore_weak(link, variable);
   return NULL;
 }
 

@@ -81,6 +81,8 @@ static void rewrite(struct ferry_device_link *link, LLVMValueRef instruction,
   if (callee && LLVMIsDeclaration(callee)) {
     if (wishes.roots && strcmp(ferry_name_of(callee), "llvm.sqrt.f32") == 0)
       allow_approximation(instruction);
+    else if (wishes.roots && strcmp(ferry_name_of(callee), "__nv_sqrtf") == 0)
+      call_instead(link, instruction, "llvm.nvvm.", "sqrt.approx.f");
     else
       choose_form(link, instruction, ferry_name_of(callee), wishes);
   } else if (wishes.division && LLVMGetInstructionOpcode(instruction) == LLVMFDiv &&

@@ -24,16 +24,18 @@ struct ferry_device_link {
   struct ferry_strings input_names;
   /* Symbols that objects of machine code, which join after this link, need and define. */
   struct ferry_strings native_needs, native_definitions;
+  struct ferry_strings nvvm_options; /* as in the request */
 
   LLVMContextRef context;
   LLVMBuilderRef builder;
   LLVMModuleRef module;
   LLVMTargetMachineRef machine;
-  char *features;             /* of the user's functions */
-  struct ferry_table exports; /* the names that stay visible; any non-null value */
-  struct ferry_table callers; /* by undefined symbol: its uses; see unresolved.c */
-  struct ferry_buffer errors; /* a line each */
-  bool has_new_calls;         /* direct ones, made after the optimiser ran */
+  char *features;                  /* of the user's functions */
+  struct ferry_table exports;      /* the names that stay visible; any non-null value */
+  struct ferry_table weak_exports; /* those of them that another definition may replace */
+  struct ferry_table callers;      /* by undefined symbol: its uses; see unresolved.c */
+  struct ferry_buffer errors;      /* a line each */
+  bool has_new_calls;              /* direct ones, made after the optimiser ran */
 };
 
 /* state.c. LLVM takes its options once in a process. */
@@ -67,6 +69,8 @@ void ferry_exports_add(struct ferry_device_link *link, const char *name);
 void ferry_exports_note(struct ferry_device_link *link, LLVMModuleRef input,
                         unsigned offload_kinds);
 ferry_status ferry_exports_internalise(struct ferry_device_link *link);
+/* The PTX of an open world may be linked again, with other copies of what was weak. */
+ferry_status ferry_exports_restore_weak(struct ferry_device_link *link);
 /* After optimisation: shows the host those library variables that it fills and that are live. */
 ferry_status ferry_exports_publish(struct ferry_device_link *link);
 

@@ -4,7 +4,6 @@
 
 #include "compiler/ptx/nvvm_ir.h"
 #include "compiler/ptx/ptx.h"
-#include "image/bitcode.h"
 
 #include <llvm-c/Linker.h>
 
@@ -18,13 +17,17 @@ static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModul
     if (link->level == '0')
       flags |= FERRY_PTX_CHECK_ALIGNMENT;
     FERRY_TRY(ferry_ptx_translate(link->context, image->bytes, name, flags, out_module));
-  } else if (!ferry_is_bitcode(image->bytes)) {
-    FERRY_TRY(ferry_nvvm_parse(link->context, image->bytes, name, out_module));
+  } else if (link->nvvm_options.count) {
+    FERRY_TRY(ferry_nvvm_parse(link->context, image->bytes, name, &link->nvvm_options, out_module));
   } else {
     FERRY_TRY(ferry_module_parse(link->context, image->bytes, name, false, out_module));
   }
   LLVMSetTarget(*out_module, ferry_vendor_triple(link->arch.vendor));
   ferry_exports_note(link, *out_module, image->offload_kinds);
+  /* The merge drops a linkonce function unless it has met a user by then. C++ repeats such a
+   * function wherever it is used, but NVVM IR need not. */
+  if (link->nvvm_options.count)
+    ferry_nvvm_keep_linkonce(*out_module);
   return NULL;
 }
 

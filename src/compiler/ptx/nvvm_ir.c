@@ -4,7 +4,7 @@
 
 #include "compiler/ir/module.h"
 #include "compiler/ptx/instruction.h"
-#include "support/text.h"
+#include "image/bitcode.h"
 
 #include <llvm-c/IRReader.h>
 #include <string.h>
@@ -90,15 +90,54 @@ static ferry_status adapt(LLVMModuleRef module) {
   return replace_modes(module);
 }
 
-ferry_status ferry_nvvm_parse(LLVMContextRef context, struct ferry_bytes text, const char *name,
-                              LLVMModuleRef *out_module) {
-  const char *start = (const char *)text.data;
-  LLVMMemoryBufferRef buffer =
-      LLVMCreateMemoryBufferWithMemoryRangeCopy(start, strnlen(start, text.size), name);
+void ferry_nvvm_keep_linkonce(LLVMModuleRef module) {
+  FERRY_EACH_FUNCTION (function, module)
+    if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
+      LLVMSetLinkage(function, LLVMWeakODRLinkage);
+    else if (LLVMGetLinkage(function) == LLVMLinkOnceAnyLinkage)
+      LLVMSetLinkage(function, LLVMWeakAnyLinkage);
+}
+
+static void allow_fusing(LLVMValueRef function) {
+  FERRY_EACH_INSTRUCTION (instruction, function) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul)
+      LLVMSetFastMathFlags(instruction,
+                           LLVMGetFastMathFlags(instruction) | LLVMFastMathAllowContract);
+  }
+}
+
+/* The attributes are those that ferry-nvcc gives for its options of the same names. */
+static void apply_options(LLVMModuleRef module, const struct ferry_strings *options) {
+  FERRY_EACH_FUNCTION (function, module) {
+    if (LLVMIsDeclaration(function))
+      continue;
+    if (ferry_strings_has(options, "-fma=1"))
+      allow_fusing(function);
+    if (ferry_strings_has(options, "-ftz=1"))
+      ferry_attribute_set_text(function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    if (ferry_strings_has(options, "-prec-div=0"))
+      ferry_attribute_set_text(function, "ferry-approximate-division", "");
+    if (ferry_strings_has(options, "-prec-sqrt=0"))
+      ferry_attribute_set_text(function, "ferry-approximate-roots", "");
+  }
+  /* Under -g a program has one module, so its linkonce functions are there for other PTX. */
+  if (ferry_strings_has(options, "-g"))
+    ferry_nvvm_keep_linkonce(module);
+}
+
+ferry_status ferry_nvvm_parse(LLVMContextRef context, struct ferry_bytes ir, const char *name,
+                              const struct ferry_strings *options, LLVMModuleRef *out_module) {
+  const char *start = (const char *)ir.data;
+  size_t size = ferry_is_bitcode(ir) ? ir.size : strnlen(start, ir.size);
+  LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(start, size, name);
   char *message;
-  if (!LLVMParseIRInContext(context, buffer, out_module, &message))
-    return ferry_status_note(ferry_module_verify(*out_module) ?: adapt(*out_module), "%s", name);
-  ferry_status status = ferry_fail(FERRY_MALFORMED, "%s", message);
-  LLVMDisposeMessage(message);
-  return status;
+  if (LLVMParseIRInContext(context, buffer, out_module, &message)) {
+    ferry_status status = ferry_fail(FERRY_MALFORMED, "%s", message);
+    LLVMDisposeMessage(message);
+    return status;
+  }
+  FERRY_TRY(ferry_status_note(ferry_module_verify(*out_module), "%s", name));
+  apply_options(*out_module, options);
+  return ferry_status_note(adapt(*out_module), "%s", name);
 }

@@ -1,10 +1,14 @@
-/* NVVM IR, the dialect of LLVM IR that libNVVM takes. */
+/* The IR that libNVVM is given. */
 #pragma once
 
 #include "support/buffer.h"
+#include "support/text.h"
 
 #include <llvm-c/Core.h>
 
-/* Reads it as text, and turns what only NVVM has into plain LLVM IR. */
-ferry_status ferry_nvvm_parse(LLVMContextRef context, struct ferry_bytes text, const char *name,
-                              LLVMModuleRef *out_module);
+/* Reads text or bitcode, and makes it IR for today's LLVM. `options` are those of a link request.
+ */
+ferry_status ferry_nvvm_parse(LLVMContextRef context, struct ferry_bytes ir, const char *name,
+                              const struct ferry_strings *options, LLVMModuleRef *out_module);
+/* Makes linkonce functions weak, so that they stay though nothing in the module uses them. */
+void ferry_nvvm_keep_linkonce(LLVMModuleRef module);

@@ -103,11 +103,36 @@ nvvmResult nvvmLazyAddModuleToProgram(nvvmProgram program, const char *ir, size_
   return nvvmAddModuleToProgram(program, ir, size, name);
 }
 
-/* The options that remain allow faster and less exact arithmetic, which ferry need not use. */
+/* The options of arithmetic, with their defaults. */
+static const struct {
+  const char *prefix, *usual;
+} switches[] = {{"-fma=", "1"}, {"-ftz=", "0"}, {"-prec-div=", "1"}, {"-prec-sqrt=", "1"}};
+
+/* Passes on the last value of each switch. */
+static ferry_status apply_switches(nvvmProgram program, int count, const char **options) {
+  for (size_t i = 0; i < FERRY_COUNT(switches); i++) {
+    const char *value = switches[i].usual;
+    for (int j = 0; j < count; j++)
+      value = ferry_after_prefix(options[j], switches[i].prefix) ?: value;
+    FERRY_AUTO_FREE char *option = ferry_format("%s%s", switches[i].prefix, value);
+    if (strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
+      return ferry_fail(FERRY_INVALID, "%s: the value is 0 or 1", option);
+    ferry_strings_add(&program->jit.nvvm_options, option);
+  }
+  return NULL;
+}
+
+static bool is_switch(const char *option) {
+  for (size_t i = 0; i < FERRY_COUNT(switches); i++)
+    if (ferry_after_prefix(option, switches[i].prefix))
+      return true;
+  return false;
+}
+
 static ferry_status apply_option(nvvmProgram program, const char *option) {
-  static const char *const permissions[] = {
-      "-g",       "-generate-line-info",  "-ftz=", "-prec-sqrt=", "-prec-div=", "-fma=",
-      "-maxreg=", "-jump-table-density=", NULL};
+  /* Lines are always kept, and the others tune machine code. */
+  static const char *const ignored[] = {"-generate-line-info",
+                                        "-maxreg=", "-jump-table-density=", NULL};
   const char *arch = ferry_after_prefix(option, "-arch="),
              *level = ferry_after_prefix(option, "-opt=");
   struct ferry_arch wanted;
@@ -118,7 +143,9 @@ static ferry_status apply_option(nvvmProgram program, const char *option) {
   } else if (arch) {
     FERRY_TRY(ferry_arch_parse(ferry_vendor_triple(FERRY_NVIDIA), arch, &wanted));
     ferry_jit_raise_arch(&program->jit, &wanted);
-  } else if (strcmp(option, "-gen-lto") == 0 || !ferry_has_any_prefix(option, permissions)) {
+  } else if (strcmp(option, "-g") == 0) {
+    ferry_strings_add(&program->jit.nvvm_options, option);
+  } else if (!is_switch(option) && !ferry_has_any_prefix(option, ignored)) {
     return ferry_fail(FERRY_INVALID, "ferry's libNVVM does not know the option %s", option);
   }
   return NULL;
@@ -132,11 +159,15 @@ static nvvmResult compile(nvvmProgram program, int count, const char **options,
     return NVVM_ERROR_NO_MODULE_IN_PROGRAM;
   ferry_buffer_free(&program->log);
   ferry_buffer_free(&program->ptx);
-  for (int i = 0; i < count; i++)
-    if (log_failure(program, apply_option(program, options[i]), NVVM_ERROR_INVALID_OPTION))
-      return NVVM_ERROR_INVALID_OPTION;
+  ferry_strings_free(&program->jit.nvvm_options);
+  program->jit.unoptimised = false;
+  ferry_status status = apply_switches(program, count, options);
+  for (int i = 0; i < count && !status; i++)
+    status = apply_option(program, options[i]);
+  if (status)
+    return log_failure(program, status, NVVM_ERROR_INVALID_OPTION);
   struct ferry_buffer bitcode = {0};
-  ferry_status status = ferry_jit_link(&program->jit, &bitcode, &program->ptx);
+  status = ferry_jit_link(&program->jit, &bitcode, &program->ptx);
   ferry_buffer_free(&bitcode);
   return log_failure(program, status, failure);
 }
