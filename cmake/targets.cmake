@@ -118,6 +118,25 @@ function(ferry_filter name)
   endforeach()
 endfunction()
 
+# ferry_compat_library(NAME SONAME), for a ferry_library that keeps no state for the whole process.
+# Adds a copy to the toolkit's folder compat, for programs that were linked with NVIDIA's library.
+# Those ask for symbols whose version is its soname.
+function(ferry_compat_library name soname)
+  set(folder lib/ferry/cuda/compat)
+  set(map ${CMAKE_CURRENT_BINARY_DIR}/compat.map)
+  file(READ exports.map exports)
+  string(REGEX REPLACE "^[^{]*{" "${soname} {" exports "${exports}")
+  file(GENERATE OUTPUT ${map} CONTENT "${exports}")
+  get_target_property(uses ${name} LINK_LIBRARIES)
+  add_library(${name}-compat SHARED $<TARGET_OBJECTS:${name}>)
+  target_link_libraries(${name}-compat PRIVATE ${uses})
+  target_link_options(${name}-compat PRIVATE LINKER:--version-script=${map} LINKER:-z,nodelete -s)
+  set_target_properties(${name}-compat PROPERTIES PREFIX "" OUTPUT_NAME ${soname} SUFFIX ""
+    LINKER_LANGUAGE C LINK_DEPENDS ${map} LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/${folder}
+    INSTALL_RPATH $ORIGIN/../../.. BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS ${name}-compat LIBRARY DESTINATION ${folder})
+endfunction()
+
 # Makes `path`, relative to the root, a symbolic link to `target`, relative to the link.
 function(ferry_link path target)
   cmake_path(GET path PARENT_PATH folder)

@@ -75,12 +75,89 @@ static void use_nvvm(CUdeviceptr words) {
   OK(nvvmDestroyProgram(&program));
 }
 
+static void compile_ir(const char *const modules[], const char *option) {
+  nvvmProgram program;
+  OK(nvvmCreateProgram(&program));
+  for (size_t i = 0; modules[i]; i++)
+    OK(nvvmAddModuleToProgram(program, modules[i], strlen(modules[i]), NULL));
+  OK(nvvmCompileProgram(program, option != NULL, &option));
+  OK(nvvmGetCompiledResult(program, output));
+  OK(nvvmDestroyProgram(&program));
+}
+
+/* Each module has its own copy of the common variable. Only one has the linkonce function. */
+static void link_nvvm_modules(CUdeviceptr words) {
+  const char *callee = "@state = common addrspace(1) global i32 0\n"
+                       "define linkonce_odr i32 @five() { ret i32 5 }\n";
+  const char *caller = "@state = common addrspace(1) global i32 0\n"
+                       "declare i32 @five()\n"
+                       "define ptx_kernel void @k(i32* %out) {\n"
+                       "  %value = call i32 @five() store i32 %value, i32* %out ret void\n"
+                       "}\n";
+  compile_ir((const char *[]){callee, caller, NULL}, NULL);
+  TRUE(!strstr(output, "five"));
+  expect_result("k", words, 5);
+
+  CUlinkState link;
+  OK(cuLinkCreate(0, NULL, NULL, &link));
+  for (int i = 0; i < 3; i++) {
+    compile_ir((const char *[]){i ? callee : caller, NULL}, "-g");
+    OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, output, strlen(output) + 1, NULL, 0, NULL, NULL));
+  }
+  void *image;
+  size_t size;
+  OK(cuLinkComplete(link, &image, &size));
+  memcpy(output, image, size);
+  OK(cuLinkDestroy(link));
+  OK(cuMemsetD32(words, 0, 1));
+  expect_result("k", words, 5);
+}
+
+static void choose_nvvm_arithmetic(void) {
+  const char *modules[] = {"define float @f(float %x, float %y) {\n"
+                           "  %a = fmul float %x, %x %b = fadd float %a, %y\n"
+                           "  %c = fdiv float %b, %y %d = call float @__nv_sqrtf(float %c)\n"
+                           "  ret float %d\n"
+                           "}\n"
+                           "declare float @__nv_sqrtf(float)\n",
+                           NULL};
+  static const char *const cases[][2] = {{NULL, "fma.rn.f32"},
+                                         {"-fma=0", "mul.rn.f32"},
+                                         {"-ftz=1", "fma.rn.ftz.f32"},
+                                         {"-prec-div=0", "div.full.f32"},
+                                         {"-prec-sqrt=0", "sqrt.approx.f32"}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    compile_ir(modules, cases[i][0]);
+    TRUE(strstr(output, cases[i][1]));
+  }
+}
+
+static void ask_about_clusters(void) {
+  CUmodule module;
+  CUfunction kernel;
+  OK(cuModuleLoadData(&module, ".version 8.0 .target sm_90 .address_size 64\n"
+                               ".entry k() .reqnctapercluster 2 {}"));
+  OK(cuModuleGetFunction(&kernel, module, "k"));
+  int answer;
+  OK(cuFuncGetAttribute(&answer, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, kernel));
+  EQUAL(answer, 2);
+  CUlaunchAttribute pair = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {2, 1, 1}};
+  CUlaunchConfig shape = {2, 1, 1, 32, 1, 1, .attrs = &pair, .numAttrs = 1};
+  OK(cuOccupancyMaxPotentialClusterSize(&answer, kernel, &shape));
+  TRUE(answer >= 2);
+  OK(cuOccupancyMaxActiveClusters(&answer, kernel, &shape));
+  TRUE(answer >= 1);
+}
+
 int main(void) {
   CUdeviceptr words;
   CUcontext context = start_context();
   OK(cuMemAlloc(&words, 128));
   use_nvrtc(words);
   use_nvvm(words);
+  link_nvvm_modules(words);
+  choose_nvvm_arithmetic();
+  ask_about_clusters();
   OK(cuCtxDestroy(context));
   return 0;
 }

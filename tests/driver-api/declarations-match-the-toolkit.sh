@@ -9,7 +9,7 @@ own=$own_toolkit/include/ferry/driver
   echo '#include <stdio.h>'
   echo 'int main(void) {'
   # The last of a list grows with each version.
-  cat "$own"/{attributes.h,types.h,results.def} | grep -oE '\b(CU|CUDA_ERROR|CUDA_ARRAY3D)_[A-Z0-9_]+\b' | sort -u |
+  cat "$own"/{attributes.h,declared_only.h,types.h,results.def} | grep -oE '\b(CU|CUDA_ERROR|CUDA_ARRAY3D)_[A-Z0-9_]+\b' | sort -u |
     grep -vE '_MAX$|_DESCRIPTOR$|HAS_BEEN|_COMPUTE_[567]' | sed 's/.*/printf("& %ld\\n", (long)&);/'
   grep -oP '^\} \K\w+' "$own/types.h" | sed 's/.*/printf("& %zu\\n", sizeof(&));/'
   for member in 'CUDA_MEMCPY2D, dstHost' 'CUDA_MEMCPY3D, dstPitch' 'CUlaunchConfig, attrs' \

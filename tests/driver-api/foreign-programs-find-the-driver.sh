@@ -5,7 +5,9 @@ cat >client.py <<'PYTHON'
 import ctypes, subprocess, sys
 cuda = ctypes.CDLL("libcuda.so.1")
 ctypes.CDLL("libnvrtc.so.12").nvrtcVersion, ctypes.CDLL("libnvvm.so.4").nvvmVersion
-subprocess.run(["ptxas", "-m64", "--gpu-name", "sm_90", "-o", "sample.cubin", sys.argv[1]], check=True)
+assert b"release 12.8" in subprocess.check_output(["ptxas", "--version"])
+options = "-m64 --opt-level 0 --gpu-name=sm_90 -o sample.cubin".split()
+subprocess.run(["ptxas", *options, sys.argv[1]], check=True)
 context, module, kernel = (ctypes.c_void_p() for _ in range(3))
 assert cuda.cuInit(0) == cuda.cuCtxCreate_v2(ctypes.byref(context), 0, 0) == 0
 assert cuda.cuModuleLoadData(ctypes.byref(module), open("sample.cubin", "rb").read()) == 0
@@ -20,6 +22,20 @@ has err 'rebuild it with ferry-nvcc'
 has trace.json '"sample"'
 "$llvm/llvm-readelf" --symbols sample.cubin >symbols
 has symbols ' 24 OBJECT .* grid$'
+
+# A program that was linked with NVIDIA's libraries asks for their sonames as symbol versions.
+for library in nvrtc.so.12:nvrtcVersion curand.so.10:curandGetVersion; do
+  echo "int ${library#*:}(void) { return 1; }" >vendor.c
+  "$llvm/clang" -shared vendor.c -Wl,-soname,"lib${library%:*}",--default-symver -o "${library%:*}"
+done
+cat >versions.c <<'C'
+int nvrtcVersion(int *, int *), curandGetVersion(int *);
+int main(void) { return nvrtcVersion(&(int){0}, &(int){0}) || curandGetVersion(&(int){0}); }
+C
+"$llvm/clang" versions.c ./nvrtc.so.12 ./curand.so.10 -o versions
+exits 0 ferry run ./versions
+same "$(<err)" ''
+exits 0 ferry run sh -c 'ls "$(dirname "$(command -v nvcc)")/../lib64/libcudadevrt.a"'
 
 FERRY_DEVICE=cuda exits 0 ferry run env
 lacks out compat

@@ -38,17 +38,21 @@ cudaError_t driver_arguments(const void *function, void **arguments, void **extr
   return cudaSuccess;
 }
 
+static cudaLaunchConfig_t runtime_config(const CUlaunchConfig *shape) {
+  return (cudaLaunchConfig_t){.gridDim = {shape->gridDimX, shape->gridDimY, shape->gridDimZ},
+                              .blockDim = {shape->blockDimX, shape->blockDimY, shape->blockDimZ},
+                              .dynamicSmemBytes = shape->sharedMemBytes,
+                              .stream = shape->hStream,
+                              .attrs = (cudaLaunchAttribute *)shape->attrs,
+                              .numAttrs = shape->numAttrs};
+}
+
 static cudaError_t launch(const CUlaunchConfig *shape, CUfunction function, void **arguments,
                           void **extra) {
   DRIVER_REQUIRE(shape);
   FERRY_AUTO_FREE void **each = NULL;
   DRIVER_TRY(driver_arguments(function, arguments, extra, &each));
-  cudaLaunchConfig_t config = {.gridDim = {shape->gridDimX, shape->gridDimY, shape->gridDimZ},
-                               .blockDim = {shape->blockDimX, shape->blockDimY, shape->blockDimZ},
-                               .dynamicSmemBytes = shape->sharedMemBytes,
-                               .stream = shape->hStream,
-                               .attrs = (cudaLaunchAttribute *)shape->attrs,
-                               .numAttrs = shape->numAttrs};
+  cudaLaunchConfig_t config = runtime_config(shape);
   return cudaLaunchKernelExC(&config, function, each);
 }
 
@@ -57,7 +61,6 @@ static cudaError_t get_attribute(int *out_value, CUfunction_attribute attribute,
   struct cudaFuncAttributes all;
   DRIVER_REQUIRE(out_value && (unsigned)attribute < CU_FUNC_ATTRIBUTE_MAX);
   DRIVER_TRY(cudaFuncGetAttributes(&all, function));
-  /* The attributes after these are about clusters, and are 0. */
   const int values[CU_FUNC_ATTRIBUTE_MAX] = {all.maxThreadsPerBlock,
                                              (int)all.sharedSizeBytes,
                                              (int)all.constSizeBytes,
@@ -67,7 +70,13 @@ static cudaError_t get_attribute(int *out_value, CUfunction_attribute attribute,
                                              all.binaryVersion,
                                              all.cacheModeCA,
                                              all.maxDynamicSharedSizeBytes,
-                                             all.preferredShmemCarveout};
+                                             all.preferredShmemCarveout,
+                                             all.clusterDimMustBeSet,
+                                             all.requiredClusterWidth,
+                                             all.requiredClusterHeight,
+                                             all.requiredClusterDepth,
+                                             all.nonPortableClusterSizeAllowed,
+                                             all.clusterSchedulingPolicyPreference};
   *out_value = values[attribute];
   return cudaSuccess;
 }
@@ -94,6 +103,14 @@ static cudaError_t find_best_block(int *out_grid, int *out_block, CUfunction fun
                                    struct shared_memory shared, int limit, unsigned flags) {
   DRIVER_REQUIRE(flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
   return cudaOccupancyBestBlock(out_grid, out_block, function, shared_bytes_of, &shared, limit);
+}
+
+static cudaError_t ask_about_clusters(typeof(cudaOccupancyMaxActiveClusters) *question,
+                                      int *out_answer, CUfunction function,
+                                      const CUlaunchConfig *shape) {
+  DRIVER_REQUIRE(shape);
+  cudaLaunchConfig_t config = runtime_config(shape);
+  return question(out_answer, function, &config);
 }
 
 #define SHAPE_PARAMETERS                                                                           \
@@ -172,3 +189,9 @@ DRIVER_CALL(cuOccupancyMaxPotentialBlockSizeWithFlags, NEEDS_CONTEXT,
 DRIVER_CALL(cuOccupancyAvailableDynamicSMemPerBlock, NEEDS_CONTEXT,
             (size_t *out_bytes, CUfunction function, int blocks, int threads),
             cudaOccupancyAvailableDynamicSMemPerBlock(out_bytes, function, blocks, threads))
+DRIVER_CALL(cuOccupancyMaxActiveClusters, NEEDS_CONTEXT,
+            (int *out_clusters, CUfunction function, const CUlaunchConfig *shape),
+            ask_about_clusters(cudaOccupancyMaxActiveClusters, out_clusters, function, shape))
+DRIVER_CALL(cuOccupancyMaxPotentialClusterSize, NEEDS_CONTEXT,
+            (int *out_blocks, CUfunction function, const CUlaunchConfig *shape),
+            ask_about_clusters(cudaOccupancyMaxPotentialClusterSize, out_blocks, function, shape))

@@ -212,6 +212,12 @@ typedef enum CUoccupancy_flags_enum {
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE
 } CUoccupancy_flags;
 
+typedef enum CUclusterSchedulingPolicy_enum {
+  CU_CLUSTER_SCHEDULING_POLICY_DEFAULT,
+  CU_CLUSTER_SCHEDULING_POLICY_SPREAD,
+  CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
+} CUclusterSchedulingPolicy;
+
 typedef enum CUlaunchAttributeID_enum {
   CU_LAUNCH_ATTRIBUTE_IGNORE,
   CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
@@ -230,6 +236,7 @@ typedef union CUlaunchAttributeValue_union {
   struct {
     unsigned x, y, z;
   } clusterDim;
+  CUclusterSchedulingPolicy clusterSchedulingPolicyPreference;
   struct {
     CUevent event;
     int flags, triggerAtBlockStart;

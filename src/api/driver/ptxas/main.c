@@ -6,12 +6,16 @@
 #include "image/arch.h"
 #include "ptx/ptx.h"
 #include "support/file.h"
+#include "support/layout.h"
 #include "support/text.h"
 
+#include <cuda.h>
 #include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { CUDA_OS_ABI = 0x33, CUDA_ABI_VERSION = 7, FLAG_64_BIT_ADDRESSES = 0x400, ALIGNMENT = 8 };
+enum { MAJOR = CUDA_VERSION / 1000, MINOR = CUDA_VERSION % 1000 / 10 };
 enum section { NO_SECTION, STRINGS, SYMBOLS, INITIAL_VALUES, ZEROS, TEXT, SECTION_COUNT };
 
 struct cubin {
@@ -104,33 +108,67 @@ static ferry_status assemble(const char *input, const char *arch_name, const cha
   return ferry_file_write(output, file.data, file.size, 0666);
 }
 
-static bool is_either(const char *word, const char *first, const char *second) {
-  return strcmp(word, first) == 0 || strcmp(word, second) == 0;
-}
-
 static ferry_status copy_cubin(const char *input, const char *output) {
   static struct ferry_buffer cubin;
   FERRY_TRY(ferry_file_read(input, &cubin));
   return ferry_file_write(output, cubin.data, cubin.size, 0666);
 }
 
+/* The value of the option at `*index` if it has one of these names, else null. It follows after "="
+ * or as the next word, and `*index` then moves to that. */
+static const char *take_value(char **argv, int *index, const char *const *names) {
+  for (; *names; names++) {
+    const char *rest = ferry_after_prefix(argv[*index], *names);
+    if (rest && *rest == '=')
+      return rest + 1;
+    if (rest && !*rest && argv[*index + 1])
+      return argv[++*index];
+  }
+  return NULL;
+}
+
+/* Programs choose their version of PTX by the release. */
+static int print_version(const char *name) {
+  printf("%s: ferry %s\nCuda compilation tools, release %d.%d, V%d.%d.0\n", name, ferry_version(),
+         MAJOR, MINOR, MAJOR, MINOR);
+  return 0;
+}
+
 /* The other options tune machine code, and are ignored. */
 int main(int argc, char **argv) {
-  const char *input = NULL, *arch = NULL, *output = "elf.o";
+  static const char *const output_names[] = {"-o", "--output-file", NULL};
+  static const char *const arch_names[] = {"-arch", "--arch", "--gpu-name", NULL};
+  static const char *const others_with_values[] = {"-L",
+                                                   "-O",
+                                                   "--opt-level",
+                                                   "-m",
+                                                   "--machine",
+                                                   "-e",
+                                                   "--entry",
+                                                   "-maxrregcount",
+                                                   "--maxrregcount",
+                                                   "-fmad",
+                                                   "--fmad",
+                                                   "-dlcm",
+                                                   "--def-load-cache",
+                                                   "-dscm",
+                                                   "--def-store-cache",
+                                                   NULL};
+  const char *name = ferry_path_name(argv[0]), *input = NULL, *arch = NULL, *output = "elf.o";
   int input_count = 0;
   for (int i = 1; i < argc; i++) {
-    if (is_either(argv[i], "-o", "--output-file") && i + 1 < argc) {
-      output = argv[++i];
-    } else if (is_either(argv[i], "-arch", "--gpu-name") && i + 1 < argc) {
-      arch = argv[++i];
-    } else if (is_either(argv[i], "-L", "--arch") || strcmp(argv[i], "-maxrregcount") == 0) {
-      i++;
-    } else if (*argv[i] != '-') {
+    const char *value;
+    if (strcmp(argv[i], "--version") == 0 || strcmp(argv[i], "-V") == 0)
+      return print_version(name);
+    if ((value = take_value(argv, &i, output_names))) {
+      output = value;
+    } else if ((value = take_value(argv, &i, arch_names))) {
+      arch = value;
+    } else if (!take_value(argv, &i, others_with_values) && *argv[i] != '-') {
       input = argv[i];
       input_count++;
     }
   }
-  const char *name = ferry_path_name(argv[0]);
   if (input_count != 1)
     return ferry_status_report(
         ferry_fail(FERRY_INVALID, "ferry's %s takes one file, not %d; give clang -foffload-lto",
