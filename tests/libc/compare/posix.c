@@ -1,7 +1,10 @@
-/* Signal actions and locks, on one thread. */
+/* Signal actions, locks, paths and exit statuses, on one thread. */
+#include <libgen.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -55,7 +58,24 @@ static void locks(void) {
   funlockfile(stdout);
 }
 
+static void paths(void) {
+  const char *cases[] = {"", "/", "///", "a", "a/", "/a", "/usr//lib/", "a/b/c.txt", ".."};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    char folder[16], name[16];
+    printf("[%s] [%s]\n", dirname(strcpy(folder, cases[i])), basename(strcpy(name, cases[i])));
+  }
+}
+
+static void statuses(void) {
+  const int cases[] = {0, 3 << 8, SIGKILL, SIGSEGV | 0x80, SIGSTOP << 8 | 0x7f};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    printf("%d %d %d %d %d\n", WIFEXITED(cases[i]), WEXITSTATUS(cases[i]), WIFSIGNALED(cases[i]),
+           WTERMSIG(cases[i]), WIFSTOPPED(cases[i]));
+}
+
 int main(void) {
+  paths();
+  statuses();
   signals();
   locks();
   printf("%d %ld\n", sysconf(_SC_PAGESIZE) == getpagesize(), sysconf(-5));
