@@ -45,6 +45,10 @@ int raise(int);
 #define SA_NODEFER 0x40000000
 #define SA_RESETHAND 0x80000000
 #define SI_TKILL (-6)
+#define SS_ONSTACK 1
+#define SS_DISABLE 2
+#define MINSIGSTKSZ 2048
+#define SIGSTKSZ 8192
 
 typedef struct {
   unsigned long __bits[16];
@@ -66,6 +70,13 @@ struct sigaction {
   void (*sa_restorer)(void);
 };
 
+typedef struct {
+  void *ss_sp;
+  int ss_flags;
+  __SIZE_TYPE__ ss_size;
+} stack_t;
+
+int sigaltstack(const stack_t *__restrict, stack_t *__restrict);
 int sigaction(int, const struct sigaction *__restrict, struct sigaction *__restrict);
 int sigemptyset(sigset_t *);
 int sigfillset(sigset_t *);

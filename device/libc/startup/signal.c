@@ -22,6 +22,27 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *out_
   return 0;
 }
 
+/* The stack is only remembered. It is for handlers of a stack overflow, which no kernel survives.
+ */
+int sigaltstack(const stack_t *stack, stack_t *out_old) {
+  static stack_t current = {.ss_flags = SS_DISABLE};
+  if (stack && stack->ss_flags & ~(SS_DISABLE | SS_ONSTACK))
+    return fail(EINVAL);
+  bool disables = stack && stack->ss_flags & SS_DISABLE;
+  if (stack && !disables && stack->ss_size < MINSIGSTKSZ)
+    return fail(ENOMEM);
+  stack_t old;
+  WITH_LOCK (&lock) {
+    old = current;
+    if (stack)
+      current =
+          disables ? (stack_t){.ss_flags = SS_DISABLE} : (stack_t){stack->ss_sp, 0, stack->ss_size};
+  }
+  if (out_old)
+    *out_old = old;
+  return 0;
+}
+
 __sighandler_t signal(int number, __sighandler_t handler) {
   struct sigaction old;
   if (sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old))

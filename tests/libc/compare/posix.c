@@ -27,6 +27,13 @@ static void signals(void) {
   sigaction(SIGUSR1, &action, NULL);
   raise(SIGUSR1);
   printf("%d %d\n", seen, signal(SIGUSR1, SIG_IGN) == SIG_DFL);
+
+  static char room[1 << 16];
+  stack_t first, second;
+  printf("%d ", sigaltstack(&(stack_t){.ss_sp = room, .ss_size = 16}, NULL));
+  sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &first);
+  sigaltstack(&first, &second);
+  printf("%d %d %zu\n", first.ss_flags, second.ss_sp == room, second.ss_size);
 }
 
 static void locks(void) {
