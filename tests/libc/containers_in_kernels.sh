@@ -34,7 +34,7 @@ int main(int argc, char **) {
 }
 #endif
 END
-for build in "-fopenmp --offload-arch=sm_90 -O1" "-x cuda --offload-arch=sm_90 -O0"; do
+for build in "-fopenmp --offload-arch=sm_90 -O1" "-x cuda --offload-arch=sm_90 -O0 -D_GLIBCXX_ASSERTIONS"; do
   ferry c++ $build -w main.cpp -o main
   same "$(./main | xargs)" "boats 2 oat"
   exits 134 ./main past-the-end

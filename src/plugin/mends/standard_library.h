@@ -20,6 +20,9 @@ public:
     if (!function || function->hasAttr<CUDAHostAttr>() || function->hasAttr<CUDADeviceAttr>() ||
         function->hasAttr<CUDAGlobalAttr>() || !is_in_library(function))
       return;
+    // Clang's wrapper of <bits/c++config.h> gives this one a twin for the device.
+    if (function->getIdentifier() && function->getName() == "__glibcxx_assert_fail")
+      return;
     const auto *method = dyn_cast<CXXMethodDecl>(function);
     if (method && !is_plain_class(method->getParent()))
       return;
