@@ -7,6 +7,10 @@ set(FERRY_amdgcn_FLAGS --target=amdgcn-amd-amdhsa -Xclang -mcode-object-version=
 set(FERRY_DEVICE_FLAGS -std=gnu17 -O2 -nogpulib -nostdlibinc -fno-builtin -fvisibility=hidden
                        -I${PROJECT_SOURCE_DIR}/device -I${PROJECT_SOURCE_DIR}/src
                        -isystem ${PROJECT_SOURCE_DIR}/device/libc/include ${FERRY_WARNINGS})
+# Offloaded code sees the host's headers, so a few of the C library's layouts follow the host.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(APPEND FERRY_DEVICE_FLAGS -D__FERRY_AARCH64_HOST__)
+endif()
 
 # ferry_device_library(NAME [SOURCES ...] [OPTIONS ...] [nvptx64 BITCODE...] [amdgcn BITCODE...])
 # Builds lib/ferry/TARGET/NAME.bc from the sources (by default all under the current folder) and

@@ -9,7 +9,8 @@ function(ferry_ask out)
   set(${out} ${answer} PARENT_SCOPE)
 endfunction()
 
-find_program(FERRY_LLVM_CONFIG NAMES llvm-config-${FERRY_LLVM_MAJOR} llvm-config REQUIRED)
+find_program(FERRY_LLVM_CONFIG NAMES llvm-config-${FERRY_LLVM_MAJOR} llvm-config REQUIRED
+             NO_CMAKE_FIND_ROOT_PATH)
 ferry_ask(FERRY_LLVM_VERSION ${FERRY_LLVM_CONFIG} --version)
 if(NOT FERRY_LLVM_VERSION MATCHES "^${FERRY_LLVM_MAJOR}\\.[0-9]+")
   message(FATAL_ERROR "ferry needs LLVM ${FERRY_LLVM_MAJOR}, but ${FERRY_LLVM_CONFIG} is "

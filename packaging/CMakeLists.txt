@@ -20,12 +20,15 @@ foreach(name ferry ferry-cuda)
 endforeach()
 ferry_configure(completion.bash share/bash-completion/completions/ferry)
 
-add_custom_command(OUTPUT ${FERRY_ROOT}/share/man/man1/ferry.1 VERBATIM
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/man-pages.sh $<TARGET_FILE:ferry-tool>
-          ${FERRY_ROOT}/share/man/man1
-  DEPENDS ferry-tool man-pages.sh COMMENT "Writing man pages")
-add_custom_target(ferry-man-pages ALL DEPENDS ${FERRY_ROOT}/share/man/man1/ferry.1)
-install(DIRECTORY ${FERRY_ROOT}/share/man DESTINATION share)
+# The pages come from running ferry.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT ${FERRY_ROOT}/share/man/man1/ferry.1 VERBATIM
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/man-pages.sh $<TARGET_FILE:ferry-tool>
+            ${FERRY_ROOT}/share/man/man1
+    DEPENDS ferry-tool man-pages.sh COMMENT "Writing man pages")
+  add_custom_target(ferry-man-pages ALL DEPENDS ${FERRY_ROOT}/share/man/man1/ferry.1)
+  install(DIRECTORY ${FERRY_ROOT}/share/man DESTINATION share)
+endif()
 
 install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE DESTINATION share/doc/ferry)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/ferry)

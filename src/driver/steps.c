@@ -14,6 +14,10 @@ void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *co
   FERRY_AUTO_FREE char *cuda_headers = ferry_layout_path(FERRY_TOOLKIT "/include");
   FERRY_STRINGS_ADD(command, clang, "-Qunused-arguments", "-D__FERRY__=1", "-idirafter", headers,
                     "-idirafter", cuda_headers);
+#ifdef __aarch64__
+  /* Device code shares data with the host, and clang gives OpenMP's a signed char. */
+  FERRY_STRINGS_ADD(command, "-D__FERRY_AARCH64_HOST__", "-funsigned-char");
+#endif
   if (build->has_device_code) {
     FERRY_AUTO_FREE char *plugin = ferry_layout_path("lib/ferry/ferry-plugin.so");
     ferry_strings_addf(command, "-fplugin=%s", plugin);

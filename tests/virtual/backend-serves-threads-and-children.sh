@@ -10,5 +10,3 @@ FERRY_REMARKS=1 exits 0 "$FERRY_BUILD/tests/bin/virtual-backend" parts/*.bc
 same "$(grep -c 'remark: number, .* runs on lanes' err)" 8
 has err 'number, in blocks of 39x1x1, runs on fibers: it has been compiled for many shapes'
 has err 'linger, in blocks of 1x1x1, runs on lanes: each block is one thread'
-
-FERRY_VIRTUAL_TIER=fibers exits 0 "$FERRY_BUILD/tests/bin/virtual-backend-portable" parts/*.bc

@@ -6,11 +6,12 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-_Static_assert(O_DIRECTORY == FERRY_RPC_O_DIRECTORY && O_NOFOLLOW == FERRY_RPC_O_NOFOLLOW, "");
-
 static int open_file(const char *path, int flags, va_list arguments) {
   mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
-  return (int)rpc_ask_about(FERRY_RPC_OPEN, path, flags, mode);
+  int sent = (flags & ~(O_DIRECTORY | O_NOFOLLOW)) |
+             (flags & O_DIRECTORY ? FERRY_RPC_O_DIRECTORY : 0) |
+             (flags & O_NOFOLLOW ? FERRY_RPC_O_NOFOLLOW : 0);
+  return (int)rpc_ask_about(FERRY_RPC_OPEN, path, sent, mode);
 }
 
 int open(const char *path, int flags, ...) {

@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Static_assert(sizeof(struct stat) == sizeof(struct ferry_rpc_stat), "stat is sent as it is");
-
 static int ask(enum ferry_rpc_opcode opcode, const char *path, uint64_t word) {
   return (int)rpc_ask_about(opcode, path, word, 0);
 }
@@ -48,7 +46,23 @@ NOINLINE int rename(const char *old, const char *new) {
 }
 
 static int describe(int folder, const char *path, struct stat *out_facts, int flags) {
-  return fetch(FERRY_RPC_STAT, path, out_facts, sizeof *out_facts, folder, flags);
+  struct ferry_rpc_stat sent;
+  if (fetch(FERRY_RPC_STAT, path, &sent, sizeof sent, folder, flags) < 0)
+    return -1;
+  *out_facts = (struct stat){.st_dev = sent.device,
+                             .st_ino = sent.inode,
+                             .st_mode = sent.mode,
+                             .st_nlink = sent.links,
+                             .st_uid = sent.user,
+                             .st_gid = sent.group,
+                             .st_rdev = sent.special_device,
+                             .st_size = sent.size,
+                             .st_blksize = sent.block_size,
+                             .st_blocks = sent.blocks,
+                             .st_atim = {sent.accessed.seconds, sent.accessed.nanoseconds},
+                             .st_mtim = {sent.modified.seconds, sent.modified.nanoseconds},
+                             .st_ctim = {sent.changed.seconds, sent.changed.nanoseconds}};
+  return 0;
 }
 
 int stat(const char *path, struct stat *out) { return describe(AT_FDCWD, path, out, 0); }

@@ -1,5 +1,4 @@
-/* All that depends on the host's processor. x86-64 has code of its own, and other processors use
- * what the C library offers. */
+/* All that depends on the host's processor, which is x86-64 or AArch64. */
 #pragma once
 
 #include "support/hash.h"
@@ -12,8 +11,6 @@
 #define FERRY_UNSANITISED                                                                          \
   __attribute__((disable_sanitizer_instrumentation, no_sanitize("undefined")))
 
-#if defined(__x86_64__) && !defined(FERRY_PORTABLE_HOST)
-#define FERRY_HOST_X86_64
 struct ferry_context {
   void *stack_pointer; /* while it is not running: nothing below is in use */
 };
@@ -24,19 +21,6 @@ FERRY_UNSANITISED static inline void ferry_context_prefetch(const struct ferry_c
   __builtin_prefetch(context->stack_pointer);
   __builtin_prefetch((char *)context->stack_pointer + 64);
 }
-#else
-#include <fenv.h>
-#include <ucontext.h>
-struct ferry_context {
-  ucontext_t state;
-  char *stack_pointer;
-  uint64_t result;
-};
-struct ferry_float_mode {
-  fenv_t environment;
-};
-static inline void ferry_context_prefetch(const struct ferry_context *context) { (void)context; }
-#endif
 
 /* The first switch to the context calls `body`, which never returns. */
 void ferry_context_init(struct ferry_context *context, char *stack, size_t size,
@@ -51,7 +35,7 @@ void ferry_float_mode_restore(const struct ferry_float_mode *previous);
 
 /* For the body of a loop that waits for another core. */
 void ferry_host_pause(void);
-/* The instruction that raised a signal, from a handler's third argument; null if unknown. */
+/* The instruction that raised a signal, from a handler's third argument. */
 void *ferry_host_fault_place(const void *signal_context);
 /* Adds what decides which code the compiler generates for this processor. */
 void ferry_host_hash(struct ferry_hash *hash);

@@ -11,7 +11,11 @@
 #include <unistd.h>
 
 /* With these bits an address is in the kernel's half, and a fault there still tells the address. */
+#ifdef __aarch64__
+#define SPOILED (~(uintptr_t)0 << 48)
+#else
 #define SPOILED (~(uintptr_t)0 << 47)
+#endif
 
 /* A program may pass a pointer from just outside registered memory, as when it counts from 1. */
 enum { SLACK_BYTES = 4096 };

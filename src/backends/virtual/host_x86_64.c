@@ -1,14 +1,12 @@
 #include "backends/virtual/host.h"
 
-#include <sys/auxv.h>
-#include <ucontext.h>
-
-#ifdef FERRY_HOST_X86_64
+#ifdef __x86_64__
 
 #include <cpuid.h>
 #if __has_include(<sys/platform/x86.h>)
 #include <sys/platform/x86.h>
 #endif
+#include <ucontext.h>
 #include <xmmintrin.h>
 
 enum { SAVED_REGISTERS = 6, DEFAULT_CONTROL = 0x1f80, EXCEPTION_FLAGS = 0x3f };
@@ -70,52 +68,5 @@ void ferry_host_hash(struct ferry_hash *hash) {
   ferry_hash_add(hash, words, sizeof words);
 }
 #endif
-
-#else
-
-FERRY_UNSANITISED void ferry_context_init(struct ferry_context *context, char *stack, size_t size,
-                                          void (*body)(void)) {
-  getcontext(&context->state);
-  context->state.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
-  context->state.uc_link = NULL;
-  makecontext(&context->state, body, 0);
-}
-
-FERRY_UNSANITISED uint64_t ferry_context_switch(struct ferry_context *from,
-                                                struct ferry_context *to, uint64_t result) {
-  /* swapcontext keeps all else that it needs in the context. */
-  enum { OWN_FRAME_BYTES = 256 };
-  from->stack_pointer = (char *)__builtin_frame_address(0) - OWN_FRAME_BYTES;
-  to->result = result;
-  swapcontext(&from->state, &to->state);
-  return from->result;
-}
-
-void ferry_float_mode_reset(struct ferry_float_mode *out_previous) {
-  fegetenv(&out_previous->environment);
-  fesetenv(FE_DFL_ENV);
-}
-
-void ferry_float_mode_restore(const struct ferry_float_mode *previous) {
-  fesetenv(&previous->environment);
-}
-
-void ferry_host_pause(void) {}
-
-FERRY_UNSANITISED void *ferry_host_fault_place(const void *signal_context) {
-#ifdef __aarch64__
-  return (void *)((const ucontext_t *)signal_context)->uc_mcontext.pc;
-#else
-  (void)signal_context;
-  return NULL;
-#endif
-}
-
-void ferry_host_hash(struct ferry_hash *hash) {
-  const unsigned long features[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
-  const char *platform = (const char *)getauxval(AT_PLATFORM);
-  ferry_hash_add(hash, features, sizeof features);
-  ferry_hash_add_text(hash, platform ? platform : "");
-}
 
 #endif

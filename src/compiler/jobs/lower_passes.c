@@ -1,4 +1,5 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
+#include "compiler/fibers/ordered_reads.h"
 #include "compiler/ir/effort.h"
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
@@ -74,6 +75,7 @@ const struct ferry_pass ferry_binary_passes[] = {
     {"import-functions", .lower = ferry_lower_import_functions},
     {"list-imports", .lower = ferry_lower_list_imports},
     {"binding", .table = ferry_bind_passes},
+    {"order-reads", .lower = ferry_lower_order_reads},
     {"describe", .lower = ferry_binary_describe},
     {"drop-unreached", .llvm = "globaldce"},
     {"fence-bit-selects", .module = ferry_fence_bit_selects},

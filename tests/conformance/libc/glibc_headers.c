@@ -4,7 +4,9 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ferry/rpc.h>
+#include <limits.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +24,7 @@ static int describe(int c) {
 
 int main(int argc, char **argv) {
   (void)argv;
-  int classes[256], number = 0, mismatches = 0;
+  int classes[256], number = 0, mismatches = 0, least_char = CHAR_MIN;
   double real = 0;
   ferry_host_register("twice", twice, NULL);
   setenv("FROM_HOST", "yes", 1);
@@ -39,6 +41,8 @@ int main(int argc, char **argv) {
     assert(!fopen("/no/such/file", "r") && errno == ENOENT);
     struct stat facts;
     assert(!stat("/", &facts) && S_ISDIR(facts.st_mode));
+    assert(open("/dev/null", O_RDONLY | O_DIRECTORY) < 0 && errno == ENOTDIR);
+    assert(CHAR_MIN == least_char);
     assert(!strcmp(getenv("FROM_HOST"), "yes") && !getenv("FROM_DEVICE"));
     assert(!setenv("FROM_DEVICE", "too", 1) && getenv("FROM_HOST") && getenv("FROM_DEVICE"));
     printf("device %s, ", text);

@@ -3,6 +3,22 @@
 #include <sys/types.h>
 #include <time.h>
 
+#ifdef __FERRY_AARCH64_HOST__
+struct stat {
+  dev_t st_dev;
+  ino_t st_ino;
+  mode_t st_mode;
+  unsigned st_nlink;
+  uid_t st_uid;
+  gid_t st_gid;
+  dev_t st_rdev, __padding;
+  off_t st_size;
+  int st_blksize;
+  blkcnt_t st_blocks;
+  struct timespec st_atim, st_mtim, st_ctim;
+  int __reserved[2];
+};
+#else
 struct stat {
   dev_t st_dev;
   ino_t st_ino;
@@ -17,6 +33,7 @@ struct stat {
   struct timespec st_atim, st_mtim, st_ctim;
   long __reserved[3];
 };
+#endif
 
 #define st_atime st_atim.tv_sec
 #define st_mtime st_mtim.tv_sec
