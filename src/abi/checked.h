@@ -59,6 +59,10 @@ enum ferry_site_flag {
   FERRY_SITE_MBARRIER = 1 << 15,
   FERRY_SITE_MBARRIER_INIT = 1 << 16,
   FERRY_SITE_MBARRIER_INVALIDATE = 1 << 17,
+  FERRY_SITE_MBARRIER_COPIES = 1 << 18, /* hands the thread's asynchronous copies to the mbarrier */
+
+  /* An atomic access that is sequentially consistent, and so a fence for all variables. */
+  FERRY_SITE_SEQUENTIAL = 1 << 19,
 };
 
 struct ferry_checked_kernel {
@@ -130,6 +134,9 @@ struct ferry_check_hooks {
   /* For local arrays whose address gets out. */
   void (*add_local)(const struct ferry_checked_object *object, void *address);
   void (*drop_locals)(uint32_t count);
+  /* For local variables that start unset, and all of whose accesses have hooks. */
+  void (*watch_local)(const struct ferry_checked_object *object, void *address);
+  void (*unwatch_locals)(uint32_t count);
 
   /* `adopt` turns what an allocator gave into the address that its caller sees. `resolve` turns it
    * back, and `disown` also ends the block; both give null for what is not a live block. */

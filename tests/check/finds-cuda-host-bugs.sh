@@ -2,4 +2,4 @@
 # Each bug of the corpus is reported at its line, and no fixed twin is.
 . "$(dirname "$0")/lib.sh"
 
-check_corpus host.cu ''
+check_corpus host.cu -lcuda

@@ -179,6 +179,9 @@ __global__ void sets_locals_late(int *out, int count) {
   for (int i = 0; i < count; i++)
     some[i] = i;
   copied.value = 1;
+  float sine, cosine;
+  sincosf(count, &sine, &cosine);
+  assert(sine < 1 && cosine < 1);
   // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): only the lane that set it is read
   out[INDEX] = by_callee + __shfl_sync(~0u, on_one_lane, 0, 32) + some[threadIdx.x % count] +
                value_of(copied);

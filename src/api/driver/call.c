@@ -2,6 +2,7 @@
 #include "api/driver/call.h"
 
 #include "api/driver/context.h"
+#include "runtime/observe.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -10,9 +11,11 @@
 #include <string.h>
 
 static atomic_bool is_initialised;
+static _Thread_local struct ferry_origin current_call;
 
 cudaError_t driver_enter(const char *name, const void *caller, enum driver_need need,
                          bool per_thread) {
+  current_call = (struct ferry_origin){.action = name, .caller = caller};
   __ferry_cuda_call_as(name, caller);
   if (per_thread)
     __ferry_cuda_call_per_thread();
@@ -51,7 +54,10 @@ static CUresult result_of(cudaError_t error) {
 CUresult driver_leave(cudaError_t error) {
   driver_context_guide_runtime();
   __ferry_cuda_call_as(NULL, NULL);
-  return result_of(error);
+  CUresult result = result_of(error);
+  if (result && result != CUDA_ERROR_NOT_READY && ferry_process_observer())
+    ferry_process_observer()->call_failed(&current_call, name_of(result), true);
+  return result;
 }
 
 /* Under `ferry run`, ferry's own CUDA back end may take this library for NVIDIA's. */

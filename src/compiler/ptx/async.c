@@ -3,16 +3,17 @@
  * A copy is done at once, which is one of the orders that PTX allows. An mbarrier is its 64-bit
  * word, whose layout PTX leaves open. One atomic addition does an arrival, and whoever brings both
  * counts to zero starts the next phase with a second one. */
+#include "abi/mbarrier.h"
 #include "compiler/ptx/build.h"
 #include "compiler/ptx/ptx.h"
 
 enum {
-  COUNT_BITS = 20,
+  COUNT_BITS = FERRY_MBARRIER_COUNT_BITS,
   /* From bit 0: the arrivals that this phase still needs. */
   EXPECTED_SHIFT = COUNT_BITS,  /* the arrivals that each phase needs */
   BYTES_SHIFT = 2 * COUNT_BITS, /* the bytes in flight, plus NO_BYTES, as they may go below zero */
   NO_BYTES = 1 << 22,
-  PHASE_SHIFT = 63,
+  PHASE_SHIFT = FERRY_MBARRIER_PHASE_SHIFT,
 };
 static const int64_t count_mask = (1 << COUNT_BITS) - 1;
 
@@ -80,8 +81,10 @@ static void arrive(struct ptx_instruction *in) {
   ptx_write(in, advance(in, read_barrier(in, 1), change));
 }
 
-static void complete_bytes(struct ptx_instruction *in, LLVMValueRef barrier, LLVMValueRef bytes) {
-  advance(in, barrier, LLVMBuildNeg(in->builder, ptx_op_by(in, LLVMShl, bytes, BYTES_SHIFT), ""));
+static LLVMValueRef complete_bytes(struct ptx_instruction *in, LLVMValueRef barrier,
+                                   LLVMValueRef bytes) {
+  LLVMValueRef change = LLVMBuildNeg(in->builder, ptx_op_by(in, LLVMShl, bytes, BYTES_SHIFT), "");
+  return advance(in, barrier, change);
 }
 
 static void count_bytes(struct ptx_instruction *in) {
@@ -170,11 +173,10 @@ static void commit_or_wait(struct ptx_instruction *in) {
 
 /* Without .noinc, the barrier first expects one more arrival, so the two cancel. */
 static void arrive_after_copies(struct ptx_instruction *in) {
-  ptx_nvvm(in, "cp.async.wait.all", 0, NULL, 0);
-  if (ptx_has(in, "noinc"))
-    advance(in, read_barrier(in, 0), ptx_number(in, 64, -1));
-  else
-    add_to_barrier(in, read_barrier(in, 0), ptx_number(in, 64, 0));
+  LLVMValueRef barrier = read_barrier(in, 0);
+  LLVMValueRef arrival = ptx_has(in, "noinc") ? advance(in, barrier, ptx_number(in, 64, -1))
+                                              : add_to_barrier(in, barrier, ptx_number(in, 64, 0));
+  mark(in, arrival, FERRY_MBARRIER_COPIES_METADATA);
 }
 
 /* `detail` is the space that it writes. */
@@ -184,9 +186,12 @@ static void copy_bulk(struct ptx_instruction *in) {
   LLVMValueRef to = ptx_read_address(in, 0, in->detail, 0);
   LLVMValueRef from = ptx_read_address(in, 1, writes_shared ? PTX_GLOBAL : PTX_SHARED, 0);
   LLVMValueRef bytes = read_count(in, 2);
-  LLVMBuildMemCpy(in->builder, to, ALIGNMENT, from, ALIGNMENT, bytes);
-  if (writes_shared)
-    complete_bytes(in, ptx_read_address(in, 3, PTX_SHARED, sizeof(uint64_t)), bytes);
+  LLVMValueRef transfer = LLVMBuildMemCpy(in->builder, to, ALIGNMENT, from, ALIGNMENT, bytes);
+  if (!writes_shared)
+    return;
+  mark(in, transfer, FERRY_ASYNC_METADATA);
+  LLVMValueRef barrier = ptx_read_address(in, 3, PTX_SHARED, sizeof(uint64_t));
+  mark(in, complete_bytes(in, barrier, bytes), FERRY_MBARRIER_COPIES_METADATA);
 }
 
 static void nothing(struct ptx_instruction *in) { (void)in; }

@@ -15,6 +15,8 @@
 #define FERRY_MBARRIER_INIT_METADATA "ferry.mbarrier.init"
 #define FERRY_MBARRIER_INVAL_METADATA "ferry.mbarrier.inval"
 #define FERRY_MBARRIER_METADATA "ferry.mbarrier"
+/* Also on the access after which the thread's copies are waited for through that mbarrier. */
+#define FERRY_MBARRIER_COPIES_METADATA "ferry.mbarrier.copies"
 
 /* Replaces the inline assembly of an nvptx64 module. What is malformed becomes a refusal too. */
 ferry_status ferry_ptx_expand(LLVMModuleRef module);

@@ -194,6 +194,16 @@ static LLVMValueRef flat_load(struct ferry_lowering *lowering, LLVMValueRef load
                          widen(lowering, twin, ferry_value_space(load)), "");
 }
 
+static void copy_marks(LLVMValueRef to, LLVMValueRef from) {
+  size_t count;
+  LLVMValueMetadataEntry *entries = LLVMInstructionGetAllMetadataOtherThanDebugLoc(from, &count);
+  for (size_t i = 0; i < count; i++) {
+    unsigned kind = LLVMValueMetadataEntriesGetKind(entries, i);
+    LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+}
+
 /* Intrinsics are declared anew for their new pointer types. */
 static LLVMValueRef flat_intrinsic(struct ferry_lowering *lowering, LLVMValueRef call) {
   static const struct {
@@ -222,6 +232,8 @@ static LLVMValueRef flat_intrinsic(struct ferry_lowering *lowering, LLVMValueRef
     for (unsigned j = 1; j <= count && lowering->observer & FERRY_CHECKER; j++)
       if (ferry_attribute_get(call, j, "align"))
         LLVMAddCallSiteAttribute(twin, j, ferry_attribute_get(call, j, "align"));
+    if (lowering->observer & FERRY_CHECKER)
+      copy_marks(twin, call);
     return twin;
   }
   return NULL;

@@ -31,19 +31,20 @@ static bool chose_a_kernel;
 
 static bool on_host_fault(void *address, void *instruction) {
   uintptr_t at = (uintptr_t)address;
-  if (!ferry_arena_holds(at))
+  if (!ferry_arena_holds(at) && !ferry_guards_have_registered)
     return false;
   /* A frame is looked up just before its return address. */
   struct trail trail = ferry_trail_here(&(struct ferry_origin){.caller = (char *)instruction + 1});
   ferry_checker_lock();
   size_t page = (size_t)getpagesize();
   struct region *region = ferry_region_find(at / page * page);
-  if (region && region->guardable && !region->freed) {
-    const struct mark *mark = ferry_guard_fault(region, at);
-    if (mark && checked_process == getpid())
-      ferry_found_host_race(region, at, mark, trail);
+  const struct mark *mark = NULL;
+  bool opened = region && ferry_guard_fault(region, at, &mark);
+  if (mark && checked_process == getpid())
+    ferry_found_host_race(region, at, mark, trail);
+  if (opened || !ferry_arena_holds(at)) {
     ferry_checker_unlock();
-    return true;
+    return opened;
   }
   ferry_found_flush();
   ferry_found_host_access(at, trail);
@@ -139,9 +140,11 @@ static void remove_code(const void *description) {
 static void begin_work(void) {
   working++;
   ferry_checker_lock();
+  ferry_guards_suspend();
 }
 
 static ferry_status end_work(ferry_status status) {
+  ferry_guards_resume();
   ferry_checker_unlock();
   working--;
   return status;
@@ -173,11 +176,13 @@ static ferry_status launch(const struct ferry_observed_launch *observed) {
   }
   launches++;
   ferry_checker_lock();
+  ferry_guards_suspend();
   struct launch running = {.observed = observed,
                            .request = request,
                            .operation = ferry_operation_begin(request->origin, request->order),
                            .muted = !is_chosen(observed->kernel),
-                           .debugged = debugged};
+                           .debugged = debugged,
+                           .has_unseen_company = launches > 1 || chosen_kernels.count};
   running.operation->kernel = ferry_keep_text(observed->kernel);
   status = ferry_check_launch(&running);
   ferry_operation_end(running.operation);
@@ -212,7 +217,7 @@ static enum ferry_activity activity(void) {
 static void host_waited(const struct ferry_order *order) {
   ferry_checker_lock();
   ferry_history_host_waited(order);
-  ferry_guards_lift(false);
+  ferry_guards_lift();
   ferry_checker_unlock();
 }
 

@@ -22,6 +22,20 @@ void ferry_region_poison(struct region *region) {
   region->poisoned = true;
 }
 
+/* For a word that has lost the pattern: the bits of its bytes that count as written. Data may match
+ * half a word by chance, so a half counts as intact only beside an intact word or the region's end.
+ */
+static uint8_t written_halves(const struct region *region, size_t index) {
+  const uint64_t *words = (const uint64_t *)ferry_region_bytes(region);
+  uint64_t changed = words[index] ^ poison;
+  bool is_last = (index + 1) * sizeof poison >= region->range.size;
+  if (!(changed >> 32) && (is_last || words[index + 1] == poison))
+    return 0x0f;
+  if (!(changed << 32) && (!index || words[index - 1] == poison))
+    return 0xf0;
+  return UINT8_MAX;
+}
+
 void ferry_region_find_writes(struct region *region, size_t offset, size_t size) {
   if (!region->poisoned || !region->defined)
     return;
@@ -29,7 +43,7 @@ void ferry_region_find_writes(struct region *region, size_t offset, size_t size)
   size_t end = FERRY_MIN(offset + size, region->range.size);
   for (size_t i = offset / sizeof poison; i * sizeof poison < end; i++)
     if (words[i] != poison)
-      region->defined[i] = UINT8_MAX;
+      region->defined[i] |= written_halves(region, i);
 }
 
 void ferry_region_mark(struct region *region, size_t offset, size_t size, uint64_t undefined) {

@@ -122,7 +122,8 @@ static bool may_have_waited(const struct mark *waiter, const struct mark *other)
 
 static bool marks_race(const struct mark *fresh, const struct mark *past) {
   return kinds_race(fresh->kind, past->kind) && !follows(fresh->operation, past->operation) &&
-         !may_have_waited(fresh, past) && !may_have_waited(past, fresh);
+         !may_have_waited(fresh, past) && !may_have_waited(past, fresh) &&
+         !ferry_operation_follows_waiter(fresh->operation, past->operation);
 }
 
 bool ferry_history_find_race(struct chunk_name chunk, const char *other, struct clash *out_clash) {
@@ -224,15 +225,31 @@ void ferry_history_use_range(struct operation *operation, struct region *region,
   ferry_guard_range(operation, region, offset, offset + size, writes);
 }
 
+static const struct mark *marks_at(const struct region *region, size_t offset) {
+  bool has_any = region->history && offset < region->live_size;
+  return has_any ? region->history[offset / CHUNK_SIZE].past : NULL;
+}
+
+static bool covers(const struct mark *mark, size_t offset) {
+  return ferry_mark_word(mark, offset % CHUNK_SIZE / 64) >> offset % 64 & 1;
+}
+
+bool ferry_history_has_news(const struct operation *operation, const struct region *region,
+                            size_t offset) {
+  for (const struct mark *mark = marks_at(region, offset); mark; mark = mark->next)
+    if (covers(mark, offset) && ferry_kind_writes(mark->kind) &&
+        !follows(operation, mark->operation))
+      return true;
+  return false;
+}
+
 const struct mark *ferry_history_pending(const struct region *region, size_t offset,
                                          bool only_writes) {
-  if (!region->history || offset >= region->live_size)
-    return NULL;
-  size_t at = offset % CHUNK_SIZE;
-  for (const struct mark *mark = region->history[offset / CHUNK_SIZE].past; mark; mark = mark->next)
-    if (ferry_mark_word(mark, at / 64) >> at % 64 & 1 &&
-        !ferry_operation_is_awaited(mark->operation) &&
+  for (const struct mark *mark = marks_at(region, offset); mark; mark = mark->next) {
+    bool is_signal = mark->operation->talks_to_host && ferry_kind_is_atomic(mark->kind);
+    if (covers(mark, offset) && !is_signal && !ferry_operation_may_be_known_done(mark->operation) &&
         (!only_writes || ferry_kind_writes(mark->kind)))
       return mark;
+  }
   return NULL;
 }

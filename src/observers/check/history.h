@@ -18,10 +18,11 @@ struct operation {
   const struct ferry_order *order; /* while it runs; null for ferry's own operations */
   uint32_t queue;
   uint64_t position;
+  uint64_t serial; /* counts all operations, as they begin */
   struct trail trail;
   const char *kernel; /* null unless it is a launch */
-  /* Whether its threads have waited on a variable, or released one. Kernels that run at the same
-   * time can order their accesses in that way. */
+  /* Whether its threads may have waited for another operation through a variable, and whether they
+   * have released one. Kernels that run at the same time can order their accesses in that way. */
   _Atomic bool waits, releases;
   bool talks_to_host; /* through an atomic or volatile access to pinned or managed memory */
 };
@@ -34,6 +35,17 @@ void ferry_operation_end(struct operation *operation);
 struct operation *ferry_operation_retain(struct operation *operation);
 void ferry_operation_release(struct operation *operation);
 
+/* How many operations have begun. */
+uint64_t ferry_operation_count(void);
+/* For a launch that is ending, and that may have waited for other operations through memory. What
+ * follows it then follows those too. */
+void ferry_operation_has_waited(struct operation *operation);
+/* Whether `later`, which is running, follows such a launch that may have waited for `earlier`. */
+bool ferry_operation_follows_waiter(const struct operation *later, const struct operation *earlier);
+
+/* The host may have learnt through memory that the operations before this serial are done. */
+void ferry_history_host_told(uint64_t serial);
+bool ferry_operation_may_be_known_done(const struct operation *operation);
 void ferry_history_host_waited(const struct ferry_order *order);
 bool ferry_operation_is_awaited(const struct operation *operation);
 
@@ -102,6 +114,9 @@ void ferry_history_commit(struct chunk_name chunk);
 void ferry_history_use_range(struct operation *operation, struct region *region, size_t offset,
                              size_t size, bool writes, const char *bytes);
 
+/* Whether the byte has been written by an operation that `operation` does not follow. */
+bool ferry_history_has_news(const struct operation *operation, const struct region *region,
+                            size_t offset);
 /* A mark on the byte by an operation that the host has not waited for, or null. */
 const struct mark *ferry_history_pending(const struct region *region, size_t offset,
                                          bool only_writes);

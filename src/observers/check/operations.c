@@ -11,7 +11,13 @@ static struct waiting_stack {
   const struct callers *callers;
 } *waiting_stacks;
 
+/* Under the checker's lock. The lists are by queue. */
+static uint64_t operation_count, first_untold;
 static FERRY_LIST(uint64_t) awaited;
+static FERRY_LIST(struct waiter {
+  uint64_t position;    /* of the queue's first launch that has waited through memory */
+  uint64_t last_serial; /* of the operations that had begun when the last such launch ended */
+}) waiters;
 
 /* The caller holds the records' lock. */
 static struct waiting_stack *slot_of(const struct ferry_order *order) {
@@ -31,6 +37,7 @@ struct operation *ferry_operation_begin(const struct ferry_origin *origin,
                                         const struct ferry_order *order) {
   struct operation *operation = ferry_alloc(1, sizeof *operation);
   operation->references = 1;
+  operation->serial = ++operation_count;
   operation->trail = ferry_trail_of(origin, NULL);
   if (!order)
     return operation;
@@ -58,6 +65,31 @@ void ferry_operation_release(struct operation *operation) {
 void ferry_operation_end(struct operation *operation) {
   operation->order = NULL;
   ferry_operation_release(operation);
+}
+
+uint64_t ferry_operation_count(void) { return operation_count; }
+
+void ferry_operation_has_waited(struct operation *operation) {
+  operation->waits = true;
+  while (waiters.count <= operation->queue)
+    FERRY_PUSH(&waiters, (struct waiter){0});
+  struct waiter *waiter = &waiters.items[operation->queue];
+  *waiter = (struct waiter){waiter->position ?: operation->position, operation_count};
+}
+
+bool ferry_operation_follows_waiter(const struct operation *later,
+                                    const struct operation *earlier) {
+  for (uint32_t queue = 0; queue < waiters.count; queue++)
+    if (earlier->serial <= waiters.items[queue].last_serial &&
+        ferry_order_follows(later->order, queue, waiters.items[queue].position))
+      return true;
+  return false;
+}
+
+void ferry_history_host_told(uint64_t serial) { first_untold = FERRY_MAX(first_untold, serial); }
+
+bool ferry_operation_may_be_known_done(const struct operation *operation) {
+  return operation->serial < first_untold || ferry_operation_is_awaited(operation);
 }
 
 void ferry_history_host_waited(const struct ferry_order *order) {

@@ -85,6 +85,11 @@ static inline bool ferry_region_is_host_visible(const struct region *region) {
   return region->kind == REGION_PINNED || region->kind == REGION_MANAGED;
 }
 
+/* Whether it is the program's own memory, which it has had pinned. */
+static inline bool ferry_region_is_registered(const struct region *region) {
+  return region->kind == REGION_PINNED && !region->memory;
+}
+
 /* Where the region's bytes really are. */
 static inline char *ferry_region_bytes(const struct region *region) {
   return (char *)(region->range.start + region->shift);

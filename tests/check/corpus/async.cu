@@ -108,6 +108,78 @@ KERNEL(named_count, 1, 128) {
   __syncthreads();
 }
 
+KERNEL(overwritten_in_flight, 1, 32) {
+  __shared__ int tile[32];
+  copy_async(&tile[threadIdx.x], data + threadIdx.x);
+  commit();
+  if (!bug)
+    wait_for_copies<0>();
+  tile[threadIdx.x] = 5; // overwritten_in_flight: async-copy
+  wait_for_copies<0>();
+  __syncthreads();
+  data[64 + threadIdx.x] = tile[31 - threadIdx.x];
+}
+
+/* Only the mbarrier waits for the copies that are handed to it. */
+KERNEL(mbarrier_not_awaited, 1, 64) {
+  __shared__ mbarrier barrier;
+  __shared__ int tile[64];
+  if (threadIdx.x == 0)
+    init(&barrier, 64);
+  __syncthreads();
+  copy_async(&tile[threadIdx.x], data + threadIdx.x);
+  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" ::"r"(shared_address(&barrier)));
+  if (bug)
+    __syncthreads();
+  else
+    arrive_and_wait(&barrier);
+  data[64 + threadIdx.x] = tile[63 - threadIdx.x]; // mbarrier_not_awaited: async-copy
+}
+
+KERNEL(bulk_not_awaited, 1, 64) {
+  __shared__ mbarrier barrier;
+  __shared__ __align__(16) int tile[64];
+  if (threadIdx.x == 0) {
+    init(&barrier, 64);
+    asm volatile("mbarrier.expect_tx.shared.b64 [%0], 256;" ::"r"(shared_address(&barrier)));
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                 "[%0], [%1], 256, [%2];" ::"r"(shared_address(tile)),
+                 "l"(data), "r"(shared_address(&barrier))
+                 : "memory");
+  }
+  __syncthreads();
+  if (!bug)
+    arrive_and_wait(&barrier);
+  data[64 + threadIdx.x] = tile[threadIdx.x]; // bulk_not_awaited: async-copy
+}
+
+KERNEL(init_not_awaited, 1, 64) {
+  __shared__ mbarrier barrier;
+  if (threadIdx.x == 0)
+    init(&barrier, 64);
+  if (!bug)
+    __syncthreads();
+  arrive_and_wait(&barrier); // init_not_awaited: mbarrier
+}
+
+KERNEL(count_of_zero, 1, 1) {
+  __shared__ mbarrier barrier;
+  init(&barrier, !bug); // count_of_zero: mbarrier
+}
+
+INLINE void arrive_for(mbarrier *barrier, unsigned count) {
+  asm volatile("mbarrier.arrive.shared.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
+               "r"(count));
+}
+
+KERNEL(too_many_arrive, 1, 1) {
+  __shared__ mbarrier barrier;
+  init(&barrier, 2);
+  arrive_for(&barrier, 2 + bug); // too_many_arrive: mbarrier
+}
+
 CORPUS(PROGRAM(wait_missing), PROGRAM(wrong_group), PROGRAM(barrier_before_wait),
        PROGRAM(never_initialised), PROGRAM(used_after_inval), PROGRAM(overwritten),
-       PROGRAM(too_few_arrive), PROGRAM(named_count))
+       PROGRAM(too_few_arrive), PROGRAM(named_count), PROGRAM(overwritten_in_flight),
+       PROGRAM(mbarrier_not_awaited), PROGRAM(bulk_not_awaited), PROGRAM(init_not_awaited),
+       PROGRAM(count_of_zero), PROGRAM(too_many_arrive))

@@ -2,6 +2,7 @@
 #include "buffer.h"
 #include "cases.h"
 
+#include <cuda.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -47,7 +48,7 @@ __global__ void produce(int *data, int value) {
 
 __global__ void consume(const int *data, int *out) {
   // clang-format off
-  out[INDEX] = data[INDEX] + 1; // event_missing, stream_not_blocking, kernel_before_copy, no_edge: data-race
+  out[INDEX] = data[INDEX] + 1; // event_missing, stream_not_blocking, kernel_before_copy, no_edge, no_waiting_kernel: data-race
   // clang-format on
 }
 
@@ -180,7 +181,7 @@ static void host_not_told(bool bug) {
 }
 
 __global__ void count_up(int *counts) {
-  counts[INDEX] += 1; // managed_not_set, pinned_half_set: uninitialised
+  counts[INDEX] += 1; // managed_not_set, pinned_half_set, last_not_set: uninitialised
 }
 
 static void managed_not_set(bool bug) {
@@ -253,6 +254,103 @@ static void result_dropped(bool bug) {
   sink = getpid();
 }
 
+static void overruns_from_middle(bool bug) {
+  Buffer<int> data(COUNT);
+  int *host = (int *)calloc(COUNT, sizeof(int));
+  size_t size = BYTES / 2 + (bug ? 64 : 0);
+  int *half = host + COUNT / 2;
+  cudaMemcpy(data, half, size, cudaMemcpyDefault); // overruns_from_middle: out-of-bounds
+  free(host);
+}
+
+static void last_not_set(bool bug) {
+  HostBuffer counts(COUNT, true);
+  memset(counts, 0, BYTES - bug * sizeof(int));
+  count_up<<<BLOCKS, THREADS>>>(counts);
+}
+
+/* The second copy uses pages that the first has left guarded. */
+static void registered_read_early(bool bug) {
+  Buffer<int> data(COUNT), other(COUNT);
+  int *host = (int *)malloc(BYTES);
+  cudaHostRegister(host, BYTES, 0);
+  cudaMemcpyAsync(host, data, BYTES, cudaMemcpyDefault);
+  cudaMemcpyAsync(other, host + COUNT / 2, BYTES / 2, cudaMemcpyDefault);
+  if (!bug)
+    cudaDeviceSynchronize();
+  sink = host[COUNT / 2]; // registered_read_early: data-race
+  cudaHostUnregister(host);
+  memset(host, 0, BYTES);
+  free(host);
+}
+
+__constant__ int factors[2];
+
+__global__ void use_factor(int *out, int slot) { out[INDEX] = factors[slot]; }
+
+static void constant_in_use(bool bug) {
+  Buffer<int> out(COUNT), factor(1);
+  Stream kernels, copies;
+  void *slots;
+  cudaGetSymbolAddress(&slots, factors);
+  use_factor<<<BLOCKS, THREADS, 0, kernels>>>(out, 0);
+  int *slot = (int *)slots + !bug;
+  cudaMemcpyAsync(slot, factor, 4, cudaMemcpyDefault, copies); // constant_in_use: data-race
+}
+
+__global__ void add_by_swapping(const int *data, int *total) {
+  int value = data[INDEX]; // loop_is_no_wait: data-race
+  for (int old = 0, guess = -1; old != guess;) {
+    guess = old;
+    old = atomicCAS(total, guess, guess + value);
+  }
+}
+
+/* A loop on a kernel's own variable does not wait for another stream. */
+static void loop_is_no_wait(bool bug) {
+  Buffer<int> data(COUNT), total(1);
+  Stream fills, kernels;
+  cudaMemsetAsync(data, 0, BYTES, fills);
+  add_by_swapping<<<2, 32, 0, bug ? kernels : fills>>>(data, total);
+}
+
+__global__ void wait_for(int *flag) {
+  while (!atomicAdd(flag, 0))
+    ;
+}
+
+/* A kernel that waits for a flag orders the rest of its stream too. */
+static void no_waiting_kernel(bool bug) {
+  Buffer<int> data(1), flag(1), out(1);
+  Stream first, second;
+  announce<<<1, 1, 0, first>>>(data, flag);
+  if (!bug)
+    wait_for<<<1, 1, 0, second>>>(flag);
+  consume<<<1, 1, 0, second>>>(data, out);
+}
+
+__global__ void append(int *list, int *count) { list[atomicAdd(count, 1)] = 1; }
+
+/* With no fence before it, a counter tells the host nothing. */
+static void list_read_early(bool bug) {
+  HostBuffer list(64, true), count(1, true);
+  *count = 0;
+  append<<<2, 32>>>(list, count);
+  if (!bug)
+    cudaDeviceSynchronize();
+  sink = list.data[0]; // list_read_early: data-race
+}
+
+static void driver_result_dropped(bool bug) {
+  CUdevice device;
+  cuInit(0);
+  if (bug)
+    cuDeviceGet(&device, 99); // driver_result_dropped: unread-error
+  else if (cuDeviceGet(&device, 99) == CUDA_SUCCESS)
+    abort();
+  sink = getpid();
+}
+
 CORPUS(PROGRAM(event_missing), PROGRAM(write_after_read), PROGRAM(stream_not_blocking),
        PROGRAM(no_edge), PROGRAM(halves_overlap), PROGRAM(kernel_before_copy),
        PROGRAM(copy_before_kernel), PROGRAM(managed_read_early), PROGRAM(managed_neighbour),
@@ -260,4 +358,6 @@ CORPUS(PROGRAM(event_missing), PROGRAM(write_after_read), PROGRAM(stream_not_blo
        PROGRAM(managed_not_set), PROGRAM(pinned_half_set), PROGRAM(managed_freed),
        PROGRAM(kind_reversed), PROGRAM(overruns_block), PROGRAM(overruns_large_block),
        PROGRAM(overruns_variable), PROGRAM(overruns_frame), PROGRAM(launch_refused),
-       PROGRAM(result_dropped))
+       PROGRAM(result_dropped), PROGRAM(overruns_from_middle), PROGRAM(last_not_set),
+       PROGRAM(registered_read_early), PROGRAM(constant_in_use), PROGRAM(loop_is_no_wait),
+       PROGRAM(no_waiting_kernel), PROGRAM(list_read_early), PROGRAM(driver_result_dropped))

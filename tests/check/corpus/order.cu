@@ -147,9 +147,88 @@ KERNEL(local_member, 1, 1) {
   data[pair.y] = pair.x; // local_member: uninitialised
 }
 
+/* Unlike a fence, an atomic's own order holds only for its variable. */
+KERNEL(release_of_other_flag, 2, 1) {
+  if (blockIdx.x == 0) {
+    data[2] = 42;
+    __atomic_store_n(data + bug, 1, __ATOMIC_RELEASE);
+    __atomic_store_n(data, 1, __ATOMIC_RELAXED);
+    return;
+  }
+  while (!__atomic_load_n(data, __ATOMIC_ACQUIRE))
+    ;
+  data[3] = data[2]; // release_of_other_flag: data-race
+}
+
+KERNEL(acquire_of_other_flag, 2, 1) {
+  if (blockIdx.x == 0) {
+    data[2] = 42;
+    __atomic_store_n(data, 1, __ATOMIC_RELEASE);
+    return;
+  }
+  while (!__atomic_load_n(data, __ATOMIC_RELAXED))
+    ;
+  data[4] = __atomic_load_n(data + bug, __ATOMIC_ACQUIRE);
+  data[3] = data[2]; // acquire_of_other_flag: data-race
+}
+
+KERNEL(volatile_maximum, 2, 32) {
+  volatile int *best = data;
+  int own = threadIdx.x;
+  if (!bug)
+    atomicMax(data, own);
+  else if (*best < own)
+    *best = own; // volatile_maximum: data-race
+}
+
+KERNEL(volatile_store_after_lock, 2, 1) {
+  bool locks = !bug || blockIdx.x == 0;
+  if (locks)
+    take(data);
+  __threadfence();
+  ((volatile int *)data)[1] = 1 + blockIdx.x; // volatile_store_after_lock: data-race
+  if (locks)
+    give_up(data);
+}
+
+struct Sum {
+  int total;
+  __device__ void add(int value) {
+    total += value; // local_object: uninitialised
+  }
+};
+
+KERNEL(local_object, 1, 32) {
+  Sum sum;
+  if (!bug)
+    sum.total = 0;
+  sum.add(1);
+  data[threadIdx.x] = sum.total;
+}
+
+__device__ __noinline__ void set_first(int *values, int count) {
+  for (int i = 0; i < count; i++)
+    values[i] = 0xa5a5a5a5;
+}
+
+KERNEL(local_half_set_by_callee, 1, 32) {
+  int values[8];
+  set_first(values, bug ? 4 : 8);
+  data[threadIdx.x] = values[threadIdx.x % 8] + 1; // local_half_set_by_callee: uninitialised
+}
+
+KERNEL(large_local, 1, 2) {
+  int values[1100];
+  for (int i = 0; i < 1100 - bug; i++)
+    values[i] = i;
+  data[threadIdx.x] = values[1098 + threadIdx.x] + 1; // large_local: uninitialised
+}
+
 CORPUS(PROGRAM(acquire_missing), PROGRAM(acquire_too_narrow), PROGRAM(acquire_missing_in_block),
        PROGRAM(relaxed_load), PROGRAM(block_atomic_across_blocks), PROGRAM(many_locks),
        PROGRAM(flags_in_a_chain), PROGRAM(volatile_sum), PROGRAM(volatile_beside_lock),
        PROGRAM(volatile_store_beside_atomics), PROGRAM(volatile_data_unfenced),
        PROGRAM(sum_not_zeroed), PROGRAM(local_stored), PROGRAM(local_array_half_set),
-       PROGRAM(local_member))
+       PROGRAM(local_member), PROGRAM(release_of_other_flag), PROGRAM(acquire_of_other_flag),
+       PROGRAM(volatile_maximum), PROGRAM(volatile_store_after_lock), PROGRAM(local_object),
+       PROGRAM(local_half_set_by_callee), PROGRAM(large_local))

@@ -36,6 +36,7 @@ static uint32_t marked_flags(LLVMValueRef access) {
   } marks[] = {{MARK_SCALAR, FERRY_SITE_SCALAR},
                {FERRY_ASYNC_METADATA, FERRY_SITE_ASYNC},
                {FERRY_MBARRIER_METADATA, FERRY_SITE_MBARRIER},
+               {FERRY_MBARRIER_COPIES_METADATA, FERRY_SITE_MBARRIER_COPIES},
                {FERRY_MBARRIER_INIT_METADATA, FERRY_SITE_MBARRIER_INIT},
                {FERRY_MBARRIER_INVAL_METADATA, FERRY_SITE_MBARRIER_INVALIDATE}};
   uint32_t flags = 0;
@@ -133,7 +134,8 @@ static void instrument_bulk(struct pass *pass, LLVMValueRef call) {
     LLVMValueRef pointer =
         LLVMBuildPointerCast(builder, LLVMGetOperand(call, i), pass->pointer, "");
     unsigned alignment = LLVMIsAConstantInt(size) ? needed_alignment(stated_alignment(call, i)) : 1;
-    sites[i] = ferry_check_site(pass, call, 0, alignment, i ? FERRY_SITE_READS : FERRY_SITE_WRITES);
+    uint32_t flags = i ? FERRY_SITE_READS : FERRY_SITE_WRITES | marked_flags(call);
+    sites[i] = ferry_check_site(pass, call, 0, alignment, flags);
     pointers[i] = ferry_check_confine(pass, sites[i], pointer, size, alignment);
     all_private &= pointers[i] == pointer &&
                    ferry_check_is_private(pass, ferry_check_target(pass, pointer).base);

@@ -34,7 +34,7 @@ static uint32_t flags_of(LLVMValueRef variable) {
     return FERRY_OBJECT_LOCAL;
   return (ferry_simt_is_shared(variable) ? FERRY_OBJECT_SHARED : 0) |
          (ferry_is_library_variable(variable) ? FERRY_OBJECT_LIBRARY : 0) |
-         (LLVMIsGlobalConstant(variable) ? FERRY_OBJECT_CONSTANT : 0);
+         (ferry_check_never_changes(variable) ? FERRY_OBJECT_CONSTANT : 0);
 }
 
 LLVMValueRef ferry_check_new_object(struct pass *pass, LLVMValueRef variable) {

@@ -146,9 +146,11 @@ static void instrument_function(struct pass *pass, LLVMValueRef function) {
     flags[i] = ferry_check_flags_of(pass, pass->instructions.items[i]);
   ferry_check_find_flows(pass);
   ferry_value_list locals = ferry_check_escaping_locals(pass);
+  ferry_value_list watched = ferry_check_choose_watched(pass);
   ferry_check_track_taints(pass);
   for (size_t i = 0; i < pass->instructions.count; i++)
     ferry_check_instrument_instruction(pass, pass->instructions.items[i], flags[i]);
+  ferry_check_watch_locals(pass, &watched);
   ferry_check_guard_locals(pass, &locals);
   if (pass->is_entry)
     bracket_thread(pass);
@@ -157,6 +159,7 @@ static void instrument_function(struct pass *pass, LLVMValueRef function) {
     compile_quickly(function);
 
   free((void *)locals.items);
+  free((void *)watched.items);
   for (size_t i = 0; i < pass->flows.capacity; i++)
     if (pass->flows.slots[i].key)
       free(pass->flows.slots[i].value);

@@ -31,11 +31,18 @@ struct target ferry_check_target(const struct pass *pass, LLVMValueRef pointer) 
   return target;
 }
 
+bool ferry_check_never_changes(LLVMValueRef variable) {
+  return LLVMIsGlobalConstant(variable) &&
+         (!LLVMIsExternallyInitialized(variable) || ferry_is_library_variable(variable));
+}
+
 bool ferry_check_is_private(const struct pass *pass, LLVMValueRef base) {
   if (LLVMIsAGlobalVariable(base))
-    return ferry_is_generated(base) ? !ferry_simt_is_shared(base) : LLVMIsGlobalConstant(base);
+    return ferry_is_generated(base) ? !ferry_simt_is_shared(base) : ferry_check_never_changes(base);
   LLVMValueRef callee = LLVMIsAInstruction(base) ? ferry_callee_of(base) : NULL;
-  return LLVMIsAAllocaInst(base) || (pass->is_entry && LLVMIsAArgument(base)) ||
+  if (LLVMIsAAllocaInst(base))
+    return !ferry_is_marked(base, MARK_WATCHED);
+  return (pass->is_entry && LLVMIsAArgument(base)) ||
          (callee && strcmp(ferry_name_of(callee), FERRY_THREAD_CALL) == 0);
 }
 
@@ -124,10 +131,10 @@ static bool has_array(LLVMTypeRef type) {
   return found;
 }
 
-static bool escapes(LLVMValueRef pointer) {
+bool ferry_check_escapes(LLVMValueRef pointer) {
   FERRY_EACH_USE (use, pointer) {
     LLVMValueRef user = LLVMGetUser(use);
-    bool stays = is_gep(user)             ? !escapes(user)
+    bool stays = is_gep(user)             ? !ferry_check_escapes(user)
                  : LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) != pointer
                                           : LLVMIsALoadInst(user) || LLVMIsAIntrinsicInst(user);
     if (!stays)
@@ -143,19 +150,23 @@ ferry_value_list ferry_check_escaping_locals(const struct pass *pass) {
     if (LLVMIsAAllocaInst(local) && has_array(LLVMGetAllocatedType(local)) &&
         size_of_variable(pass, local) ==
             LLVMABISizeOfType(pass->layout, LLVMGetAllocatedType(local)) &&
-        LLVMGetAlignment(local) <= FERRY_RED_ZONE && escapes(local))
+        LLVMGetAlignment(local) <= FERRY_RED_ZONE && ferry_check_escapes(local))
       FERRY_PUSH(&locals, local);
   return locals;
 }
 
-static void guard_local(struct pass *pass, LLVMValueRef local) {
-  LLVMBuilderRef builder = pass->builder;
-  /* Lifetime markers take nothing but an alloca. */
+void ferry_check_erase_lifetime(LLVMValueRef local) {
   FERRY_EACH_USE (use, local) {
     LLVMValueRef callee = ferry_callee_of(LLVMGetUser(use));
     if (callee && ferry_after_prefix(ferry_name_of(callee), "llvm.lifetime."))
       LLVMInstructionEraseFromParent(LLVMGetUser(use));
   }
+}
+
+static void guard_local(struct pass *pass, LLVMValueRef local) {
+  LLVMBuilderRef builder = pass->builder;
+  /* Lifetime markers take nothing but an alloca. */
+  ferry_check_erase_lifetime(local);
   LLVMValueRef object = ferry_check_object(pass, local);
   LLVMPositionBuilderBefore(builder, ferry_first_instruction(pass->function));
   LLVMSetCurrentDebugLocation2(builder, NULL);

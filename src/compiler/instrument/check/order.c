@@ -3,7 +3,7 @@
 #include "compiler/instrument/check/pass.h"
 
 /* How many instructions a search looks at before it gives up. */
-enum { SEARCH_LIMIT = 64 };
+enum { SEARCH_LIMIT = 64, EXPRESSION_DEPTH = 8 };
 
 static uint32_t ordering_flags(LLVMValueRef atomic) {
   LLVMAtomicOrdering ordering = LLVMIsAAtomicCmpXchgInst(atomic)
@@ -15,8 +15,9 @@ static uint32_t ordering_flags(LLVMValueRef atomic) {
   case LLVMAtomicOrderingRelease:
     return FERRY_SITE_RELEASES;
   case LLVMAtomicOrderingAcquireRelease:
-  case LLVMAtomicOrderingSequentiallyConsistent:
     return FERRY_SITE_ACQUIRES | FERRY_SITE_RELEASES;
+  case LLVMAtomicOrderingSequentiallyConsistent:
+    return FERRY_SITE_ACQUIRES | FERRY_SITE_RELEASES | FERRY_SITE_SEQUENTIAL;
   default:
     return 0;
   }
@@ -49,6 +50,8 @@ static bool note_user(const struct pass *pass, LLVMValueRef value, LLVMValueRef 
     fate->returned = true;
   } else if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == value &&
              !LLVMIsAAllocaInst(ferry_check_target(pass, ferry_pointer_of(user)).base)) {
+    fate->stored = true;
+  } else if (LLVMIsAAtomicRMWInst(user) && ferry_pointer_of(user) != value) {
     fate->stored = true;
   } else {
     fate->other = true;
@@ -93,18 +96,20 @@ static bool is_same_expression(LLVMValueRef a, LLVMValueRef b, unsigned depth) {
   return true;
 }
 
+static bool reads_place_of(LLVMValueRef value, LLVMValueRef store) {
+  return LLVMIsALoadInst(value) && LLVMGetVolatile(value) &&
+         is_same_expression(ferry_pointer_of(value), ferry_pointer_of(store), EXPRESSION_DEPTH);
+}
+
 /* Whether the stored value is computed from a volatile read of the same place. */
 static bool is_update(LLVMValueRef store) {
-  enum { EXPRESSION_DEPTH = 8 };
   ferry_value_list found = {0};
   FERRY_PUSH(&found, LLVMGetOperand(store, 0));
   bool updates = false;
   for (size_t i = 0; i < found.count && !updates; i++) {
     LLVMValueRef value = found.items[i];
     if (LLVMIsALoadInst(value))
-      updates =
-          LLVMGetVolatile(value) &&
-          is_same_expression(ferry_pointer_of(value), ferry_pointer_of(store), EXPRESSION_DEPTH);
+      updates = reads_place_of(value, store);
     else if (computes(value) || LLVMIsACallInst(value))
       for (int j = 0; j < LLVMGetNumOperands(value); j++)
         add_once(&found, LLVMGetOperand(value, j));
@@ -113,9 +118,40 @@ static bool is_update(LLVMValueRef store) {
   return updates;
 }
 
+static bool is_ranking(LLVMValueRef comparison) {
+  if (LLVMIsAICmpInst(comparison)) {
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    return predicate != LLVMIntEQ && predicate != LLVMIntNE;
+  }
+  LLVMRealPredicate predicate = LLVMGetFCmpPredicate(comparison);
+  return predicate != LLVMRealOEQ && predicate != LLVMRealUNE;
+}
+
+/* As in `if (*best < value) *best = value;` */
+static bool keeps_extreme(const struct pass *pass, LLVMValueRef store) {
+  const struct ferry_blocks *blocks = &pass->loops.blocks;
+  const ferry_index_list *before =
+      &blocks->predecessors[ferry_blocks_index(blocks, LLVMGetInstructionParent(store))];
+  LLVMValueRef branch =
+      before->count == 1 ? LLVMGetBasicBlockTerminator(blocks->items[before->items[0]]) : NULL;
+  if (!branch || !LLVMIsABranchInst(branch) || !LLVMIsConditional(branch))
+    return false;
+  LLVMValueRef test = LLVMGetCondition(branch), value = LLVMGetOperand(store, 0);
+  /* All threads that store a constant store the same. */
+  if (!LLVMIsACmpInst(test) || LLVMIsConstant(value))
+    return false;
+  for (int i = 0; i < 2; i++)
+    if (reads_place_of(LLVMGetOperand(test, i), store) &&
+        is_same_expression(LLVMGetOperand(test, 1 - i), value, EXPRESSION_DEPTH))
+      return is_ranking(test);
+  return false;
+}
+
 static uint32_t volatile_flags(const struct pass *pass, LLVMValueRef access) {
-  if (LLVMIsAStoreInst(access))
-    return FERRY_SITE_VOLATILE | (is_update(access) ? FERRY_SITE_UPDATES : 0);
+  if (LLVMIsAStoreInst(access)) {
+    bool updates = is_update(access) || keeps_extreme(pass, access);
+    return FERRY_SITE_VOLATILE | (updates ? FERRY_SITE_UPDATES : 0);
+  }
   struct fate fate = fate_of(pass, access);
   if (fate.ends_loop || fate.returned)
     return FERRY_SITE_VOLATILE | FERRY_SITE_WAITS;

@@ -10,6 +10,7 @@
 #define MARK_AS_WRITTEN "ferry.unoptimised"        /* a function */
 #define MARK_SCALAR "ferry.scalar"                 /* a load: see FERRY_SITE_SCALAR */
 #define MARK_SHOWN "ferry.shown"                   /* an alloca that only a debugger reads */
+#define MARK_WATCHED "ferry.watched"               /* an alloca: see watched.c */
 #define MARK_BLOCK_SCOPE "ferry.block_scope"       /* an atomic access */
 #define MARK_LOOSE_BARRIERS "ferry.loose_barriers" /* the module */
 
@@ -80,6 +81,8 @@ struct target {
   int64_t offset;
 };
 struct target ferry_check_target(const struct pass *pass, LLVMValueRef pointer);
+/* False for a __constant__ variable, which the host can write. */
+bool ferry_check_never_changes(LLVMValueRef variable);
 /* Whether memory at `base` needs no hook once the access is known to stay inside it. */
 bool ferry_check_is_private(const struct pass *pass, LLVMValueRef base);
 /* Returns the address to use in place of `pointer`, after testing it against its variable. */
@@ -90,11 +93,18 @@ LLVMValueRef ferry_check_confine(struct pass *pass, LLVMValueRef site, LLVMValue
 void ferry_check_pin(struct pass *pass, LLVMValueRef local);
 void ferry_check_pin_locals(struct pass *pass, LLVMValueRef function);
 void ferry_check_unpin_locals(struct pass *pass);
+/* Whether the address of a local variable goes anywhere but to loads and stores. */
+bool ferry_check_escapes(LLVMValueRef local);
+/* Makes the variable's memory its own until the function returns. */
+void ferry_check_erase_lifetime(LLVMValueRef local);
 /* The local arrays whose address gets out. To be asked before any hook takes an address. */
 ferry_value_list ferry_check_escaping_locals(const struct pass *pass);
 void ferry_check_guard_locals(struct pass *pass, const ferry_value_list *locals);
 
 /* --- unset.c: local variables that are read before they are set. */
+
+/* A larger variable gets no twin, which would take as much room on the thread's stack. */
+enum { TWIN_SIZE_LIMIT = 4096 };
 
 /* Puts a tag after each load that may find its variable unset. */
 void ferry_check_tag_locals(struct pass *pass, LLVMValueRef function);
@@ -103,6 +113,12 @@ bool ferry_check_is_tag(LLVMValueRef value);
 LLVMValueRef ferry_check_taint_of_tag(struct pass *pass, LLVMValueRef tag);
 /* Drops the tags whose variable has turned out to be always set, or with `all` every one. */
 void ferry_check_drop_tags(struct pass *pass, bool all);
+
+/* --- watched.c: the same for the variables that unset.c cannot follow. */
+
+/* Chooses and marks them. To be asked before any hook takes an address. */
+ferry_value_list ferry_check_choose_watched(const struct pass *pass);
+void ferry_check_watch_locals(struct pass *pass, const ferry_value_list *locals);
 
 /* --- order.c: what an access or a fence means for the order among threads. */
 

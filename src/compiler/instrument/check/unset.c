@@ -3,7 +3,7 @@
  * A variable gets a twin of the same size, whose bytes are all ones until they are written. Each
  * load also reads the twin, and passes both to a tag. Promoting the locals to registers then takes
  * the twins along, and most tags are left with a constant. Once its address gets out, a variable
- * counts as set. */
+ * counts as set here, and watched.c takes over. */
 #include "compiler/instrument/check/pass.h"
 
 #include <string.h>
@@ -12,8 +12,7 @@
 #define TAG "ferry.check.tag"
 enum { TAG_VALUE, TAG_TWIN, TAG_OBJECT, TAG_IS_SCALAR };
 
-/* A twin takes room on the thread's stack. */
-enum { SIZE_LIMIT = 4096, UNSET = 0xff };
+enum { UNSET = 0xff };
 
 struct local {
   LLVMValueRef variable, twin, object;
@@ -147,7 +146,7 @@ void ferry_check_tag_locals(struct pass *pass, LLVMValueRef function) {
   note_first_accesses(pass, function, &first);
   FERRY_EACH (variable, ferry_first_instruction(function), LLVMGetNextInstruction) {
     struct local local = {.variable = variable, .size = ferry_alloca_size(pass->layout, variable)};
-    if (!local.size || local.size > SIZE_LIMIT || starts_set(pass, &first, &local))
+    if (!local.size || local.size > TWIN_SIZE_LIMIT || starts_set(pass, &first, &local))
       continue;
     survey(pass, &local, variable);
     if (!local.is_read || local.is_lost)

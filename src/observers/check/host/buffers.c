@@ -1,6 +1,8 @@
 #include "observers/check/host/buffers.h"
 
 #include "image/elf.h"
+#include "observers/check/host/guards.h"
+#include "observers/check/lock.h"
 #include "observers/check/reports/stacks.h"
 #include "support/file.h"
 #include "support/ranges.h"
@@ -45,41 +47,72 @@ static size_t chunk_size(uintptr_t chunk) {
 }
 
 /* Where the heap that grows by sbrk starts, or 0. */
-static uintptr_t find_heap(void) {
+static uintptr_t heap_start;
+
+static void find_heap(void) {
   struct ferry_strings lines = {0};
   ferry_status_free(ferry_read_lines("/proc/self/maps", &lines));
-  uintptr_t start = 0;
-  for (size_t i = 0; i < lines.count && !start; i++)
+  for (size_t i = 0; i < lines.count && !heap_start; i++)
     if (ferry_has_suffix(lines.items[i], "[heap]"))
-      start = strtoul(lines.items[i], NULL, 16);
+      heap_start = strtoul(lines.items[i], NULL, 16);
   ferry_strings_free(&lines);
-  return start;
 }
 
-/* Any data may look like a header, so this walks the heap from its start. It finds nothing in the
- * heap of another allocator. */
-static bool is_chunk(uintptr_t chunk) {
-  uintptr_t at = find_heap();
-  while (at && at < chunk && chunk_size(at) >= LEAST_CHUNK && chunk_size(at) <= chunk - at)
-    at += chunk_size(at);
-  return at == chunk;
+/* Any data may look like a header, so this walks the heap from its start, for at most `steps`
+ * blocks. It finds nothing in the heap of another allocator. */
+static size_t walk_to_block(uintptr_t address, size_t size, size_t steps) {
+  uintptr_t end = (uintptr_t)sbrk(0);
+  for (uintptr_t chunk = heap_start; steps-- && chunk + HEADER <= address;) {
+    size_t whole = chunk_size(chunk);
+    if (whole < LEAST_CHUNK || whole % HEADER || whole >= end - chunk)
+      break;
+    chunk += whole;
+    /* A block in use also has the first word of the next header. */
+    if (address < chunk + sizeof(size_t))
+      return FERRY_MIN(size, chunk + sizeof(size_t) - address);
+  }
+  return size;
+}
+
+static size_t room_in_heap(uintptr_t address, size_t size) {
+  /* A heap may have millions of blocks, and the walk should not take much longer than the copy. */
+  enum { LEAST_STEPS = 4096, BYTES_FOR_STEP = 16 };
+  size_t steps = LEAST_STEPS + size / BYTES_FOR_STEP;
+  bool seems_short = address % HEADER == 0 && chunk_size(address - HEADER) >= LEAST_CHUNK &&
+                     chunk_size(address - HEADER) - sizeof(size_t) < size;
+  size_t room = walk_to_block(address, size, seems_short ? SIZE_MAX : steps);
+  /* Another thread may have changed the heap under the walk. */
+  return room < size && room == walk_to_block(address, size, SIZE_MAX) ? room : size;
+}
+
+/* A large block has a mapping of its own, which starts with the header. */
+static size_t room_in_own_mapping(uintptr_t address, size_t size) {
+  size_t page = (size_t)getpagesize();
+  if (address % page != HEADER)
+    return size;
+  const size_t *header = (const size_t *)(address - HEADER);
+  size_t whole = chunk_size(address - HEADER);
+  bool is_block = !header[0] && header[1] % page == OWN_MAPPING && whole;
+  return is_block ? FERRY_MIN(size, whole - HEADER) : size;
+}
+
+static size_t read_headers(uintptr_t address, size_t size) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, find_heap);
+  if (address >= (uintptr_t)sbrk(0))
+    return room_in_own_mapping(address, size);
+  return heap_start && address >= heap_start + HEADER ? room_in_heap(address, size) : size;
 }
 
 static size_t room_in_block(uintptr_t address, size_t size) {
-  size_t page = (size_t)getpagesize();
-  uintptr_t chunk = address - HEADER;
-  /* The page before may not be readable. */
-  if (address % HEADER || address % page == 0)
-    return size;
-  const size_t *header = (const size_t *)chunk;
-  size_t whole = chunk_size(chunk);
-  if (chunk % page == 0 && !header[0] && header[1] % page == OWN_MAPPING && whole &&
-      whole - HEADER < size && address > (uintptr_t)sbrk(0))
-    return whole - HEADER;
-  /* A block in use also has the first word of the next header. */
-  size_t room = whole - sizeof(size_t);
-  bool overruns = whole >= LEAST_CHUNK && whole % HEADER == 0 && room < size;
-  return overruns && address < (uintptr_t)sbrk(0) && is_chunk(chunk) ? room : size;
+  if (!ferry_guards_have_registered)
+    return read_headers(address, size);
+  ferry_checker_lock();
+  ferry_guards_suspend();
+  size_t room = read_headers(address, size);
+  ferry_guards_resume();
+  ferry_checker_unlock();
+  return room;
 }
 
 /* --- Variables. */

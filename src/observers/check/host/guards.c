@@ -21,10 +21,26 @@ struct guard {
 
 static FERRY_LIST(struct guard) guards;
 static size_t guardable_count;
+static unsigned suspensions;
+_Atomic bool ferry_guards_have_registered;
 
 static size_t page_size(void) { return (size_t)getpagesize(); }
 
 static size_t mapped_size(size_t size) { return ferry_round_up(size, page_size()); }
+
+static bool can_be_guarded(const struct region *region) {
+  return (region->guardable || ferry_region_is_registered(region)) && !region->freed;
+}
+
+/* The offsets of the page boundaries at or after, and at or before, an offset. Registered memory
+ * need not start at one. */
+static size_t boundary_after(const struct region *region, size_t offset) {
+  return mapped_size(region->range.start + offset) - region->range.start;
+}
+
+static size_t boundary_before(const struct region *region, size_t offset) {
+  return offset - FERRY_MIN(offset, (region->range.start + offset) % page_size());
+}
 
 struct region *ferry_guardable_create(enum region_kind kind, size_t size) {
   if (guardable_count == GUARDABLE_LIMIT || size > SIZE_LIMIT)
@@ -52,15 +68,22 @@ struct region *ferry_guardable_create(enum region_kind kind, size_t size) {
   return region;
 }
 
-static void protect(const struct region *region, size_t start, size_t end, int protection) {
-  if (start < end)
-    mprotect((char *)region->range.start + start, end - start, protection);
+static bool protect(const struct region *region, size_t start, size_t end, int protection) {
+  return start < end && mprotect((char *)region->range.start + start, end - start, protection) == 0;
+}
+
+/* This fails for a registered file that is mapped only for reading. No operation writes to one, so
+ * it stays readable. */
+static bool open_pages(const struct region *region, size_t start, size_t end) {
+  return protect(region, start, end, PROT_READ | PROT_WRITE);
 }
 
 /* Gives the pages the protection that their guards ask for. Guards of writes are the stricter, so
  * they come last. */
 static void apply_guards(const struct region *region, size_t start, size_t end) {
-  protect(region, start, end, PROT_READ | PROT_WRITE);
+  open_pages(region, start, end);
+  if (suspensions && ferry_region_is_registered(region))
+    return;
   for (int writes = false; writes <= true; writes++)
     for (size_t i = 0; i < guards.count; i++) {
       const struct guard *guard = &guards.items[i];
@@ -77,10 +100,39 @@ static struct guard take_guard(size_t index) {
   return guard;
 }
 
-void ferry_guardable_destroy(struct region *region) {
+void ferry_guards_remove(const struct region *region) {
   for (size_t i = guards.count; i--;)
-    if (guards.items[i].region == region)
-      take_guard(i);
+    if (guards.items[i].region == region) {
+      struct guard guard = take_guard(i);
+      open_pages(region, guard.start, guard.end);
+    }
+}
+
+/* Sets the protection of registered memory, for the guards of reads or for those of writes. */
+static void protect_registered(bool writes, int protection) {
+  for (size_t i = 0; i < guards.count; i++) {
+    const struct guard *guard = &guards.items[i];
+    if (guard->writes == writes && ferry_region_is_registered(guard->region))
+      protect(guard->region, guard->start, guard->end, protection);
+  }
+}
+
+void ferry_guards_suspend(void) {
+  if (suspensions++ || !ferry_guards_have_registered)
+    return;
+  protect_registered(false, PROT_READ | PROT_WRITE);
+  protect_registered(true, PROT_READ | PROT_WRITE);
+}
+
+void ferry_guards_resume(void) {
+  if (--suspensions || !ferry_guards_have_registered)
+    return;
+  protect_registered(false, PROT_READ);
+  protect_registered(true, PROT_NONE);
+}
+
+void ferry_guardable_destroy(struct region *region) {
+  ferry_guards_remove(region);
   size_t length = mapped_size(region->range.size);
   /* The range stays reserved, as the rest of the arena is. A failure only keeps the pages. */
   // NOLINTNEXTLINE(bugprone-unused-return-value)
@@ -93,18 +145,18 @@ void ferry_guardable_destroy(struct region *region) {
 /* A system call fails on a protected page, and programs do read files into one half of a pinned
  * buffer while the other is being copied. So there a page is guarded only if all of it was used. */
 static bool guards_parts(const struct region *region) {
-  return region->kind == REGION_MANAGED || region->range.size <= page_size();
+  return region->guardable && (region->kind == REGION_MANAGED || region->range.size <= page_size());
 }
 
 void ferry_guard_range(struct operation *operation, struct region *region, size_t start, size_t end,
                        bool writes) {
-  if (!region->guardable || ferry_operation_is_awaited(operation) || start == end)
+  if (!can_be_guarded(region) || ferry_operation_may_be_known_done(operation) || start == end)
     return;
-  size_t page = page_size();
   bool parts = guards_parts(region);
-  struct guard guard = {operation, region, parts ? start / page * page : mapped_size(start),
-                        parts || end == region->range.size ? mapped_size(end) : end / page * page,
-                        writes};
+  bool takes_last_page = parts || (region->guardable && end == region->range.size);
+  struct guard guard = {
+      operation, region, parts ? boundary_before(region, start) : boundary_after(region, start),
+      takes_last_page ? boundary_after(region, end) : boundary_before(region, end), writes};
   for (size_t i = 0; i < guards.count; i++) {
     const struct guard *old = &guards.items[i];
     if (old->region == region && old->start == guard.start && old->end == guard.end &&
@@ -115,6 +167,8 @@ void ferry_guard_range(struct operation *operation, struct region *region, size_
   }
   if (guard.start >= guard.end || guards.count == GUARD_LIMIT)
     return;
+  if (ferry_region_is_registered(region))
+    ferry_guards_have_registered = true;
   ferry_operation_retain(operation);
   FERRY_PUSH(&guards, guard);
   apply_guards(region, guard.start, guard.end);
@@ -138,7 +192,7 @@ static void guard_runs(struct operation *operation, const chunk_list *chunks, bo
   size_t start = 0, end = 0;
   for (size_t i = 0; i < chunks->count; i++) {
     struct chunk_name chunk = chunks->items[i];
-    if (!chunk.region->guardable || !is_used(chunk, writes))
+    if (!can_be_guarded(chunk.region) || !is_used(chunk, writes))
       continue;
     size_t offset = chunk.index * CHUNK_SIZE;
     if (chunk.region != region || offset > (guards_parts(region) ? mapped_size(end) : end)) {
@@ -158,18 +212,20 @@ void ferry_guard_chunks(struct operation *operation, const chunk_list *chunks) {
   guard_runs(operation, chunks, true);
 }
 
-void ferry_guards_lift(bool all) {
+void ferry_guards_lift(void) {
   FERRY_LIST(struct guard) lifted = {0};
   for (size_t i = guards.count; i--;)
-    if (all || ferry_operation_is_awaited(guards.items[i].operation))
+    if (ferry_operation_may_be_known_done(guards.items[i].operation))
       FERRY_PUSH(&lifted, take_guard(i));
   for (size_t i = 0; i < lifted.count; i++)
     apply_guards(lifted.items[i].region, lifted.items[i].start, lifted.items[i].end);
   free(lifted.items);
 }
 
-const struct mark *ferry_guard_fault(struct region *region, uintptr_t address) {
-  size_t offset = address - region->range.start, page = offset / page_size() * page_size();
+bool ferry_guard_fault(struct region *region, uintptr_t address, const struct mark **out_mark) {
+  size_t offset = address - region->range.start, page = boundary_before(region, offset);
+  if (!can_be_guarded(region) || !open_pages(region, page, page + page_size()))
+    return false;
   bool readable = false, closed = false;
   for (size_t i = 0; i < guards.count; i++) {
     const struct guard *guard = &guards.items[i];
@@ -178,7 +234,8 @@ const struct mark *ferry_guard_fault(struct region *region, uintptr_t address) {
       readable |= !guard->writes;
     }
   }
-  protect(region, page, page + page_size(), PROT_READ | PROT_WRITE);
   /* On a closed page the access may be a read, which races only with writes. */
-  return closed || readable ? ferry_history_pending(region, offset, closed) : NULL;
+  if (closed || readable)
+    *out_mark = ferry_history_pending(region, offset, closed);
+  return true;
 }

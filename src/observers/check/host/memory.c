@@ -121,7 +121,9 @@ void ferry_checked_pinned(void *address, size_t size) {
 void ferry_checked_unpinned(void *address) {
   ferry_checker_lock();
   struct region *region = ferry_region_find((uintptr_t)address);
-  if (region && region->kind == REGION_PINNED && !region->memory)
+  if (region && ferry_region_is_registered(region)) {
+    ferry_guards_remove(region);
     ferry_region_remove(region);
+  }
   ferry_checker_unlock();
 }

@@ -20,7 +20,7 @@ static ferry_status locate(const struct operation *operation, const void *pointe
       ferry_arena_holds(address) ? ferry_region_near(address) : ferry_region_find(address);
   bool fits = region && ferry_region_holds(region, address, size);
   /* The host's memory goes on past a range that has only been pinned. */
-  if (!region || !size || (!fits && region->kind == REGION_PINNED && !region->memory)) {
+  if (!region || !size || (!fits && ferry_region_is_registered(region))) {
     *out_side = (struct side){.memory = (char *)address};
     return NULL;
   }

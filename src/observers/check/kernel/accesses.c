@@ -2,6 +2,7 @@
 #include "observers/check/host/mirrors.h"
 #include "observers/check/kernel/async.h"
 #include "observers/check/kernel/hooks.h"
+#include "observers/check/kernel/locals.h"
 #include "observers/check/kernel/locate.h"
 #include "observers/check/kernel/trial.h"
 #include "observers/check/reports/findings.h"
@@ -81,11 +82,13 @@ ferry_taint ferry_taint_of_read(struct ferry_site *site, struct shadow *shadow, 
   /* What the host has written next to it will most likely be read soon. */
   ferry_region_find_writes(region, offset, site->size + 64);
   uint32_t bytes = ferry_region_undefined(region, offset, site->size);
-  if (!bytes ||
-      (shadow->is_shared && !(site->flags & FERRY_SITE_TENTATIVE) && ferry_async_check_read(&read)))
+  if (!bytes || (shadow->is_shared && !(site->flags & FERRY_SITE_TENTATIVE) &&
+                 ferry_async_check_access(&read)))
     return 0;
-  if (!ferry_runner->on_trial)
+  if (!ferry_runner->on_trial) {
     ferry_place(read.place)->undefined_at = shadow->start + offset + __builtin_ctz(bytes);
+    ferry_place(read.place)->unset = NULL;
+  }
   bool whole = site->flags & FERRY_SITE_SCALAR && bytes == ferry_low_bits(site->size);
   return taint_from(read.place, bytes) | (whole ? FERRY_TAINT_VALUE : 0);
 }
@@ -96,6 +99,16 @@ static ferry_taint unset(struct ferry_site *site, const struct ferry_checked_obj
     ferry_place(place)->unset = object;
   return taint_from(place, ferry_low_bits(site->size)) |
          (site->flags & FERRY_SITE_SCALAR ? FERRY_TAINT_LOCAL : 0);
+}
+
+static ferry_taint taint_of_local(struct ferry_site *site, const void *address) {
+  const struct thread *thread = ferry_running_thread();
+  if (!thread->watched_locals.count || site->flags & FERRY_SITE_LIBRARY ||
+      site->size > FERRY_TAINTED_SIZE_LIMIT)
+    return 0;
+  const struct ferry_checked_object *object =
+      ferry_locals_find_unset(thread, (uintptr_t)address, site->size);
+  return object ? unset(site, object) : 0;
 }
 
 void ferry_taint_use(struct ferry_site *site, ferry_taint taint) {
@@ -112,6 +125,8 @@ static __attribute__((noinline)) struct ferry_checked_load load_slowly(struct fe
   const struct site_slot *slot = ferry_slot_of(runner, site);
   size_t size = site->size;
   struct shadow *shadow = ferry_locate(slot, site, address, size, false);
+  if (shadow == &ferry_unchecked)
+    return (struct ferry_checked_load){address, taint_of_local(site, address)};
   if (!shadow->chunks)
     return (struct ferry_checked_load){ferry_translate(shadow, address, size), 0};
   size_t offset = (uintptr_t)address - shadow->start;
@@ -161,6 +176,15 @@ static __attribute__((noinline)) uint32_t store_taint(struct ferry_site *site,
   return 0;
 }
 
+/* The bytes that an asynchronous copy has yet to fill count as undefined. */
+static void check_copies_in_flight(struct shadow *shadow, size_t offset, size_t size,
+                                   enum access_kind kind, uint32_t place) {
+  if (ferry_running_thread()->block->has_async_copies &&
+      ferry_region_first_undefined(shadow->region, offset, size) != SIZE_MAX)
+    ferry_async_check_access(&(struct access){
+        .shadow = shadow, .offset = offset, .size = size, .kind = kind, .place = place});
+}
+
 static __attribute__((noinline)) void *store_slowly(struct ferry_site *site, void *address,
                                                     uint64_t value, ferry_taint taint) {
   struct runner *runner = ferry_runner;
@@ -175,6 +199,8 @@ static __attribute__((noinline)) void *store_slowly(struct ferry_site *site, voi
   size_t offset = (uintptr_t)address - shadow->start;
   watch(runner, shadow, offset, size, true, place, size <= sizeof value ? &value : NULL);
   struct region *region = shadow->region;
+  if (shadow->is_shared && !(site->flags & FERRY_SITE_ASYNC))
+    check_copies_in_flight(shadow, offset, size, PLAIN_WRITE, place);
   if (size > FERRY_TAINTED_SIZE_LIMIT)
     ferry_region_define(region, offset, size);
   else if (site->flags & FERRY_SITE_ASYNC && shadow->is_shared)
@@ -221,14 +247,19 @@ static void copy(struct ferry_site *writing, void *to, struct ferry_site *readin
     watch(runner, source.shadow, source.offset, size, false, source.place, NULL);
     struct access read = {
         .shadow = source.shadow, .offset = source.offset, .size = size, .place = source.place};
-    if (source.shadow->is_shared &&
-        ferry_region_first_undefined(origin, source.offset, size) != SIZE_MAX)
-      ferry_async_check_read(&read);
+    if (source.shadow->is_shared)
+      check_copies_in_flight(source.shadow, source.offset, size, PLAIN_READ, source.place);
     if (origin->mirror && ferry_mirror_device_is_stale(origin, source.offset, size))
       ferry_found_stale_device(&read);
   }
   struct side target = locate_side(writing, to, size, true);
-  if (target.shadow->chunks) {
+  if (target.shadow->chunks && target.shadow->is_shared && writing->flags & FERRY_SITE_ASYNC) {
+    watch(runner, target.shadow, target.offset, size, true, target.place, source.bytes);
+    ferry_async_start(runner->running, (struct async_copy){.shadow = target.shadow,
+                                                           .offset = target.offset,
+                                                           .size = size,
+                                                           .place = target.place});
+  } else if (target.shadow->chunks) {
     struct region *region = target.shadow->region;
     watch(runner, target.shadow, target.offset, size, true, target.place, source.bytes);
     if (runner->on_trial && origin && ferry_region_needs_map(region, origin, source.offset, size))

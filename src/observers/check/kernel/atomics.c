@@ -1,9 +1,9 @@
 /* The hooks for fences, and for atomic and volatile accesses. */
 #include "observers/check/host/mirrors.h"
-#include "observers/check/kernel/async.h"
 #include "observers/check/kernel/deadlock.h"
 #include "observers/check/kernel/hooks.h"
 #include "observers/check/kernel/locate.h"
+#include "observers/check/kernel/mbarriers.h"
 #include "observers/check/kernel/races.h"
 #include "observers/check/kernel/trial.h"
 
@@ -23,6 +23,11 @@ static void fence(uint32_t flags) {
     ferry_order_release(thread, scope_of(flags));
 }
 
+/* ferry's libraries are trusted to have the fences that they need. */
+static bool is_also_fence(uint32_t flags) {
+  return flags & (FERRY_SITE_SEQUENTIAL | FERRY_SITE_LIBRARY);
+}
+
 /* In a trial, the only access that blocks may make to the same global memory is one that commutes.
  */
 static void admit_to_trial(struct runner *runner, const struct access *access, uint32_t flags) {
@@ -34,6 +39,13 @@ static void admit_to_trial(struct runner *runner, const struct access *access, u
     ferry_trial_save(runner, (struct chunk_name){shadow->region, index});
 }
 
+static void note_poll(struct launch *launch, const struct access *read) {
+  launch->polls = true;
+  if (!launch->finds_news && launch->operation->order)
+    launch->finds_news =
+        ferry_history_has_news(launch->operation, read->shadow->region, read->offset);
+}
+
 static void note_read(struct thread *thread, const struct open_atomic *open, uintptr_t address) {
   const struct shadow *shadow = open->access.shadow;
   uint32_t flags = open->flags;
@@ -41,15 +53,17 @@ static void note_read(struct thread *thread, const struct open_atomic *open, uin
   if (flags & FERRY_SITE_WAITS && !(flags & FERRY_SITE_LIBRARY)) {
     thread->waited_at = address;
     if (shadow->lasts)
-      ferry_launch_of(thread)->operation->waits = true;
+      note_poll(ferry_launch_of(thread), &open->access);
   }
   ferry_deadlock_note_read(thread, open);
   /* A thread that ignores the result cannot have learnt anything. */
   if (shadow->region->unordered || flags & FERRY_SITE_COMMUTES)
     return;
-  ferry_order_read(thread, address);
-  /* ferry's libraries are trusted to have the fences that they need. */
-  if (flags & (FERRY_SITE_ACQUIRES | FERRY_SITE_LIBRARY))
+  if (flags & FERRY_SITE_ACQUIRES && !is_also_fence(flags))
+    ferry_order_read_acquiring(thread, address, scope_of(flags));
+  else
+    ferry_order_read(thread, address);
+  if (is_also_fence(flags))
     ferry_order_acquire(thread, scope_of(flags));
 }
 
@@ -112,13 +126,31 @@ static void note_write(struct thread *thread, const struct access *access, uint3
     ferry_mirror_device_writes(region, access->offset, access->size);
   if (region->unordered)
     return;
-  if (flags & FERRY_SITE_RELEASES)
+  bool releases = flags & FERRY_SITE_RELEASES;
+  if (releases && is_also_fence(flags))
     ferry_order_release(thread, scope_of(flags));
-  if (shadow->lasts && thread->views[DEVICE_SCOPE].own && !runner->launch->operation->releases)
+  bool reaches_device =
+      thread->views[DEVICE_SCOPE].own || (releases && scope_of(flags) == DEVICE_SCOPE);
+  if (shadow->lasts && reaches_device && !runner->launch->operation->releases)
     runner->launch->operation->releases = true;
   /* In a trial no thread reads global memory atomically. */
-  if (shadow->is_shared || !runner->on_trial)
+  if (!shadow->is_shared && runner->on_trial)
+    return;
+  if (releases && !is_also_fence(flags))
+    ferry_order_write_releasing(thread, shadow->start + access->offset, scope_of(flags));
+  else
     ferry_order_write(thread, shadow->start + access->offset);
+}
+
+/* A lock is taken by a compare-and-swap that is tested and succeeds, and given up by the next
+ * write.
+ */
+static void follow_lock(struct thread *thread, const struct access *write, uint32_t flags) {
+  uintptr_t address = write->shadow->start + write->offset;
+  if (flags & FERRY_SITE_COMPARES && flags & FERRY_SITE_WAITS && !(flags & FERRY_SITE_LIBRARY))
+    thread->lock = address;
+  else if (thread->lock == address)
+    thread->lock = 0;
 }
 
 static void atomic_done(void) {
@@ -136,6 +168,8 @@ static void atomic_done(void) {
     access->kind = ATOMIC_READ;
   if (open->flags & MBARRIER_FLAGS)
     ferry_mbarrier_after(open);
+  if (access->kind == ATOMIC_WRITE)
+    follow_lock(thread, access, open->flags);
   if (access->shadow->chunks) {
     thread->accessed = true;
     ferry_races_check(access);

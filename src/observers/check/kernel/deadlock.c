@@ -115,6 +115,13 @@ static bool is_hopeless(struct runner *runner) {
   return !(watches_host || threaded) || now - runner->suspected_at > LONG_GRACE * second_ns;
 }
 
+/* On a busy machine that can take longer than the grace. */
+static bool may_start_a_block(const struct runner *runner, const struct thread *spinning) {
+  const uint32_t *grid = runner->launch->request->grid;
+  return runner->records.count < (uint64_t)grid[0] * grid[1] * grid[2] &&
+         spinning->idle_polls <= ADMISSION_POLLS;
+}
+
 static void warn_if_long(struct runner *runner, const struct thread *thread) {
   uint64_t now = ferry_clock_ns();
   if (!runner->waiting_since)
@@ -150,7 +157,7 @@ void ferry_deadlock_watch(struct thread *thread, const char *state_from) {
     ferry_launch_is_stalled = true;
     warn_if_long(runner, thread);
   }
-  if (!spinning || !is_hopeless(runner))
+  if (!spinning || may_start_a_block(runner, thread) || !is_hopeless(runner))
     return;
   for (size_t i = 0; i < runner->blocks.count; i++)
     if (!block_is_stuck(runner->blocks.items[i], thread->idle_polls))

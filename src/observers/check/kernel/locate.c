@@ -2,6 +2,7 @@
 
 #include "observers/check/kernel/clusters.h"
 #include "observers/check/kernel/hooks.h"
+#include "observers/check/kernel/locals.h"
 #include "observers/check/kernel/trial.h"
 #include "observers/check/reports/findings.h"
 
@@ -124,9 +125,11 @@ static struct shadow *search_regions(struct block *block, const struct attempt *
 
 struct shadow *ferry_locate_slowly(struct ferry_site *site, uintptr_t address, size_t size,
                                    bool writes) {
-  const struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_running_thread();
   bool on_stack = address - thread->stack < thread->stack_size;
   bool aligned = !(address & (site->alignment - 1));
+  if (on_stack && writes && thread->watched_locals.count)
+    ferry_locals_set(thread, address, size);
   if (on_stack && aligned && !thread->locals.count)
     return &ferry_unchecked;
   struct site_slot *slot = ferry_slot_of(ferry_runner, site);
@@ -162,4 +165,6 @@ void ferry_hooks_for_variables(struct ferry_check_hooks *hooks) {
   hooks->stray = stray;
   hooks->add_local = add_local;
   hooks->drop_locals = drop_locals;
+  hooks->watch_local = ferry_locals_watch;
+  hooks->unwatch_locals = ferry_locals_unwatch;
 }

@@ -122,9 +122,12 @@ void ferry_order_release(struct thread *thread, enum scope scope) {
   thread->accessed = false;
 }
 
+static enum knowledge acquired_for(enum scope scope) {
+  return scope == BLOCK_SCOPE ? ACQUIRED_FOR_BLOCK : ACQUIRED_FOR_DEVICE;
+}
+
 void ferry_order_acquire(struct thread *thread, enum scope scope) {
-  ferry_clock_acquire(&thread->clock,
-                      scope == BLOCK_SCOPE ? ACQUIRED_FOR_BLOCK : ACQUIRED_FOR_DEVICE);
+  ferry_clock_acquire(&thread->clock, acquired_for(scope));
 }
 
 /* What one of the threads knew, all know. And what one had fenced, any of them may now release. A
@@ -195,6 +198,17 @@ void ferry_order_read(struct thread *thread, uintptr_t address) {
     ferry_clock_join(&thread->clock, variable->clock);
 }
 
+void ferry_order_read_acquiring(struct thread *thread, uintptr_t address, enum scope scope) {
+  const struct variable *variable = find_variable(thread, address);
+  if (!variable)
+    return;
+  struct clock *news = NULL;
+  ferry_clock_join(&news, variable->clock);
+  ferry_clock_acquire(&news, acquired_for(scope));
+  ferry_clock_join(&thread->clock, news);
+  ferry_clock_drop(&news);
+}
+
 static bool repeats(const struct block_record *record, const struct release *release) {
   if (!record->releases.count)
     return false;
@@ -227,6 +241,17 @@ void ferry_order_write(struct thread *thread, uintptr_t address) {
     runner->kept_releases++;
     FERRY_PUSH(&record->releases, release);
   }
+}
+
+void ferry_order_write_releasing(struct thread *thread, uintptr_t address, enum scope scope) {
+  struct runner *runner = thread->block->runner;
+  struct view of_fences[SCOPE_COUNT];
+  memcpy(of_fences, thread->views, sizeof of_fences);
+  runner->has_fences = true;
+  runner->now++;
+  widen_views(thread, scope);
+  ferry_order_write(thread, address);
+  memcpy(thread->views, of_fences, sizeof of_fences);
 }
 
 /* Releases that reach no further than the block are of no use once it has ended. */

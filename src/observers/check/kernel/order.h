@@ -35,6 +35,9 @@ void ferry_order_acquire(struct thread *thread, enum scope scope);
 /* An atomic read and an atomic write. The id of a named barrier can stand for an address. */
 void ferry_order_read(struct thread *thread, uintptr_t address);
 void ferry_order_write(struct thread *thread, uintptr_t address);
+/* The same with acquire or release order. Unlike a fence, that holds for this variable alone. */
+void ferry_order_read_acquiring(struct thread *thread, uintptr_t address, enum scope scope);
+void ferry_order_write_releasing(struct thread *thread, uintptr_t address, enum scope scope);
 
 void ferry_order_end_block(struct block *block);
 /* Empties a runner's or a block's table of atomic variables. */

@@ -22,7 +22,9 @@ static bool changes_nothing(const struct access *access) {
 }
 
 static enum race_cause judge_volatile(const struct thread *thread, const struct access *access,
-                                      uint32_t own, uint32_t other) {
+                                      cell past) {
+  uint32_t own = ferry_place(access->place)->flags;
+  uint32_t other = ferry_place(ferry_cell_place(past))->flags;
   /* A variable that the thread has waited for is a flag, and it is now this thread's turn. */
   if (thread->waited_at == address_of(access))
     return NO_RACE;
@@ -34,7 +36,7 @@ static enum race_cause judge_volatile(const struct thread *thread, const struct 
     return LOST_UPDATE;
   /* Any thread may set a flag. But one that has taken a lock, or waited for another, means to be
    * the only writer. And a store loses what atomics have added up. */
-  bool is_no_flag = thread->waited_at || other & FERRY_SITE_COMMUTES;
+  bool is_no_flag = thread->waited_at || past & CELL_LOCKED || other & FERRY_SITE_COMMUTES;
   if (own & FERRY_SITE_VOLATILE && access->changed && is_no_flag &&
       !ferry_order_has_seen(thread, address_of(access)))
     return LOST_UPDATE;
@@ -54,7 +56,7 @@ static enum race_cause judge_atomics(const struct thread *thread, const struct a
       !ferry_block_ran_at(thread->block, ferry_cell_time(past)))
     cause = NARROW_ATOMIC;
   else if ((own | other) & FERRY_SITE_VOLATILE && past & CELL_WRITES)
-    cause = judge_volatile(thread, access, own, other);
+    cause = judge_volatile(thread, access, past);
   return cause && !is_heard_of(thread, past) ? cause : NO_RACE;
 }
 
@@ -102,6 +104,9 @@ static bool replaces(const struct thread *thread, const struct access *access, c
          ferry_order_met(thread, ferry_cell_thread(old), time);
 }
 
+/* That tells a lock from a compare-and-swap that only claims an element. */
+static bool has_fenced(const struct thread *thread) { return thread->views[BLOCK_SCOPE].own; }
+
 static void check_chunk(const struct access *access, size_t offset, size_t size) {
   struct runner *runner = ferry_runner;
   const struct thread *thread = runner->running;
@@ -115,6 +120,9 @@ static void check_chunk(const struct access *access, size_t offset, size_t size)
 
   bool looks = !runner->launch->muted && !(ferry_place(access->place)->reported & 1u << RULE_RACE);
   cell now = ferry_cell_now(runner, ferry_kind_writes(access->kind), access->place);
+  if (thread->lock && access->kind == ATOMIC_WRITE && has_fenced(thread) &&
+      ferry_place(access->place)->flags & FERRY_SITE_VOLATILE)
+    now |= CELL_LOCKED;
   for (size_t i = (offset - start) >> shift; i < (offset - start + size) >> shift; i++) {
     cell past[CELL_KINDS];
     for (unsigned each = 0; each < CELL_KINDS; each++)

@@ -8,11 +8,12 @@
 #include "observers/check/defined.h"
 #include "observers/check/kernel/threads.h"
 
-/* From the top: time, thread, whether it writes, place. 0 is no access. */
+/* From the top: time, thread, two flags, place. 0 is no access. */
 typedef uint64_t cell;
 enum {
   CELL_WRITES = 1 << PLACE_BITS,
-  CELL_THREAD_SHIFT = PLACE_BITS + 1,
+  CELL_LOCKED = CELL_WRITES << 1, /* a volatile write by a thread that had taken a lock */
+  CELL_THREAD_SHIFT = PLACE_BITS + 2,
   CELL_TIME_SHIFT = CELL_THREAD_SHIFT + THREAD_BITS,
   ATOMIC_CELLS = ATOMIC_WRITE, /* atomic reads are there too */
   CELL_KINDS,

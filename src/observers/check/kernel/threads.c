@@ -78,6 +78,8 @@ static void destroy_block(struct block *block) {
   }
   for (uint32_t i = 0; i < block->thread_count; i++) {
     free(block->threads[i].locals.items);
+    free(block->threads[i].watched_locals.items);
+    free(block->threads[i].unset_bytes.items);
     free(block->threads[i].copies.items);
     free(block->threads[i].lane_times);
   }
@@ -181,6 +183,7 @@ static void begin_block(struct block *block) {
   memcpy(block->record->id, state->id, sizeof state->id);
   FERRY_PUSH(&runner->records, block->record);
   runner->running_block = NULL;
+  runner->progress++;
   block->start_time = runner->now + 1;
   block->barrier_time = 0;
   memset(block->named_arrivals, 0, sizeof block->named_arrivals);
@@ -190,7 +193,7 @@ static void begin_block(struct block *block) {
     memset(thread, 0, offsetof(struct thread, locals));
     thread->block = block;
     thread->index = i;
-    thread->locals.count = 0;
+    thread->locals.count = thread->watched_locals.count = thread->unset_bytes.count = 0;
   }
   block->shared = (uintptr_t)state->shared;
   for (size_t i = 0; i < block->variables.count; i++) {

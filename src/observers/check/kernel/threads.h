@@ -38,6 +38,11 @@ struct launch {
   struct operation *operation;
   bool muted; /* the user has asked to check other kernels only */
   bool debugged, on_trial, deadlocked;
+  /* Operations that leave no marks beforehand may write its flags: one that is running already, or
+   * a kernel that is not checked. */
+  bool has_unseen_company;
+  bool polls;             /* its threads have tested a variable that other operations can write */
+  bool finds_news;        /* an operation that it does not follow had written that variable */
   _Atomic bool abandoned; /* its trial */
   FERRY_LIST(struct runner *) runners;
   struct runner *outer_runner; /* of the kernel whose call to the host has launched this one */
@@ -68,7 +73,9 @@ struct local {
 struct async_copy {
   struct shadow *shadow;
   uint32_t offset, size, place, group;
-  uint32_t undefined; /* the bytes that will be, once it lands */
+  uint32_t undefined; /* of its first bytes, those that will be once it lands */
+  uintptr_t mbarrier; /* the one that it has been handed to, or 0 */
+  bool complete;      /* that mbarrier's phase has ended */
 };
 
 struct thread {
@@ -86,6 +93,7 @@ struct thread {
   struct view views[SCOPE_COUNT];
   struct clock *clock;
   uintptr_t waited_at; /* the address of its last read that may have been a wait, or 0 */
+  uintptr_t lock;      /* the address of the lock that it seems to hold, or 0 */
 
   /* For meetings.c. At a named barrier, `mask` is the number of threads and `source_lane` the id.
    */
@@ -103,16 +111,21 @@ struct thread {
   uint32_t cluster_barriers; /* that it has left */
 
   /* These keep their memory from one block to the next. */
-  FERRY_LIST(struct local) locals;
+  FERRY_LIST(struct local) locals, watched_locals;
+  FERRY_LIST(uint8_t)
+  unset_bytes; /* of locals.h: a flag for each byte, from the stack's top down */
   FERRY_LIST(struct async_copy) copies;
   epoch *lane_times;
 };
 
 struct mbarrier {
   uintptr_t address;
-  uint64_t value; /* as its last operation left it */
-  uint32_t place; /* of its init, or of its inval */
+  uint64_t value;  /* as its last operation left it */
+  uint32_t place;  /* of its init, or of its inval */
+  uint32_t thread; /* that did the init */
+  epoch time;      /* of the init */
   bool valid;
+  bool has_copies, has_complete_copies;
 };
 
 struct block {

@@ -115,7 +115,7 @@ static chunk_list collect_chunks(struct launch *launch) {
     const chunk_list *marked = &launch->runners.items[i]->marked;
     for (size_t j = 0; j < marked->count; j++) {
       FERRY_PUSH(&chunks, marked->items[j]);
-      sorts |= marked->items[j].region->guardable;
+      sorts |= ferry_region_is_host_visible(marked->items[j].region);
     }
   }
   ferry_launch_dismiss(launch);
@@ -125,11 +125,14 @@ static chunk_list collect_chunks(struct launch *launch) {
 }
 
 static void commit(struct launch *launch, const chunk_list *chunks) {
-  /* The host may have learnt from this kernel that earlier work is done, too. */
-  if (launch->operation->talks_to_host)
-    ferry_guards_lift(true);
-  else
-    ferry_guard_chunks(launch->operation, chunks);
+  struct operation *operation = launch->operation;
+  /* The host may have learnt from this kernel that earlier work is done. Only after a fence can it
+   * learn that of the kernel's own. */
+  if (operation->talks_to_host) {
+    ferry_history_host_told(operation->releases ? ferry_operation_count() + 1 : operation->serial);
+    ferry_guards_lift();
+  }
+  ferry_guard_chunks(operation, chunks);
   for (size_t i = 0; i < chunks->count; i++)
     ferry_history_commit(chunks->items[i]);
 }
@@ -163,11 +166,20 @@ static bool try_launch(struct launch *launch) {
   return !failed;
 }
 
+/* A kernel whose flags nobody else has written has waited only for its own threads. */
+static bool may_have_waited_for_others(const struct launch *launch) {
+  bool had_company = launch->has_unseen_company || launch->operation->talks_to_host ||
+                     ferry_operation_count() != launch->operation->serial;
+  return launch->finds_news || (launch->polls && had_company);
+}
+
 static ferry_status run_exactly(struct launch *launch) {
   ferry_status status = ferry_launch_run(launch, false);
   if (status)
     ferry_deadlock_examine(ferry_runner);
   ferry_found_flush();
+  if (may_have_waited_for_others(launch))
+    ferry_operation_has_waited(launch->operation);
   chunk_list chunks = collect_chunks(launch);
   const struct region *reported = NULL;
   for (size_t i = 0; i < chunks.count; i++) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "observers/check/host/buffers.h"
+#include "observers/check/kernel/mbarriers.h"
 #include "observers/check/kernel/races.h"
 #include "observers/check/reports/report.h"
 
@@ -50,10 +51,11 @@ void ferry_found_unnamed_lane(const struct thread *thread, uint64_t mask);
 void ferry_found_absent_source(uint32_t shuffle, uint32_t use);
 void ferry_found_deadlock(const struct thread *thread);
 void ferry_found_long_wait(const struct thread *thread, unsigned seconds);
-void ferry_found_early_read(const struct access *read, const struct thread *owner,
-                            const struct async_copy *copy);
+void ferry_found_early_access(const struct access *access, const struct thread *owner,
+                              const struct async_copy *copy);
 /* `barrier` is null if there has been none at that address. */
-void ferry_found_bad_mbarrier(const struct access *access, const struct mbarrier *barrier);
+void ferry_found_bad_mbarrier(const struct access *access, const struct mbarrier *barrier,
+                              enum mbarrier_misuse misuse);
 
 /* --- The host, and whole operations. */
 

@@ -231,33 +231,58 @@ void ferry_found_long_wait(const struct thread *thread, unsigned seconds) {
   ferry_report_publish(report);
 }
 
-void ferry_found_early_read(const struct access *read, const struct thread *owner,
-                            const struct async_copy *copy) {
-  const struct region *region = read->shadow->region;
+static const char *say_what_is_missing(const struct thread *owner, const struct async_copy *copy) {
+  if (copy->mbarrier)
+    return "no thread has waited for its mbarrier";
+  return copy->group == owner->open_group ? "has not committed its group"
+                                          : "has not waited for its group";
+}
+
+void ferry_found_early_access(const struct access *access, const struct thread *owner,
+                              const struct async_copy *copy) {
+  const struct region *region = access->shadow->region;
+  const char *title = ferry_kind_writes(access->kind)
+                          ? "write to memory that an asynchronous copy has yet to fill"
+                          : "read of data that an asynchronous copy has yet to bring";
   struct report *report =
-      ferry_report_in_kernel(RULE_ASYNC_COPY, read->place, region->name,
-                             "read of data that an asynchronous copy has yet to bring");
+      ferry_report_in_kernel(RULE_ASYNC_COPY, access->place, region->name, title);
   if (!report)
     return;
-  ferry_report_note(report, ferry_at(read->place), "read of %s by %s", ferry_say_bytes(read->size),
+  ferry_report_note(report, ferry_at(access->place), "%s of %s by %s",
+                    ferry_say_access(access->kind, 0), ferry_say_bytes(access->size),
                     ferry_say_thread_in_kernel(ferry_running_thread()));
-  ferry_report_note(report, ferry_at(copy->place), "%s has started the copy, and has not %s",
+  ferry_report_note(report, ferry_at(copy->place), "%s has started the copy, and %s",
                     ferry_say_thread(owner->block->record, owner->index),
-                    copy->group == owner->open_group ? "committed its group"
-                                                     : "waited for its group");
-  ferry_note_region(report, "the address is", region, region->range.start + read->offset);
-  ferry_report_hint(report, "commit the copy and wait for its group before the read; other threads "
-                            "need a barrier after that wait");
+                    say_what_is_missing(owner, copy));
+  ferry_note_region(report, "the address is", region, region->range.start + access->offset);
+  ferry_report_hint(report, "%s",
+                    copy->mbarrier ? "wait for the mbarrier's phase first; no other barrier waits "
+                                     "for the copy"
+                                   : "commit the copy and wait for its group first; other threads "
+                                     "need a barrier after that wait");
   ferry_report_publish(report);
 }
 
-void ferry_found_bad_mbarrier(const struct access *access, const struct mbarrier *barrier) {
-  const char *title = "use of an mbarrier that has not been initialised";
-  if (barrier)
-    title = barrier->valid ? "use of an mbarrier that an ordinary store has overwritten"
-                           : "use of an mbarrier that has been invalidated";
+void ferry_found_bad_mbarrier(const struct access *access, const struct mbarrier *barrier,
+                              enum mbarrier_misuse misuse) {
+  static const char init_first[] =
+      "let one thread initialise it, and have all wait at a barrier before they use it";
+  static const char count_right[] = "initialise it with the sum of the arrivals in one phase";
+  static const struct {
+    const char *title, *hint;
+  } texts[] = {
+      [MBARRIER_NEVER_SET] = {"use of an mbarrier that has not been initialised", init_first},
+      [MBARRIER_SET_IN_NO_ORDER] = {"use of an mbarrier that may not be initialised yet",
+                                    init_first},
+      [MBARRIER_INVALIDATED] = {"use of an mbarrier that has been invalidated", NULL},
+      [MBARRIER_OVERWRITTEN] = {"use of an mbarrier that an ordinary store has overwritten", NULL},
+      [MBARRIER_NO_COUNT] = {"mbarrier that expects no arrival", count_right},
+      [MBARRIER_TOO_MANY_ARRIVALS] = {"more arrivals than the mbarrier's phase expects",
+                                      count_right},
+  };
   const struct region *region = access->shadow->region;
-  struct report *report = ferry_report_in_kernel(RULE_MBARRIER, access->place, region->name, title);
+  struct report *report =
+      ferry_report_in_kernel(RULE_MBARRIER, access->place, region->name, texts[misuse].title);
   if (!report)
     return;
   ferry_report_note(report, ferry_at(access->place), "operation by %s",
@@ -265,9 +290,8 @@ void ferry_found_bad_mbarrier(const struct access *access, const struct mbarrier
   if (barrier)
     ferry_report_note(report, ferry_at(barrier->place), "it was %s",
                       barrier->valid ? "initialised" : "invalidated");
-  else
-    ferry_report_hint(
-        report, "let one thread initialise it, and have all wait at a barrier before they use it");
   ferry_note_region(report, "the address is", region, region->range.start + access->offset);
+  if (texts[misuse].hint)
+    ferry_report_hint(report, "%s", texts[misuse].hint);
   ferry_report_publish(report);
 }
