@@ -256,3 +256,100 @@ KERNEL(row_for_each_thread, {
   for (int i = 0; i < n; i++)
     out[g * n + i] = in[g * n + i] * 3 + in[g * n + i + 1];
 })
+
+/* Any bits, those of tiny numbers, and the special values, which all lanes must get right. */
+KERNEL(roots, {
+  static const u32 specials[] = {0,          1u << 31,   0x7f800000, 0xff800000,
+                                 0x7fa00001, 0xffc00002, 1,          0x7f7fffff};
+  for (int i = 0; i < 256 + zero; i++) {
+    u32 word = in[i * 256 + g] >> (i & 15);
+    float root = __builtin_sqrtf(__builtin_bit_cast(float, word));
+    b = b * 3 + __builtin_bit_cast(u32, root);
+  }
+  c = __builtin_bit_cast(u32, __builtin_sqrtf(__builtin_bit_cast(float, specials[t & 7] + zero)));
+})
+
+#define FUSE_IN_CHAINS(type)                                                                       \
+  for (int i = 0; i < 64; i++) {                                                                   \
+    u32 word = in[i * 256 + g];                                                                    \
+    type a = NARROW(type, word), b = NARROW(type, word >> 16), c = i & 1 ? -a * b : a;             \
+    c = __builtin_elementwise_fma(__builtin_elementwise_fma(a, b, c), b, i & 2 ? a : -(type)0);    \
+    out[i * 256 + g] = bits(c);                                                                    \
+  }
+KERNEL(half_chains, FUSE_IN_CHAINS(_Float16))
+KERNEL(bfloat_chains, FUSE_IN_CHAINS(__bf16))
+
+/* The lanes make one run, two, or more. */
+KERNEL(broken_runs, {
+  b = in[(g + n) % (n + 3)] + in[g % (n - 32)] + in[clamp(t - 3, n)];
+  if (a & 3)
+    c = in[clamp(t - 1, 70 + zero)] + ((const unsigned char *)in)[(g + 5) % n];
+  const u32 *from = t % 16 == 15 ? in + 4096 : t % 32 == 0 ? out + 8192 : in + 1;
+  wide = from[g];
+})
+
+KERNEL(narrowed_indexes, {
+  for (u64 i = g + zero; i < 700; i += 256) {
+    b += in[(int)(i + n * 0x100000001ull)];
+    if (i >= 5)
+      c += fold(((const u64 *)in)[(u32)(i - 5 + zero)]);
+  }
+})
+
+KERNEL(updates_of_one_word, {
+  SHARED int least;
+  least = 1 << 30;
+  SYNC();
+  if (a & 1)
+    __atomic_fetch_min(&least, a, RELAXED);
+  __atomic_fetch_sub(out, a, RELAXED);
+  __atomic_fetch_max(out + 1, a, RELAXED);
+  if (a & 2) {
+    __atomic_fetch_or(out + 2, a & in[t] & in[t + 1] & 0xf0f, RELAXED);
+    __atomic_fetch_max((long long *)out + 2, (long long)(int)a << 7, RELAXED);
+    __atomic_fetch_xor(out + 3, a, RELAXED);
+  }
+  SYNC();
+  b = least;
+})
+
+KERNEL(all_wait_for_all, {
+  SHARED u32 arrived, words[128];
+  arrived = 0;
+  SYNC();
+  for (int round = 1; round <= 2; round++) {
+    words[t] = a + round;
+    __atomic_fetch_add(&arrived, 1, __ATOMIC_RELEASE);
+    while (__atomic_load_n(&arrived, __ATOMIC_ACQUIRE) < round * size) {
+    }
+    b += words[size - 1 - t];
+    SYNC();
+  }
+})
+
+__attribute__((noinline)) static u32 sum_halves(u32 *words, int t, int step) {
+  if (t < step)
+    words[t] += words[t + step];
+  SYNC();
+  return step > 1 ? sum_halves(words, t, step / 2) * words[0] + words[step] : words[0];
+}
+
+KERNEL(one_result_for_the_block, {
+  SHARED u32 words[128];
+  words[x] = a;
+  SYNC();
+  b = sum_halves(words, x, size / 2);
+})
+
+/* The order of the terms shows in the last bits of each sum. */
+KERNEL(tile_of_sums, {
+  const float *factors = (const float *)out;
+  float sums[4][8] = {0};
+  ((float *)out)[g] = (int)a / 7.0f;
+  SYNC();
+  _Pragma("unroll 1") for (int step = 0; step < 6; step++) for (int i = 0; i < 4;
+                                                                i++) for (int j = 0; j < 8; j++)
+      sums[i][j] += factors[block * size + step * 4 + i] * factors[block * size + t / 2 + j + step];
+  for (int i = 0; i < 32; i++)
+    out[(i + 1) * 256 + g] = bits(sums[i / 8][i % 8]);
+})

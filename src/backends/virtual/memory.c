@@ -21,8 +21,9 @@ enum {
   STAGGER_STEPS = 13,
   FILL_PIECE = 16 << 10,
   LEAST_SLOTS = 4,
-  /* At both ends of a slab. A GPU maps memory in large pages too, and lets small overruns pass. */
-  SLAB_MARGIN = 64 << 10,
+  /* At both ends of a slab or a large array. A GPU maps memory in large pages too, and lets small
+   * overruns pass. */
+  MARGIN = 64 << 10,
 };
 
 struct slab {
@@ -63,8 +64,8 @@ static bool is_device_only(const struct ferry_virtual_device *device, enum ferry
 static void *map_pages(enum ferry_memory_kind kind, size_t size, bool device_only) {
   static _Atomic unsigned mappings;
   bool heap = kind == FERRY_MEMORY_HEAP;
-  size_t offset = heap ? 0 : mappings++ % STAGGER_STEPS * STAGGER;
-  size_t length = ferry_round_up(offset + size, FERRY_HUGE_PAGE);
+  size_t offset = heap ? 0 : MARGIN + mappings++ % STAGGER_STEPS * STAGGER;
+  size_t length = ferry_round_up(offset + size + (heap ? 0 : MARGIN), FERRY_HUGE_PAGE);
   char *start = ferry_zone_map(length, device_only, heap);
   if (!start)
     return NULL;
@@ -93,7 +94,7 @@ static struct size_class *class_of(size_t size, bool device_only) {
 }
 
 static struct slab *add_slab(struct size_class *class) {
-  size_t size = ferry_round_up(LEAST_SLOTS * class->slot_bytes + 2 * SLAB_MARGIN, FERRY_HUGE_PAGE);
+  size_t size = ferry_round_up(LEAST_SLOTS * class->slot_bytes + 2 * MARGIN, FERRY_HUGE_PAGE);
   void *start = ferry_zone_map(size, class->device_only, false);
   if (!start)
     return NULL;
@@ -101,7 +102,7 @@ static struct slab *add_slab(struct size_class *class) {
   struct slab *slab = ferry_alloc(1, sizeof *slab);
   *slab = (struct slab){.range = {.start = (uintptr_t)start, .size = size},
                         .class = class,
-                        .slot_count = (size - 2 * SLAB_MARGIN) / class->slot_bytes};
+                        .slot_count = (size - 2 * MARGIN) / class->slot_bytes};
   ferry_ranges_insert(&slabs, &slab->range);
   LIST_INSERT_HEAD(&class->roomy, slab, link);
   return slab;
@@ -119,7 +120,7 @@ static void *take_slot(size_t size, bool device_only) {
   if (slab && slab->freed.count)
     slot = slab->freed.items[--slab->freed.count];
   else if (slab)
-    slot = (char *)slab->range.start + SLAB_MARGIN + slab->touched++ * class->slot_bytes;
+    slot = (char *)slab->range.start + MARGIN + slab->touched++ * class->slot_bytes;
   if (slab && is_full(slab))
     LIST_REMOVE(slab, link);
   pthread_mutex_unlock(&lock);

@@ -107,7 +107,8 @@ static bool split_one_index(struct lanes_emitter *emitter, const struct terms *t
 static bool split_in_variable(struct lanes_emitter *emitter, const struct terms *terms,
                               struct lanes_address *out_address) {
   struct lanes_shape base = lanes_shape_of(emitter->kernel, terms->base);
-  if (!base.local || (LLVMIsAInstruction(terms->base) && !LLVMIsAAllocaInst(terms->base)))
+  if (!base.local || (LLVMIsAInstruction(terms->base) && !LLVMIsAAllocaInst(terms->base) &&
+                      ferry_simt_op_of(terms->base) != FERRY_SIMT_SHARED_BASE))
     return false;
   int64_t scales = base.stride | 4;
   for (unsigned i = 0; i < terms->count; i++)

@@ -151,16 +151,27 @@ static struct lanes_shape bitwise_in_span(const struct lanes_kernel *kernel, LLV
   return has_none || has_all ? shape : lanes_varying;
 }
 
-/* LLVM extends the low half of a 64-bit number by `and` or by `shl` and `ashr`. */
+/* `a`, which has a 32-bit number from bit `from` on and zeros below, is extended and moved to `to`.
+ */
+static struct lanes_shape extended_field(const struct lanes_kernel *kernel, struct lanes_shape a,
+                                         unsigned from, unsigned to) {
+  if (lanes_trailing_zeros(a.stride) < from)
+    return lanes_varying;
+  a.stride >>= from;
+  a.zeros = a.zeros > from ? a.zeros - from : 0;
+  return scaled(extended(kernel, a, 32, false), 1ll << to);
+}
+
+/* LLVM extends the low half of a 64-bit number by `and`, or by `shl` and `ashr`. It may fold the
+ * size of an element into either. */
 static struct lanes_shape extended_half(const struct lanes_kernel *kernel, LLVMOpcode opcode,
                                         struct lanes_shape a, int64_t number) {
-  if (opcode == LLVMAnd && number == UINT32_MAX)
-    return extended(kernel, a, 32, false);
-  if (opcode != LLVMAShr || number != 32 || (uint32_t)a.stride)
-    return lanes_varying;
-  a.stride >>= 32;
-  a.zeros = a.zeros > 32 ? a.zeros - 32 : 0;
-  return extended(kernel, a, 32, false);
+  unsigned low = lanes_trailing_zeros(number);
+  if (opcode == LLVMAnd && low < 16 && (uint64_t)number >> low == UINT32_MAX)
+    return extended_field(kernel, a, low, low);
+  if (opcode == LLVMAShr && number > 16 && number <= 32 && (number == 32 || a.zeros >= 32))
+    return extended_field(kernel, a, 32, 32 - number);
+  return lanes_varying;
 }
 
 static struct lanes_shape bitwise(const struct lanes_kernel *kernel, LLVMValueRef ir,

@@ -84,14 +84,58 @@ static struct lanes_parts update_together(struct lanes_emitter *emitter, LLVMVal
   return results;
 }
 
+/* If nobody asks what the lanes found there, their integer updates of one address can be summed up
+ * first. Returns whether that has been done. */
+static bool update_once(struct lanes_emitter *emitter, LLVMValueRef ir, bool is_local) {
+  static const struct {
+    const char *intrinsic;
+    int64_t identity; /* in the high bits */
+  } reductions[] = {
+      [LLVMAtomicRMWBinOpAdd] = {"llvm.vector.reduce.add", 0},
+      [LLVMAtomicRMWBinOpSub] = {"llvm.vector.reduce.add", 0},
+      [LLVMAtomicRMWBinOpAnd] = {"llvm.vector.reduce.and", -1},
+      [LLVMAtomicRMWBinOpOr] = {"llvm.vector.reduce.or", 0},
+      [LLVMAtomicRMWBinOpXor] = {"llvm.vector.reduce.xor", 0},
+      [LLVMAtomicRMWBinOpMax] = {"llvm.vector.reduce.smax", INT64_MIN},
+      [LLVMAtomicRMWBinOpMin] = {"llvm.vector.reduce.smin", INT64_MAX},
+      [LLVMAtomicRMWBinOpUMax] = {"llvm.vector.reduce.umax", 0},
+      [LLVMAtomicRMWBinOpUMin] = {"llvm.vector.reduce.umin", -1},
+  };
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMAtomicRMWBinOp op = LLVMGetAtomicRMWBinOp(ir);
+  unsigned bits = lanes_bits(LLVMTypeOf(ir));
+  if (LLVMGetFirstUse(ir) || op >= FERRY_COUNT(reductions) || !reductions[op].intrinsic ||
+      bits > 64)
+    return false;
+  LLVMValueRef operand = LLVMGetOperand(ir, 1), total = NULL;
+  LLVMValueRef identity =
+      lanes_splat(emitter, lanes_number(LLVMTypeOf(ir), reductions[op].identity >> (64 - bits)));
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef own = lanes_choose(emitter, emitter->mask.at[part],
+                                    lanes_vector(emitter, operand, part), identity);
+    total = total ? combine(emitter, op == LLVMAtomicRMWBinOpSub ? LLVMAtomicRMWBinOpAdd : op,
+                            total, own)
+                  : own;
+  }
+  LLVMValueRef inputs[] = {
+      lanes_scalar(emitter, ferry_pointer_of(ir), 0),
+      ferry_build_intrinsic(builder, reductions[op].intrinsic, LLVMTypeOf(total), NULL, &total, 1)};
+  (is_local ? update_plainly : lanes_as_it_is)(emitter,
+                                               &(struct lanes_turn){.ir = ir, .inputs = inputs});
+  return true;
+}
+
 void lanes_emit_atomic(struct lanes_emitter *emitter, const struct lanes_value *value) {
   LLVMValueRef ir = value->ir;
   struct lanes_shape place = lanes_shape_of(emitter->kernel, ferry_pointer_of(ir));
   bool common = is_common(emitter, ir);
+  bool has_one_address = lanes_is_flat(place) && place.whole;
+  if (common && has_one_address && update_once(emitter, ir, place.local))
+    return;
   struct lanes_parts results;
   if (place.local && (common || LLVMIsAAtomicCmpXchgInst(ir))) {
     results = lanes_each_lane(emitter, ir, common ? update_plainly : swap_plainly, NULL, true);
-  } else if (common && lanes_is_flat(place) && place.whole) {
+  } else if (common && has_one_address) {
     results = update_together(emitter, ir);
   } else {
     lanes_note(emitter, ir, "an atomic for each lane");

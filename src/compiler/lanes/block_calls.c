@@ -1,7 +1,7 @@
 /* Calls that the whole block makes together. Such a call ends a region, as a barrier does, and the
  * callee has regions of its own.
  *
- * The callee takes the address of an array for each part of its result, and then for each form of
+ * The callee takes the address of an array for each form of its result, and then for each form of
  * each parameter that it uses. These arrays are laid out as the storage between regions is. */
 #include "compiler/lanes/emitter.h"
 
@@ -9,7 +9,9 @@
 
 static unsigned result_count(const struct lanes_kernel *callee) {
   LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(callee->function));
-  return result == callee->lowering->nothing ? 0 : callee->parts;
+  if (result == callee->lowering->nothing)
+    return 0;
+  return callee->result_varies ? callee->parts : 1;
 }
 
 LLVMTypeRef lanes_block_function_type(struct lanes_emitter *emitter) {
@@ -37,6 +39,11 @@ void lanes_enter_block_function(struct lanes_emitter *emitter) {
 }
 
 void lanes_emit_block_return(struct lanes_emitter *emitter, LLVMValueRef end) {
+  if (result_count(emitter->kernel) && !emitter->kernel->result_varies) {
+    LLVMBuildStore(emitter->builder, lanes_scalar(emitter, LLVMGetOperand(end, 0), 0),
+                   LLVMGetParam(emitter->function, 0));
+    return;
+  }
   for (unsigned part = 0; part < result_count(emitter->kernel); part++) {
     LLVMValueRef result = lanes_held(emitter, LLVMGetOperand(end, 0), part);
     LLVMValueRef place = lanes_element(emitter, LLVMTypeOf(result),
@@ -52,8 +59,9 @@ static const ferry_value_list *arguments_at(struct lanes_emitter *emitter,
   struct lanes_emitter *callee = lanes_emitter_of_callee(emitter, call->ir);
   if (arguments->count)
     return arguments;
-  for (unsigned part = 0; part < result_count(callee->kernel); part++)
-    FERRY_PUSH(arguments, lanes_storage_array(emitter, call, LANES_FIRST_VECTOR + part));
+  unsigned first_form = callee->kernel->result_varies ? LANES_FIRST_VECTOR : 0;
+  for (unsigned i = 0; i < result_count(callee->kernel); i++)
+    FERRY_PUSH(arguments, lanes_storage_array(emitter, call, first_form + i));
   LANES_EACH_PARAMETER(value, callee->kernel) {
     LANES_EACH_FORM(form, callee, value) {
       FERRY_PUSH(arguments, lanes_block_memory(emitter, lanes_form_type(callee, value, form),

@@ -92,10 +92,7 @@ static inline struct lanes_slot *lanes_slot_of(struct lanes_emitter *emitter,
 
 static inline struct lanes_emitter *lanes_emitter_of_callee(const struct lanes_emitter *emitter,
                                                             LLVMValueRef call) {
-  struct lanes_emitter *callee = emitter->all;
-  while (callee->kernel->function != lanes_vector_callee(call))
-    callee++;
-  return callee;
+  return emitter->all + (lanes_kernel_of_callee(emitter->kernel, call) - emitter->kernel->all);
 }
 
 /* build.c: small pieces of code. */
@@ -127,6 +124,9 @@ LLVMValueRef lanes_hold(struct lanes_emitter *emitter, LLVMValueRef vector);
 LLVMValueRef lanes_truth(struct lanes_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef lanes_part_any(struct lanes_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef lanes_part_all(struct lanes_emitter *emitter, LLVMValueRef mask);
+/* The number in its part of a mask's first lane, or of the part's last lane if the mask is empty.
+ */
+LLVMValueRef lanes_part_first(struct lanes_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef lanes_any(struct lanes_emitter *emitter, const struct lanes_parts *mask);
 LLVMValueRef lanes_all(struct lanes_emitter *emitter, const struct lanes_parts *mask);
 /* Between a mask and an i64 with a bit for each lane of the gang. */
@@ -191,6 +191,13 @@ size_t lanes_emit_run(struct lanes_emitter *emitter, const struct lanes_value *f
 
 /* intrinsics.c: null if the call has no vector form. */
 LLVMValueRef lanes_vector_call(struct lanes_emitter *emitter, LLVMValueRef call, unsigned part);
+
+/* x86.c. These give null where they do not apply. */
+/* Each lane takes the word of the gang's lane that it names. */
+LLVMValueRef lanes_x86_permute(struct lanes_emitter *emitter, const struct lanes_parts *values,
+                               LLVMValueRef lanes);
+/* The square roots of one part. */
+LLVMValueRef lanes_x86_root(struct lanes_emitter *emitter, LLVMValueRef x);
 
 /* serial.c: runs `action` for each active lane in turn, on the lane's own inputs of `ir`, and
  * collects its results. `brief` allows it to be unrolled. */
@@ -322,6 +329,9 @@ char *lanes_remark(const struct lanes_kernel *kernel, const struct lanes_notes *
 /* guards.c: whether, when a whole gang takes this edge of the node at hand, the later gangs have
  * nothing to do in the region. */
 bool lanes_ends_region(const struct lanes_emitter *emitter, int edge);
+
+/* Whether the first gang does all that the region at hand has to do. */
+bool lanes_is_uniform_region(const struct lanes_emitter *emitter);
 
 /* streams.c: reorders the code before `stores`, which are one for each part and in a row. */
 void lanes_order_stream(struct lanes_emitter *emitter, const struct lanes_parts *stores);

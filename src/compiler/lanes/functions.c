@@ -37,7 +37,7 @@ static LLVMValueRef add_function(const struct lanes_kernel *kernel, LLVMTypeRef 
   /* Keeps LLVM from halving vectors of 512 bits, and from taking gathers apart. */
   ferry_attribute_set_text(function, "min-legal-vector-width", "512");
   ferry_attribute_set_text(function, "prefer-vector-width", "512");
-  if (lanes_has_feature(lowering, "+avx2")) {
+  if (ferry_lower_has_feature(lowering, "+avx2")) {
     FERRY_AUTO_FREE char *features = ferry_format("%s,+fast-gather", lowering->features);
     ferry_attribute_set_text(function, "target-features", features);
   }

@@ -2,8 +2,6 @@
 #include "compiler/lanes/kernel.h"
 
 #include <stdlib.h>
-#include <string.h>
-
 /* A gang has several parts so that the CPU has independent work while results are on their way.
  * Past this many instructions for all parts, the time to compile them matters more. */
 enum { PREFERRED_PARTS = 4, GANG_BUDGET = 3000 };
@@ -11,22 +9,18 @@ enum { PREFERRED_PARTS = 4, GANG_BUDGET = 3000 };
 /* Twice as many parts may need this many registers in all. */
 enum { LOW_PRESSURE = 32 };
 
-/* Rough costs in instructions, of a gather and of one lane's turn, and the iterations that a loop
- * is taken to have. */
-enum { GATHER_COST = 32, SERIAL_COST = 4, LOOP_WEIGHT = 16 };
-
-bool lanes_has_feature(const struct ferry_lowering *lowering, const char *feature) {
-  const char *found = strstr(lowering->features, feature);
-  return found && (found[strlen(feature)] == ',' || found[strlen(feature)] == '\0');
-}
+/* The rough cost in instructions of one lane's share of a gather or of a call, and the iterations
+ * that a loop is taken to have. */
+enum { SERIAL_COST = 4, LOOP_WEIGHT = 16 };
 
 /* In 32-bit lanes. LLVM can make code for any width on any CPU, which tests make use of. */
 static unsigned native_width(const struct ferry_lowering *lowering) {
   if (lowering->lane_width)
     return lowering->lane_width;
-  if (lanes_has_feature(lowering, "+avx512bw") && lanes_has_feature(lowering, "+avx512vl"))
+  if (ferry_lower_has_feature(lowering, "+avx512bw") &&
+      ferry_lower_has_feature(lowering, "+avx512vl"))
     return 16;
-  return lanes_has_feature(lowering, "+avx2") ? 8 : 4;
+  return ferry_lower_has_feature(lowering, "+avx2") ? 8 : 4;
 }
 
 /* Older code relies on a warp's lock step wherever shared memory is volatile. */
@@ -80,8 +74,28 @@ static bool is_scattered(const struct lanes_kernel *kernel, LLVMValueRef access)
   return shape.stride > 4 * size || shape.stride < -4 * size;
 }
 
+/* Whether a node is a loop in which each thread writes a row of its own, from rows that it reads.
+ * If threads run one at a time, such a loop becomes vector code along the row. */
+static bool is_row_loop(const struct lanes_kernel *kernel, int index) {
+  const struct lanes_node *node = &kernel->nodes[index];
+  bool writes = false;
+  if (node->latch != index)
+    return false;
+  LANES_EACH_INSTRUCTION(ir, node->block) {
+    bool accesses = (LLVMIsALoadInst(ir) || LLVMIsAStoreInst(ir)) && !lanes_is_ordered(ir);
+    if (accesses && lanes_is_walk(kernel, ir))
+      writes |= LLVMIsAStoreInst(ir) && is_scattered(kernel, ir);
+    else if (accesses ? LLVMIsAStoreInst(ir) || is_scattered(kernel, ir) : !lanes_is_pure(ir))
+      return false;
+    /* A sum of floats cannot be reordered. */
+    if (LLVMIsAPHINode(ir) && !lanes_bits(LLVMTypeOf(ir)))
+      return false;
+  }
+  return writes;
+}
+
 static void add_costs(const struct lanes_kernel *kernel, const struct lanes_value *value,
-                      struct costs *costs) {
+                      bool in_row_loop, struct costs *costs) {
   LLVMValueRef ir = value->ir;
   if (LLVMIsAPHINode(ir) || LLVMIsAGetElementPtrInst(ir) || LLVMIsASExtInst(ir) ||
       LLVMIsAZExtInst(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_WAIT)
@@ -99,14 +113,14 @@ static void add_costs(const struct lanes_kernel *kernel, const struct lanes_valu
   }
   double cost = 1;
   if (LLVMIsALoadInst(ir) || LLVMIsAStoreInst(ir)) {
-    cost = is_scattered(kernel, ir) ? GATHER_COST : 1;
+    cost = is_scattered(kernel, ir) ? SERIAL_COST * kernel->width : 1;
     if (cost > 1 && !lanes_shape_of(kernel, ferry_pointer_of(ir)).local)
       costs->gathers += weight * idle * cost;
   } else if (!lanes_is_pure(ir) && !lanes_is_barrier(ir) && !LLVMIsAAllocaInst(ir)) {
     cost = SERIAL_COST * kernel->width;
     costs->scalar += weight * cost;
   }
-  costs->scalar += weight * kernel->width;
+  costs->scalar += in_row_loop ? weight * 2 : weight * kernel->width;
   costs->vector += weight * idle * cost;
 }
 
@@ -176,8 +190,11 @@ bool lanes_revise_gang(struct lanes_kernel *kernel) {
   if (kernel->whole_warps)
     return false;
   struct costs costs = {0};
-  for (size_t i = 0; i < kernel->value_count; i++)
-    add_costs(kernel, &kernel->values[i], &costs);
+  for (int node = 0; node < kernel->node_count; node++) {
+    bool in_row_loop = is_row_loop(kernel, node);
+    for (size_t i = kernel->nodes[node].first_value; i < kernel->nodes[node].value_end; i++)
+      add_costs(kernel, &kernel->values[i], in_row_loop, &costs);
+  }
   unsigned width = kernel->width, parts = kernel->parts, before = kernel->gang_size;
   unsigned pressure = register_pressure(kernel);
   while (parts > 1 && parts * pressure > register_room(kernel))

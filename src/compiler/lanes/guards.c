@@ -40,14 +40,24 @@ static bool is_final(const struct lanes_kernel *kernel, LLVMValueRef condition, 
   }
 }
 
+static bool has_uniform_parameters(const struct lanes_kernel *callee) {
+  LANES_EACH_PARAMETER(value, callee) {
+    if (value->shape.kind != LANES_UNIFORM)
+      return false;
+  }
+  return true;
+}
+
 /* Whether running a node in one gang does as much as running it in all. */
 static bool is_quiet(const struct lanes_kernel *kernel, int index) {
   const struct lanes_node *node = &kernel->nodes[index];
   LANES_EACH_INSTRUCTION(ir, node->block) {
     const struct lanes_value *value = lanes_value_of(kernel, ir);
     bool reads = LLVMIsALoadInst(ir) && !lanes_is_ordered(ir);
-    bool waits = ferry_simt_op_of(ir) == FERRY_SIMT_BARRIER;
-    bool returns_result = LLVMIsAReturnInst(ir) && LLVMGetNumOperands(ir);
+    bool waits =
+        ferry_simt_op_of(ir) == FERRY_SIMT_BARRIER ||
+        (lanes_vector_callee(ir) && has_uniform_parameters(lanes_kernel_of_callee(kernel, ir)));
+    bool returns_result = LLVMIsAReturnInst(ir) && kernel->result_varies;
     if (returns_result || !(reads || waits || lanes_is_pure(ir) || LLVMIsAAllocaInst(ir)) ||
         (value->carried && value->shape.kind != LANES_UNIFORM))
       return false;
@@ -92,4 +102,10 @@ bool lanes_ends_region(const struct lanes_emitter *emitter, int edge) {
     if (!walk(emitter, node->predecessors.items[i], false, &before))
       return false;
   return walk(emitter, node->successors[edge], true, &after);
+}
+
+bool lanes_is_uniform_region(const struct lanes_emitter *emitter) {
+  struct lanes_set seen = {0};
+  return !emitter->schedule.partial && !emitter->ends_in_partial_barrier &&
+         walk(emitter, emitter->schedule.start, true, &seen);
 }

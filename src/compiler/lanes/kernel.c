@@ -19,6 +19,14 @@ int lanes_node_of(const struct lanes_kernel *kernel, LLVMBasicBlockRef block) {
   return (struct lanes_node *)find(kernel, block) - kernel->nodes;
 }
 
+const struct lanes_kernel *lanes_kernel_of_callee(const struct lanes_kernel *kernel,
+                                                  LLVMValueRef call) {
+  const struct lanes_kernel *callee = kernel->all;
+  while (callee->function != lanes_vector_callee(call))
+    callee++;
+  return callee;
+}
+
 bool lanes_loop_contains(const struct lanes_kernel *kernel, int header, int node) {
   return node >= header && node <= kernel->nodes[header].latch;
 }

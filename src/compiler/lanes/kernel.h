@@ -89,6 +89,8 @@ struct lanes_kernel {
   LLVMTargetDataRef layout;
   bool is_called, has_vector_calls; /* the second is about the whole program */
   struct lanes_shape *parameters;   /* of a function that is called */
+  bool result_varies;               /* between the threads of the block */
+  const struct lanes_kernel *all;   /* the program's functions */
   unsigned threads;
   unsigned width, parts; /* lanes in a part, and parts in a gang */
   unsigned gang_size, gang_count;
@@ -108,6 +110,11 @@ struct lanes_kernel {
 /* A bit for each lane of a gang. */
 static inline uint64_t lanes_whole_gang(const struct lanes_kernel *kernel) {
   return kernel->gang_size < 64 ? (1ull << kernel->gang_size) - 1 : UINT64_MAX;
+}
+
+/* Whether the time to compile forbids second copies of its code for special cases. */
+static inline bool lanes_is_large(const struct lanes_kernel *kernel) {
+  return kernel->value_count * kernel->parts > 2500;
 }
 
 /* Whether a gang calls the function, perhaps with only some of its lanes. */
@@ -131,6 +138,9 @@ bool lanes_pauses(const struct lanes_kernel *kernel, LLVMValueRef instruction);
 struct lanes_value *lanes_value_of(const struct lanes_kernel *kernel, LLVMValueRef value);
 int lanes_node_of(const struct lanes_kernel *kernel, LLVMBasicBlockRef block);
 bool lanes_loop_contains(const struct lanes_kernel *kernel, int header, int node);
+/* The function whose vector form an instruction calls. */
+const struct lanes_kernel *lanes_kernel_of_callee(const struct lanes_kernel *kernel,
+                                                  LLVMValueRef call);
 /* Null unless the node ends in a conditional branch. */
 LLVMValueRef lanes_condition(const struct lanes_node *node);
 
@@ -187,11 +197,11 @@ unsigned lanes_axis_step(const struct lanes_kernel *kernel, unsigned axis);
 
 /* strides.c: whether neighbouring lanes will mostly have pointers this many bytes apart. */
 bool lanes_is_likely_stride(const struct lanes_kernel *kernel, LLVMValueRef pointer, int64_t bytes);
-/* Whether what follows a gang's run of elements is wanted by a later gang or block, with too much
- * else in between for the CPU to foresee it. */
-bool lanes_is_interrupted_stream(const struct lanes_kernel *kernel, LLVMValueRef access);
-/* Whether a pointer's index is a loop's counter, which goes up by a few at a time. */
-bool lanes_is_walk(LLVMValueRef pointer);
+/* How many bytes past a gang's run of elements lies what a later gang or block will want, if the
+ * CPU would not fetch that in time by itself; else 0. */
+int64_t lanes_prefetch_distance(const struct lanes_kernel *kernel, LLVMValueRef access);
+/* Whether an access moves up by a few elements in each turn of its loop. */
+bool lanes_is_walk(const struct lanes_kernel *kernel, LLVMValueRef access);
 
 /* tables.c: sets each value's `table` and `repeats`. */
 void lanes_find_tables(struct lanes_kernel *kernel);
@@ -204,7 +214,7 @@ static inline bool lanes_is_constant_vector(const struct lanes_value *value) {
 }
 
 /* gangs.c */
-bool lanes_has_feature(const struct ferry_lowering *lowering, const char *feature);
+
 void lanes_set_gang(struct lanes_kernel *kernel, unsigned width, unsigned parts);
 void lanes_choose_gang(struct lanes_kernel *kernel);
 /* Whether the gang has more parts than fit in the registers, because it must be a warp. */

@@ -83,6 +83,22 @@ static ferry_status prepare(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_prepare);
 }
 
+static ferry_status unroll_tiles(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_unroll_tiles);
+}
+
+static ferry_status unpack_before_shuffles(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_unpack_before_shuffles);
+}
+
+static ferry_status arrive_before_waits(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_arrive_before_waits);
+}
+
+static ferry_status order_tiles(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_order_tiles);
+}
+
 static ferry_status choose_gang(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_plan);
 }
@@ -104,10 +120,14 @@ const struct ferry_pass ferry_lanes_passes[] = {
     {"specialise-for-block", .lower = specialise},
     {"recount-turns", .lower = recount_turns},
     {"optimise-one-thread", .lower = optimise_one_thread},
+    {"unroll-tiles", .lower = unroll_tiles},
     {"prepare-lanes", .lower = prepare},
+    {"unpack-before-shuffles", .lower = unpack_before_shuffles},
+    {"arrive-before-waits", .lower = arrive_before_waits},
     {"choose-gang", .lower = choose_gang},
     {"interleave-arrays", .lower = interleave_arrays},
     {"recompute", .lower = recompute},
+    {"order-tiles", .lower = order_tiles},
     {"vectorise", .lower = vectorise},
     {"settle-scalar-fusions", .lower = ferry_lower_narrow_fusions},
     {"poll-in-scalar-code", .module = ferry_fibers_poll_at_waits},

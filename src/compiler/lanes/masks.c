@@ -27,6 +27,15 @@ LLVMValueRef lanes_part_all(struct lanes_emitter *emitter, LLVMValueRef mask) {
   return LLVMBuildICmp(emitter->builder, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
 }
 
+LLVMValueRef lanes_part_first(struct lanes_emitter *emitter, LLVMValueRef mask) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef bits = LLVMBuildZExt(builder, part_bits(emitter, mask), emitter->i32, "");
+  bits =
+      LLVMBuildOr(builder, bits, lanes_number(emitter->i32, 1 << (emitter->kernel->width - 1)), "");
+  return ferry_build_intrinsic(builder, "llvm.cttz", emitter->i32, NULL,
+                               FERRY_VALUES(bits, LLVMConstAllOnes(emitter->i1)));
+}
+
 static LLVMValueRef fold(struct lanes_emitter *emitter, LLVMOpcode opcode,
                          const struct lanes_parts *mask) {
   LLVMValueRef result = mask->at[0];

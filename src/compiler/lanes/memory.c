@@ -1,19 +1,7 @@
 /* Loads and stores, by the shape of their address. */
-#include "compiler/lanes/emitter.h"
+#include "compiler/lanes/access.h"
 
 #include <stdlib.h>
-
-enum { WORD_BYTES = 4 };
-
-struct access {
-  LLVMValueRef ir, pointer;
-  LLVMValueRef stored; /* null for a load */
-  LLVMTypeRef type, vector_type;
-  int64_t size;
-  bool local;
-  bool compact;              /* local, and the whole gang's elements are close together */
-  struct lanes_parts values; /* to store, or loaded */
-};
 
 static LLVMValueRef load(struct lanes_emitter *emitter, LLVMTypeRef type, LLVMValueRef pointer) {
   LLVMValueRef result = LLVMBuildLoad2(emitter->builder, type, pointer, "");
@@ -27,21 +15,20 @@ static LLVMValueRef store(struct lanes_emitter *emitter, LLVMValueRef value, LLV
   return result;
 }
 
-/* Whether the CPU can mask accesses of this size. */
-static bool can_mask(const struct lanes_emitter *emitter, const struct access *access) {
+bool lanes_can_mask(const struct lanes_emitter *emitter, const struct access *access) {
   return access->size >= 4 || emitter->kernel->mask_registers;
 }
 
-static LLVMValueRef masked_read(struct lanes_emitter *emitter, const char *intrinsic,
-                                const struct access *access, LLVMValueRef from, unsigned part) {
+LLVMValueRef lanes_masked_read(struct lanes_emitter *emitter, const char *intrinsic,
+                               const struct access *access, LLVMValueRef from, unsigned part) {
   LLVMValueRef arguments[] = {from, lanes_truth(emitter, emitter->mask.at[part]),
                               LLVMConstNull(access->vector_type)};
   return ferry_build_intrinsic(emitter->builder, intrinsic, access->vector_type, LLVMTypeOf(from),
                                arguments, 3);
 }
 
-static void masked_write(struct lanes_emitter *emitter, const char *intrinsic,
-                         const struct access *access, LLVMValueRef to, unsigned part) {
+void lanes_masked_write(struct lanes_emitter *emitter, const char *intrinsic,
+                        const struct access *access, LLVMValueRef to, unsigned part) {
   LLVMValueRef arguments[] = {access->values.at[part], to,
                               lanes_truth(emitter, emitter->mask.at[part])};
   ferry_build_intrinsic(emitter->builder, intrinsic, access->vector_type, LLVMTypeOf(to), arguments,
@@ -60,7 +47,7 @@ static void store_run(struct lanes_emitter *emitter, const struct access *access
   if (LLVMIsNull(mask))
     return;
   if (emitter->kernel->mask_registers) {
-    masked_write(emitter, "llvm.masked.store", access, to, part);
+    lanes_masked_write(emitter, "llvm.masked.store", access, to, part);
     return;
   }
   LLVMBasicBlockRef done = lanes_block(emitter, "stored");
@@ -75,7 +62,7 @@ static void store_run(struct lanes_emitter *emitter, const struct access *access
   } else {
     LLVMBasicBlockRef full = lanes_block(emitter, "full");
     lanes_leave_if(emitter, lanes_part_all(emitter, mask), true, full);
-    masked_write(emitter, "llvm.masked.store", access, to, part);
+    lanes_masked_write(emitter, "llvm.masked.store", access, to, part);
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, full);
   }
@@ -93,7 +80,7 @@ static LLVMValueRef if_needed(struct lanes_emitter *emitter, LLVMValueRef pointe
                          spare, "");
 }
 
-static void one_by_one(struct lanes_emitter *emitter, struct access *access) {
+void lanes_access_one_by_one(struct lanes_emitter *emitter, struct access *access) {
   struct lanes_parts results = lanes_each_lane(emitter, access->ir, lanes_as_it_is, NULL, true);
   if (!access->stored)
     access->values = results;
@@ -108,11 +95,12 @@ static void prefetch(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_
 
 static void prefetch_runs(struct lanes_emitter *emitter, const struct access *access,
                           const struct lanes_parts *starts) {
-  enum { LINE_BYTES = 64, DISTANCE = 256 };
+  enum { LINE_BYTES = 64 };
+  int64_t distance = lanes_prefetch_distance(emitter->kernel, access->ir);
   unsigned row = emitter->kernel->lowering->block[0];
   LANES_EACH_PART(part, emitter) {
-    if (part * emitter->kernel->width % row * access->size % LINE_BYTES == 0)
-      prefetch(emitter, starts->at[part], DISTANCE);
+    if (distance && part * emitter->kernel->width % row * access->size % LINE_BYTES == 0)
+      prefetch(emitter, starts->at[part], distance);
   }
 }
 
@@ -129,8 +117,7 @@ static void store_whole_runs(struct lanes_emitter *emitter, const struct access 
 /* Each part's lanes are next to each other, from `starts`. */
 static void access_runs(struct lanes_emitter *emitter, struct access *access,
                         const struct lanes_parts *starts) {
-  if (!access->local && emitter->kernel->gang_size > 1 &&
-      lanes_is_interrupted_stream(emitter->kernel, access->ir))
+  if (!access->local && emitter->kernel->gang_size > 1)
     prefetch_runs(emitter, access, starts);
   if (access->stored && !emitter->masked) {
     store_whole_runs(emitter, access, starts);
@@ -144,11 +131,11 @@ static void access_runs(struct lanes_emitter *emitter, struct access *access,
       *value = LLVMConstNull(access->vector_type);
     else if (!emitter->masked || access->compact)
       *value = load(emitter, access->vector_type, start);
-    else if (!can_mask(emitter, access) && access->local)
+    else if (!lanes_can_mask(emitter, access) && access->local)
       *value =
           load(emitter, access->vector_type, if_needed(emitter, start, access->vector_type, part));
     else
-      *value = masked_read(emitter, "llvm.masked.load", access, start, part);
+      *value = lanes_masked_read(emitter, "llvm.masked.load", access, start, part);
   }
 }
 
@@ -199,15 +186,14 @@ static void load_from_words(struct lanes_emitter *emitter, struct access *access
   }
 }
 
-static bool reads_part_of_word(const struct access *access) {
+bool lanes_reads_part_of_word(const struct access *access) {
   return !access->stored && !access->local && access->size < WORD_BYTES &&
          LLVMGetTypeKind(access->type) == LLVMIntegerTypeKind &&
          LLVMGetAlignment(access->ir) >= access->size;
 }
 
-/* Each part's lanes are `stride` apart from `starts`: the size of the access, or else a word. */
-static void access_neighbours(struct lanes_emitter *emitter, struct access *access,
-                              const struct lanes_parts *starts, int64_t stride) {
+void lanes_access_neighbours(struct lanes_emitter *emitter, struct access *access,
+                             const struct lanes_parts *starts, int64_t stride) {
   if (stride == access->size)
     access_runs(emitter, access, starts);
   else
@@ -232,116 +218,6 @@ static void access_strided(struct lanes_emitter *emitter, struct access *access,
     }
     access->values.at[part] = vector;
   }
-}
-
-/* `address` may be null. */
-static LLVMValueRef pointers(struct lanes_emitter *emitter, const struct access *access,
-                             const struct lanes_address *address, unsigned part) {
-  return address ? lanes_element(emitter, LLVMArrayType2(emitter->i8, address->scale),
-                                 address->base.at[part], address->index.at[part])
-                 : lanes_vector(emitter, access->pointer, part);
-}
-
-/* A gather takes as long with no active lane as with all. */
-static LLVMValueRef gather(struct lanes_emitter *emitter, const struct access *access,
-                           const struct lanes_address *address, unsigned part) {
-  LLVMBuilderRef builder = emitter->builder;
-  LLVMBasicBlockRef before = LLVMGetInsertBlock(builder), done = NULL;
-  if (emitter->masked && emitter->kernel->parts > 1) {
-    done = lanes_block(emitter, "gathered");
-    lanes_leave_if(emitter, lanes_part_any(emitter, emitter->mask.at[part]), false, done);
-  }
-  LLVMValueRef result = masked_read(emitter, "llvm.masked.gather", access,
-                                    pointers(emitter, access, address, part), part);
-  if (!done)
-    return result;
-  LLVMBasicBlockRef from[] = {before, LLVMGetInsertBlock(builder)};
-  LLVMBuildBr(builder, done);
-  LLVMPositionBuilderAtEnd(builder, done);
-  LLVMValueRef phi = LLVMBuildPhi(builder, access->vector_type, "");
-  LLVMAddIncoming(phi, (LLVMValueRef[]){LLVMConstNull(access->vector_type), result}, from, 2);
-  return phi;
-}
-
-static void access_scattered(struct lanes_emitter *emitter, struct access *access,
-                             const struct lanes_address *address) {
-  if (access->size < 4 || (access->stored && !emitter->kernel->mask_registers)) {
-    one_by_one(emitter, access);
-    return;
-  }
-  LANES_EACH_PART(part, emitter) {
-    if (access->stored)
-      masked_write(emitter, "llvm.masked.scatter", access, pointers(emitter, access, address, part),
-                   part);
-    else
-      access->values.at[part] = gather(emitter, access, address, part);
-  }
-}
-
-/* The stride for access_neighbours that a varying address is likely to have, or 0. */
-static int64_t likely_stride(const struct lanes_emitter *emitter, const struct access *access) {
-  if (lanes_is_likely_stride(emitter->kernel, access->pointer, access->size))
-    return access->size;
-  bool in_words = reads_part_of_word(access) &&
-                  lanes_is_likely_stride(emitter->kernel, access->pointer, WORD_BYTES);
-  return in_words ? WORD_BYTES : 0;
-}
-
-/* These two tell for each lane whether it is where `stride` would put it. */
-static LLVMValueRef indexes_step(struct lanes_emitter *emitter, const struct lanes_address *address,
-                                 int64_t stride, unsigned part, LLVMValueRef *out_start) {
-  LLVMBuilderRef builder = emitter->builder;
-  LLVMValueRef index = address->index.at[part];
-  LLVMValueRef bounded[] = {
-      LLVMBuildExtractElement(builder, index, lanes_number(emitter->i32, 0), ""),
-      lanes_number(emitter->i32, INT32_MAX - 1024)};
-  LLVMValueRef first = ferry_build_intrinsic(builder, "llvm.smin", emitter->i32, NULL, bounded, 2);
-  LLVMValueRef run = LLVMBuildAdd(builder, lanes_splat(emitter, first),
-                                  lanes_steps(emitter, emitter->i32, stride / address->scale), "");
-  *out_start = lanes_element(emitter, LLVMArrayType2(emitter->i8, address->scale),
-                             address->base.at[part], first);
-  return LLVMBuildICmp(builder, LLVMIntEQ, index, run, "");
-}
-
-static LLVMValueRef pointers_step(struct lanes_emitter *emitter, const struct access *access,
-                                  int64_t stride, unsigned part, LLVMValueRef *out_start) {
-  LLVMBuilderRef builder = emitter->builder;
-  LLVMValueRef all = LLVMBuildFreeze(builder, lanes_vector(emitter, access->pointer, part), "");
-  *out_start = LLVMBuildExtractElement(builder, all, lanes_number(emitter->i32, 0), "");
-  LLVMValueRef run =
-      lanes_element(emitter, emitter->i8, *out_start, lanes_steps(emitter, emitter->i64, stride));
-  return LLVMBuildICmp(builder, LLVMIntEQ, all, run, "");
-}
-
-/* Looks whether the lanes are in fact `stride` apart. `address` may be null. */
-static void access_hopefully(struct lanes_emitter *emitter, struct access *access,
-                             const struct lanes_address *address, int64_t stride) {
-  LLVMBuilderRef builder = emitter->builder;
-  struct lanes_parts fits = {0}, starts = {0};
-  LANES_EACH_PART(part, emitter) {
-    LLVMValueRef in_step = address ? indexes_step(emitter, address, stride, part, &starts.at[part])
-                                   : pointers_step(emitter, access, stride, part, &starts.at[part]);
-    fits.at[part] = LLVMBuildOr(builder, lanes_hold(emitter, in_step),
-                                LLVMBuildNot(builder, emitter->mask.at[part], ""), "");
-  }
-  LLVMBasicBlockRef apart = lanes_block(emitter, "scattered"), done = lanes_block(emitter, "");
-  lanes_leave_if(emitter, lanes_all(emitter, &fits), false, apart);
-  struct access runs = *access;
-  access_neighbours(emitter, &runs, &starts, stride);
-  LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(builder)};
-  LLVMBuildBr(builder, done);
-  LLVMPositionBuilderAtEnd(builder, apart);
-  access_scattered(emitter, access, address);
-  from[1] = LLVMGetInsertBlock(builder);
-  LLVMBuildBr(builder, done);
-  LLVMPositionBuilderAtEnd(builder, done);
-  if (!access->stored)
-    LANES_EACH_PART(part, emitter) {
-      LLVMValueRef phi = LLVMBuildPhi(builder, access->vector_type, "");
-      LLVMAddIncoming(phi, (LLVMValueRef[]){runs.values.at[part], access->values.at[part]}, from,
-                      2);
-      access->values.at[part] = phi;
-    }
 }
 
 /* LLVM makes one permutation of this. */
@@ -422,27 +298,9 @@ static bool node_stores(const struct lanes_emitter *emitter) {
   return false;
 }
 
-static void note_scattered(struct lanes_emitter *emitter, const struct access *access) {
-  if (emitter->kernel->gang_size > 1)
-    lanes_note(emitter, access->ir, access->stored ? "a scatter" : "a gather");
-}
-
-static void access_varying(struct lanes_emitter *emitter, struct access *access) {
-  struct lanes_address split;
-  const struct lanes_address *address =
-      lanes_split_address(emitter, access->pointer, &split) ? &split : NULL;
-  int64_t stride = likely_stride(emitter, access);
-  if (stride && (address ? stride % address->scale == 0 : emitter->kernel->gang_size > 1)) {
-    access_hopefully(emitter, access, address, stride);
-  } else {
-    note_scattered(emitter, access);
-    access_scattered(emitter, access, address);
-  }
-}
-
 static void access_vectors(struct lanes_emitter *emitter, struct access *access) {
-  if (emitter->kernel->gang_size == 1 && !access->local && lanes_is_walk(access->pointer) &&
-      !node_stores(emitter))
+  if (emitter->kernel->gang_size == 1 && !access->local &&
+      lanes_is_walk(emitter->kernel, access->ir) && !node_stores(emitter))
     prefetch_walk(emitter, access);
   struct lanes_shape shape = lanes_shape_of(emitter->kernel, access->pointer);
   bool affine = shape.kind != LANES_VARYING;
@@ -451,14 +309,14 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
       access->values.at[part] = lanes_vector(emitter, access->stored, part);
     }
   struct lanes_address address;
-  bool in_words = shape.stride == WORD_BYTES && reads_part_of_word(access);
+  bool in_words = shape.stride == WORD_BYTES && lanes_reads_part_of_word(access);
   if (affine && (shape.stride == access->size || in_words)) {
     struct lanes_parts starts = {0};
     LANES_EACH_PART(part, emitter) {
       starts.at[part] = lanes_scalar(emitter, access->pointer, part);
     }
     access->compact = access->local && shape.whole;
-    access_neighbours(emitter, access, &starts, shape.stride);
+    lanes_access_neighbours(emitter, access, &starts, shape.stride);
   } else if (affine && !emitter->masked) {
     int64_t step = shape.stride % access->size ? 0 : shape.stride / access->size;
     if (!access->stored && step && step >= -4 && step <= 4)
@@ -466,21 +324,14 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
     else if (!access->stored || !lanes_store_record(emitter, access->ir, step))
       access_strided(emitter, access, shape.stride);
   } else if (affine) {
-    bool near = shape.stride > -(1 << 24) && shape.stride < 1 << 24;
-    address.scale = 1;
-    LANES_EACH_PART(part, emitter) {
-      address.base.at[part] = lanes_scalar(emitter, access->pointer, part);
-      address.index.at[part] = lanes_steps(emitter, emitter->i32, shape.stride);
-    }
-    note_scattered(emitter, access);
-    access_scattered(emitter, access, near ? &address : NULL);
+    lanes_access_masked_stride(emitter, access, shape.stride);
   } else if (lanes_split_butterfly(emitter, access->pointer, access->size, &address)) {
     access_reordered(emitter, access, &address);
   } else if (!access->stored && !emitter->masked &&
              lanes_load_clusters(emitter, access->ir, &access->values)) {
     return;
   } else {
-    access_varying(emitter, access);
+    lanes_access_varying(emitter, access);
   }
 }
 
@@ -557,7 +408,7 @@ void lanes_emit_access(struct lanes_emitter *emitter, const struct lanes_value *
   if (!lanes_is_plain(access.type) || access.size > 8 ||
       LLVMSizeOfTypeInBits(emitter->kernel->layout, access.type) != 8ull * access.size ||
       (!access.local && LLVMGetOrdering(ir) != LLVMAtomicOrderingNotAtomic)) {
-    one_by_one(emitter, &access);
+    lanes_access_one_by_one(emitter, &access);
   } else {
     if (!access.local && LLVMGetVolatile(ir))
       pin(emitter);

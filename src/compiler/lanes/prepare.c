@@ -9,6 +9,11 @@ static void split_before(LLVMBuilderRef builder, LLVMValueRef instruction) {
   LLVMBuildBr(builder, LLVMGetInstructionParent(instruction));
 }
 
+void lanes_isolate(LLVMBuilderRef builder, LLVMValueRef call) {
+  split_before(builder, call);
+  split_before(builder, LLVMGetNextInstruction(call));
+}
+
 static void replace_exit(LLVMBuilderRef builder, LLVMValueRef call) {
   LLVMContextRef context = LLVMGetBuilderContext(builder);
   LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
@@ -48,8 +53,7 @@ static void expand_short_copy(LLVMBuilderRef builder, LLVMValueRef call) {
 
 static void rewrite_call(LLVMBuilderRef builder, LLVMValueRef call) {
   if (lanes_is_barrier(call) || lanes_vector_callee(call)) {
-    split_before(builder, call);
-    split_before(builder, LLVMGetNextInstruction(call));
+    lanes_isolate(builder, call);
   } else if (ferry_simt_op_of(call) == FERRY_SIMT_EXIT) {
     replace_exit(builder, call);
   } else if (LANES_CALLS(call, "lifetime", "assume", "experimental.noalias.scope.decl")) {
@@ -84,6 +88,39 @@ static const char *refuse(LLVMValueRef instruction) {
       (!LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) || LLVMGetPreviousBasicBlock(block)))
     return "it has an array of variable size";
   return NULL;
+}
+
+/* The call for the thread id that all callers pass as this parameter, or null. */
+static LLVMValueRef id_passed_as(LLVMValueRef function, unsigned index) {
+  LLVMValueRef id = NULL;
+  FERRY_EACH_USE (use, function) {
+    LLVMValueRef call = LLVMGetUser(use);
+    if (ferry_callee_of(call) != function ||
+        LLVMGetOperandUse(call, LLVMGetNumOperands(call) - 1) != use ||
+        index >= LLVMGetNumArgOperands(call))
+      return NULL;
+    LLVMValueRef argument = LLVMGetOperand(call, index);
+    if (argument == LLVMGetParam(function, index))
+      continue;
+    if (ferry_simt_op_of(argument) != FERRY_SIMT_THREAD_ID ||
+        (id && LLVMGetOperand(id, 0) != LLVMGetOperand(argument, 0)))
+      return NULL;
+    id = argument;
+  }
+  return id;
+}
+
+/* Much more is known about a thread id than about a parameter. */
+static void recover_thread_ids(LLVMValueRef function, LLVMBuilderRef builder) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    LLVMValueRef id = id_passed_as(function, i);
+    if (!id)
+      continue;
+    LLVMValueRef axis = LLVMGetOperand(id, 0);
+    ferry_position_at_entry(builder, function);
+    LLVMReplaceAllUsesWith(LLVMGetParam(function, i),
+                           ferry_simt_call(builder, FERRY_SIMT_THREAD_ID, &axis));
+  }
 }
 
 /* Gives each parameter an instruction that stands for it, and makes the copies that `byval` asks
@@ -139,8 +176,10 @@ static const char *prepare_function(struct lanes_kernel *kernel) {
       return problem;
     mask_before_shifting(builder, instruction);
   }
-  if (kernel->is_called)
+  if (kernel->is_called) {
+    recover_thread_ids(function, builder);
     name_parameters(kernel, builder);
+  }
   ferry_fibers_keep_in_step_in(function);
   ferry_value_list calls = {0};
   FERRY_EACH_INSTRUCTION (instruction, function)

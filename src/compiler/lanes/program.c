@@ -26,6 +26,7 @@ struct lanes_program lanes_program_open(struct ferry_lowering *lowering) {
         .function = functions.items[i],
         .layout = LLVMGetModuleDataLayout(lowering->module),
         .threads = lanes_block_threads(lowering),
+        .all = program.kernels,
         .is_called = i > 0,
         .has_vector_calls = functions.count > 1,
     };
@@ -40,14 +41,6 @@ void lanes_program_close(struct lanes_program *program) {
     free(program->kernels[i].parameters);
   }
   free(program->kernels);
-}
-
-struct lanes_kernel *lanes_program_find(const struct lanes_program *program,
-                                        LLVMValueRef function) {
-  struct lanes_kernel *kernel = program->kernels;
-  while (kernel->function != function)
-    kernel++;
-  return kernel;
 }
 
 static void choose_gang(struct lanes_kernel *kernel, LLVMValueRef entry) {
@@ -73,11 +66,24 @@ static void pass_shapes_on(const struct lanes_program *program, const struct lan
     LLVMValueRef call = caller->values[i].ir;
     if (!lanes_vector_callee(call))
       continue;
-    struct lanes_kernel *callee = lanes_program_find(program, lanes_vector_callee(call));
+    size_t callee = lanes_kernel_of_callee(caller, call) - program->kernels;
     for (unsigned j = 0; j < lanes_input_count(call); j++)
-      if (lanes_add_argument(callee, j, lanes_shape_of(caller, LLVMGetOperand(call, j))))
-        stale[callee - program->kernels] = true;
+      if (lanes_add_argument(&program->kernels[callee], j,
+                             lanes_shape_of(caller, LLVMGetOperand(call, j))))
+        stale[callee] = true;
   }
+}
+
+/* Whether all threads that call a function return together, and with one value. */
+static bool has_uniform_result(const struct lanes_kernel *kernel) {
+  for (const struct lanes_node *node = kernel->nodes; node < kernel->nodes + kernel->node_count;
+       node++) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(node->block);
+    if (LLVMIsAReturnInst(end) && LLVMGetNumOperands(end) &&
+        (node->partial || lanes_shape_of(kernel, LLVMGetOperand(end, 0)).kind != LANES_UNIFORM))
+      return false;
+  }
+  return true;
 }
 
 static void find_shapes(struct lanes_program *program) {
@@ -93,6 +99,11 @@ static void find_shapes(struct lanes_program *program) {
       changed = true;
       lanes_find_shapes(&program->kernels[i]);
       pass_shapes_on(program, &program->kernels[i], stale);
+      if (program->kernels[i].result_varies || has_uniform_result(&program->kernels[i]))
+        continue;
+      program->kernels[i].result_varies = true;
+      for (size_t caller = 0; caller < program->count; caller++)
+        stale[caller] = true;
     }
   }
 }
@@ -101,7 +112,7 @@ const char *lanes_program_analyse(struct lanes_program *program) {
   bool by_warps = ferry_attribute_text(program->kernels->function, BY_WARPS_KEY) != NULL;
   for (size_t i = 0; i < program->count; i++) {
     struct lanes_kernel *kernel = &program->kernels[i];
-    kernel->by_warps = by_warps;
+    kernel->by_warps = kernel->result_varies = by_warps;
     const char *problem = lanes_kernel_index(kernel);
     if (problem)
       return problem;

@@ -18,7 +18,6 @@ static inline unsigned lanes_block_threads(const struct ferry_lowering *lowering
 /* program.c */
 struct lanes_program lanes_program_open(struct ferry_lowering *lowering);
 void lanes_program_close(struct lanes_program *program);
-struct lanes_kernel *lanes_program_find(const struct lanes_program *program, LLVMValueRef function);
 /* Runs all analyses. It uses the gang that lanes_plan chose, if that has run. */
 const char *lanes_program_analyse(struct lanes_program *program);
 /* Chooses the gang, and how barriers are handled. */
@@ -36,6 +35,15 @@ ferry_status lanes_specialise(struct ferry_lowering *lowering);
 /* prepare.c: leaves scalar code with two-way branches, simple loops and isolated barriers. */
 const char *lanes_prepare(struct lanes_program *program);
 
+/* Gives a call a basic block of its own. */
+void lanes_isolate(LLVMBuilderRef builder, LLVMValueRef call);
+/* unpacking.c: converts narrow floats before they are shuffled, and not after. */
+const char *lanes_unpack_before_shuffles(struct lanes_program *program);
+/* arrivals.c: adds a barrier where threads are likely to wait for each other's writes. */
+const char *lanes_arrive_before_waits(struct lanes_program *program);
+/* tiles.c: these two keep the sums of a thread's tile in registers. */
+const char *lanes_unroll_tiles(struct lanes_program *program);
+const char *lanes_order_tiles(struct lanes_program *program);
 /* private.c: interleaves the threads' arrays. */
 const char *lanes_interleave_arrays(struct lanes_program *program);
 

@@ -52,8 +52,12 @@ static bool is_wanted(const struct lanes_kernel *kernel, const struct lanes_valu
   int budget = MAX_COST;
   if (value->carried && affordable(kernel, value->ir, &budget))
     return true;
+  /* A gather in shared memory has 32-bit indexes only if it sees the variable that it reads. */
+  bool leads_to_gather =
+      value->shape.local && LLVMIsAGetElementPtrInst(value->ir) && LLVMIsAGetElementPtrInst(user) &&
+      (value->shape.stride || lanes_shape_of(kernel, user).kind == LANES_VARYING);
   if (value->shape.kind != LANES_VARYING)
-    return false;
+    return leads_to_gather;
   if (LLVMIsAGetElementPtrInst(value->ir))
     return LLVMIsAGetElementPtrInst(user) || ferry_pointer_of(user) == value->ir;
   if (LLVMGetInstructionOpcode(value->ir) == LLVMXor)

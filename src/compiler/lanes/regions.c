@@ -172,7 +172,8 @@ static bool emit_region(struct lanes_emitter *emitter, int barrier,
   emitter->gang = lanes_number(emitter->i32, 0);
   if (kernel->gang_count > 1)
     emitter->gang = LLVMBuildLoad2(builder, emitter->i32, emitter->gang_counter, "gang");
-  LLVMBuildStore(builder, lanes_number(emitter->i32, kernel->gang_count), emitter->gang_limit);
+  unsigned gang_count = lanes_is_uniform_region(emitter) ? 0 : kernel->gang_count;
+  LLVMBuildStore(builder, lanes_number(emitter->i32, gang_count), emitter->gang_limit);
   if (barrier != LANES_NONE)
     restore_values(emitter, &kernel->nodes[barrier], prologue);
   lanes_emit_nodes(emitter, start_gang(emitter, barrier));

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGE_KERNEL = 2500 }; /* instructions, for all parts */
-
 static const struct lanes_set nobody;
 
 /* Where the node is, or would go. */
@@ -71,7 +69,7 @@ struct lanes_exit lanes_schedule_exit(const struct lanes_schedule *schedule, int
   exit.outcomes = schedule->region ? lanes_outcomes(kernel, lanes_condition(from))
                                    : LANES_ALL_TRUE | LANES_ALL_FALSE | LANES_MIXED;
   /* The masked code serves any gang, and a second copy of a large kernel takes long to compile. */
-  if (schedule->region && kernel->value_count * kernel->parts > LARGE_KERNEL &&
+  if (schedule->region && lanes_is_large(kernel) &&
       !lanes_value_of(kernel, lanes_condition(from))->table)
     exit.outcomes = LANES_MIXED;
   for (int i = 0; i < 2; i++)

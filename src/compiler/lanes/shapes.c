@@ -117,6 +117,8 @@ static struct lanes_shape derive(const struct lanes_kernel *kernel,
     return lanes_uniform(0);
   if (lanes_is_warp_operation(ir))
     return warp_operation(kernel, ir);
+  if (lanes_vector_callee(ir))
+    return lanes_kernel_of_callee(kernel, ir)->result_varies ? lanes_varying : lanes_uniform(0);
   if (lanes_parameter_of(ir) != LANES_NONE)
     return kernel->parameters[lanes_parameter_of(ir)];
   return lanes_is_pure(ir) || LLVMIsALoadInst(ir) ? computed(kernel, value) : lanes_varying;

@@ -1,5 +1,5 @@
 /* Guesses about addresses. A wrong one costs only time. */
-#include "compiler/lanes/kernel.h"
+#include "compiler/lanes/affine.h"
 
 enum { GUESS_BUDGET = 200 };
 
@@ -23,6 +23,14 @@ static int64_t guess_address(struct guess *guess, LLVMValueRef gep) {
   return stride;
 }
 
+/* For a phi of a loop's header, its value on the way in; else null. */
+static LLVMValueRef start_of_loop_variable(const struct lanes_kernel *kernel, LLVMValueRef ir) {
+  int node = lanes_value_of(kernel, ir)->node, latch = kernel->nodes[node].latch;
+  if (!LLVMIsAPHINode(ir) || latch == LANES_NONE)
+    return NULL;
+  return LLVMGetIncomingValue(ir, LLVMGetIncomingBlock(ir, 0) == kernel->nodes[latch].block);
+}
+
 static int64_t guess_stride(struct guess *guess, LLVMValueRef ir) {
   struct lanes_shape shape = lanes_shape_of(guess->kernel, ir);
   if (shape.kind != LANES_VARYING)
@@ -31,6 +39,8 @@ static int64_t guess_stride(struct guess *guess, LLVMValueRef ir) {
     return give_up(guess);
   if (LLVMIsAGetElementPtrInst(ir))
     return guess_address(guess, ir);
+  if (start_of_loop_variable(guess->kernel, ir))
+    return guess_stride(guess, start_of_loop_variable(guess->kernel, ir));
   if (LLVMIsACastInst(ir) || LLVMIsAFreezeInst(ir))
     return LLVMIsAICmpInst(LLVMGetOperand(ir, 0)) ? 0 : guess_stride(guess, LLVMGetOperand(ir, 0));
   bool chooses = LLVMIsASelectInst(ir) || LLVMIsAPHINode(ir) ||
@@ -59,8 +69,10 @@ static int64_t guess_stride(struct guess *guess, LLVMValueRef ir) {
   case LLVMAnd: { /* with a negated number, it keeps the high bits */
     LLVMValueRef other = LLVMGetOperand(ir, a != 0);
     bool high = LLVMIsAInstruction(other) && LLVMGetInstructionOpcode(other) == LLVMSub;
-    return high || (constant && !(number & 1)) ? 0 : a + b;
+    return high || (constant && !(number & a)) ? 0 : a + b;
   }
+  case LLVMAShr:
+    return constant && lanes_trailing_zeros(a) >= (number & 63) ? (int64_t)a >> (number & 63) : 0;
   case LLVMURem:
   case LLVMSRem:
     return a;
@@ -98,27 +110,64 @@ static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int 
   return found;
 }
 
-bool lanes_is_interrupted_stream(const struct lanes_kernel *kernel, LLVMValueRef access) {
-  if (kernel->lowering->block[0] == kernel->threads)
-    return kernel->gang_count > 1 &&
-           kernel->nodes[lanes_value_of(kernel, access)->node].loop != LANES_NONE;
+int64_t lanes_prefetch_distance(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  enum { NEXT_LINES = 256, NEXT_PAGE = 4096 };
+  bool is_flat_block = kernel->lowering->block[0] == kernel->threads;
+  if (is_flat_block && kernel->nodes[lanes_value_of(kernel, access)->node].loop != LANES_NONE)
+    return kernel->gang_count > 1 ? NEXT_LINES : 0;
   int budget = GUESS_BUDGET;
-  return sources(kernel, ferry_pointer_of(access), &budget) == (ON_BLOCK_X | ON_THREAD_Y);
+  unsigned found = sources(kernel, ferry_pointer_of(access), &budget);
+  if (is_flat_block)
+    return found == ON_BLOCK_X ? NEXT_PAGE : 0;
+  return found == (ON_BLOCK_X | ON_THREAD_Y) ? NEXT_LINES : 0;
 }
 
-bool lanes_is_walk(LLVMValueRef pointer) {
-  enum { MAX_STEP = 8 };
-  if (!LLVMIsAGetElementPtrInst(pointer))
-    return false;
-  LLVMValueRef index = LLVMGetOperand(pointer, LLVMGetNumOperands(pointer) - 1);
-  if (LLVMIsASExtInst(index) || LLVMIsAZExtInst(index))
-    index = LLVMGetOperand(index, 0);
-  for (unsigned i = 0; LLVMIsAPHINode(index) && i < LLVMCountIncoming(index); i++) {
-    LLVMValueRef next = LLVMGetIncomingValue(index, i);
-    int64_t step;
-    if (LLVMIsAInstruction(next) && LLVMGetInstructionOpcode(next) == LLVMAdd &&
-        LLVMGetOperand(next, 0) == index && lanes_constant(LLVMGetOperand(next, 1), &step))
-      return step > 0 && step <= MAX_STEP;
+/* How much a value grows in each turn of a loop. */
+static int64_t guess_step(struct guess *guess, int header, LLVMValueRef ir) {
+  const struct lanes_kernel *kernel = guess->kernel;
+  const struct lanes_value *value = lanes_value_of(kernel, ir);
+  if (!value || lanes_is_identity(ir) || !lanes_loop_contains(kernel, header, value->node))
+    return 0;
+  if (--guess->budget < 0)
+    return give_up(guess);
+  int64_t number = 0, offset = 0;
+  if (LLVMIsAPHINode(ir)) {
+    if (value->node != header)
+      return give_up(guess);
+    LLVMValueRef next =
+        LLVMGetIncomingValue(ir, LLVMGetIncomingValue(ir, 0) == start_of_loop_variable(kernel, ir));
+    if (!LLVMIsAInstruction(next) || lanes_input_count(next) != 2 ||
+        LLVMGetOperand(next, 0) != ir || !lanes_constant(LLVMGetOperand(next, 1), &number))
+      return give_up(guess);
+    if (LLVMIsAGetElementPtrInst(next))
+      return (uint64_t)number * ferry_index_scale(kernel->layout, next, 1, &offset);
+    return LLVMGetInstructionOpcode(next) == LLVMAdd ? number : give_up(guess);
   }
-  return false;
+  if (!LLVMIsAGetElementPtrInst(ir) && !LLVMIsACastInst(ir) && !LLVMIsABinaryOperator(ir))
+    return give_up(guess);
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(ir);
+  uint64_t step = guess_step(guess, header, LLVMGetOperand(ir, 0));
+  for (unsigned i = 1; i < lanes_input_count(ir); i++) {
+    uint64_t more = guess_step(guess, header, LLVMGetOperand(ir, i));
+    bool constant = lanes_constant(LLVMGetOperand(ir, i), &number);
+    if (opcode == LLVMGetElementPtr)
+      step += more * ferry_index_scale(kernel->layout, ir, i, &offset);
+    else if (opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMSub)
+      step += opcode == LLVMSub ? -more : more;
+    else if (constant && (opcode == LLVMMul || opcode == LLVMShl))
+      step *= opcode == LLVMMul ? (uint64_t)number : 1ull << (number & 63);
+    else if (constant && opcode == LLVMAShr)
+      step = (int64_t)step >> (number & 63);
+    else if (!(constant && opcode == LLVMAnd) && (step || more))
+      return give_up(guess);
+  }
+  return step;
+}
+
+bool lanes_is_walk(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  enum { MAX_STEP_BYTES = 64 };
+  struct guess guess = {kernel, GUESS_BUDGET};
+  int header = kernel->nodes[lanes_value_of(kernel, access)->node].loop;
+  int64_t step = header == LANES_NONE ? 0 : guess_step(&guess, header, ferry_pointer_of(access));
+  return guess.budget >= 0 && step > 0 && step <= MAX_STEP_BYTES;
 }

@@ -81,10 +81,16 @@ static void shuffle(struct lanes_emitter *emitter, const struct lanes_value *val
                                       LLVMConstNull(LLVMTypeOf(vector)), "");
   }
   bool fixed = has_fixed_pattern(emitter->kernel, value);
-  LLVMValueRef table = fixed ? NULL : lanes_stash(emitter, &values);
+  LLVMValueRef table = NULL;
   LANES_EACH_FORM(form, emitter, value) {
     LLVMValueRef lane = lanes_form(emitter, source, form);
-    LLVMValueRef result = fixed ? permute(emitter, &values, lane) : look_up(emitter, table, lane);
+    LLVMValueRef result = NULL;
+    if (form >= LANES_FIRST_VECTOR)
+      result = fixed ? permute(emitter, &values, lane) : lanes_x86_permute(emitter, &values, lane);
+    if (!result) {
+      table = table ?: lanes_stash(emitter, &values);
+      result = look_up(emitter, table, lane);
+    }
     if (!names_all(emitter, mask)) {
       LLVMValueRef named = members(emitter, lanes_form(emitter, mask, form));
       named =

@@ -101,3 +101,8 @@ ferry_status ferry_lower_choose_kernel(struct ferry_lowering *lowering) {
   }
   return ferry_fail(FERRY_NOT_FOUND, "there is no kernel %s", lowering->kernel_name ?: "at all");
 }
+
+bool ferry_lower_has_feature(const struct ferry_lowering *lowering, const char *feature) {
+  const char *found = strstr(lowering->features, feature);
+  return found && (found[strlen(feature)] == ',' || found[strlen(feature)] == '\0');
+}

@@ -78,6 +78,8 @@ ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef mod
 /* `names` is null, or has any of check, debug, profile and coverage, with commas between. */
 ferry_status ferry_lower_set_observer(struct ferry_lowering *lowering, const char *names);
 struct ferry_pipeline ferry_lower_pipeline(struct ferry_lowering *lowering);
+/* Whether the CPU has a feature such as "+avx2". */
+bool ferry_lower_has_feature(const struct ferry_lowering *lowering, const char *feature);
 /* Reads "X,Y,Z". A size that is left out is 1. */
 ferry_status ferry_lower_parse_block(const char *text, uint32_t block[3]);
 

@@ -4,6 +4,8 @@
  */
 #include "compiler/simt/narrow_floats.h"
 
+#include "support/table.h"
+
 #include <llvm-c/DebugInfo.h>
 
 static LLVMTypeKind element_kind(LLVMValueRef value) {
@@ -47,14 +49,20 @@ static LLVMValueRef widen(struct ferry_lowering *lowering, LLVMValueRef value) {
   return LLVMBuildBitCast(builder, LLVMBuildShl(builder, bits, number(bits, 16), ""), type, "");
 }
 
-/* The bits of the bfloat that is nearest to a float. */
-static LLVMValueRef round_to_bfloat(struct ferry_lowering *lowering, LLVMValueRef value) {
+/* A word whose high half is the bfloat that is nearest to a float. */
+static LLVMValueRef bfloat_in_high_half(struct ferry_lowering *lowering, LLVMValueRef value) {
   LLVMBuilderRef builder = lowering->builder;
   LLVMValueRef bits = LLVMBuildBitCast(builder, value, integers(lowering, value, 32), "");
   LLVMValueRef high = LLVMBuildLShr(builder, bits, number(bits, 16), "");
   LLVMValueRef odd = LLVMBuildAnd(builder, high, number(bits, 1), "");
   LLVMValueRef half = LLVMBuildAdd(builder, odd, number(bits, 0x7fff), "");
-  high = LLVMBuildLShr(builder, LLVMBuildAdd(builder, bits, half, ""), number(bits, 16), "");
+  return LLVMBuildAdd(builder, bits, half, "");
+}
+
+static LLVMValueRef round_to_bfloat(struct ferry_lowering *lowering, LLVMValueRef value) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef bits = bfloat_in_high_half(lowering, value);
+  LLVMValueRef high = LLVMBuildLShr(builder, bits, number(bits, 16), "");
   return LLVMBuildTrunc(builder, high, integers(lowering, value, 16), "");
 }
 
@@ -247,8 +255,56 @@ static LLVMValueRef fuse_quickly(struct ferry_lowering *lowering, LLVMValueRef c
   return LLVMBuildBitCast(builder, bits, LLVMTypeOf(call), "");
 }
 
+/* AVX-512 lets each instruction choose its rounding, in vectors of 16. */
+static bool can_round_both_ways(const struct ferry_lowering *lowering, LLVMValueRef call) {
+  LLVMTypeRef type = LLVMTypeOf(call);
+  return LLVMGetTypeKind(type) == LLVMVectorTypeKind && LLVMGetVectorSize(type) == 16 &&
+         ferry_lower_has_feature(lowering, "+avx512f");
+}
+
+/* Does what fuse_to_odd does. Rounding down and up gives two neighbours if the sum is inexact. */
+static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMValueRef wide[3]) {
+  enum { ROUND_DOWN = 9, ROUND_UP = 10 };
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMTypeRef bits = integers(lowering, wide[0], 32);
+  LLVMValueRef sums[2];
+  for (int i = 0; i < 2; i++) {
+    LLVMValueRef rounding = LLVMConstInt(lowering->i32, i ? ROUND_UP : ROUND_DOWN, false);
+    sums[i] = ferry_build_intrinsic(builder, "llvm.x86.avx512.vfmadd.ps.512", NULL, NULL,
+                                    FERRY_VALUES(wide[0], wide[1], wide[2], rounding));
+    sums[i] = LLVMBuildBitCast(builder, sums[i], bits, "");
+  }
+  LLVMValueRef smaller = ferry_build_intrinsic(builder, "llvm.umin", bits, NULL, sums, 2);
+  LLVMValueRef larger = ferry_build_intrinsic(builder, "llvm.umax", bits, NULL, sums, 2);
+  LLVMValueRef odd =
+      LLVMBuildOr(builder, smaller, LLVMBuildAnd(builder, larger, number(larger, 1), ""), "");
+  return LLVMBuildBitCast(builder, odd, LLVMTypeOf(wide[0]), "");
+}
+
+/* `widened` has the results of earlier calls as floats, with their NaNs left as they came. A chain
+ * of multiply-adds uses those, and so makes a NaN 0x7fff only at its end. */
+static LLVMValueRef fuse_in_chain(struct ferry_lowering *lowering, const LLVMValueRef operands[3],
+                                  struct ferry_table *widened) {
+  LLVMBuilderRef builder = lowering->builder;
+  LLVMValueRef wide[3], model = operands[0];
+  for (int i = 0; i < 3; i++)
+    wide[i] = ferry_table_get(widened, (void *)&operands[i], sizeof operands[i])
+                  ?: widen(lowering, operands[i]);
+  LLVMValueRef sum = fuse_both_ways(lowering, wide), result = narrow(lowering, sum, model), rounded;
+  if (element_kind(model) == LLVMHalfTypeKind) {
+    rounded = widen(lowering, LLVMBuildFPTrunc(builder, sum, LLVMTypeOf(model), ""));
+  } else {
+    rounded = bfloat_in_high_half(lowering, sum);
+    rounded = LLVMBuildAnd(builder, rounded, number(rounded, -0x10000), "");
+    rounded = LLVMBuildBitCast(builder, rounded, LLVMTypeOf(sum), "");
+  }
+  ferry_table_put(widened, (void *)&result, sizeof result, rounded);
+  return result;
+}
+
 void ferry_settle_narrow_fusions(struct ferry_lowering *lowering, LLVMValueRef function,
                                  bool may_branch) {
+  struct ferry_table widened = {0};
   FERRY_EACH_INSTRUCTION (call, function) {
     LLVMValueRef callee = ferry_callee_of(call);
     if (!callee || !is_narrow(call) || !ferry_after_prefix(ferry_name_of(callee), "llvm.fma."))
@@ -256,9 +312,14 @@ void ferry_settle_narrow_fusions(struct ferry_lowering *lowering, LLVMValueRef f
     LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
                                LLVMGetOperand(call, 2)};
     ferry_builder_place(lowering->builder, call);
-    ferry_replace(call,
-                  may_branch ? fuse_quickly(lowering, call) : fuse_exactly(lowering, operands));
+    if (!may_branch)
+      ferry_replace(call, fuse_exactly(lowering, operands));
+    else if (can_round_both_ways(lowering, call))
+      ferry_replace(call, fuse_in_chain(lowering, operands, &widened));
+    else
+      ferry_replace(call, fuse_quickly(lowering, call));
   }
+  ferry_table_free(&widened);
 }
 
 ferry_status ferry_lower_narrow_fusions(struct ferry_lowering *lowering) {

@@ -1,5 +1,5 @@
 ; RUN: passes=translation,add-entries,retarget,inline-kernels,turns,plan,specialise-for-block,prepare-lanes,choose-gang,recompute
-; RUN: pass $passes --block=64,1,1 | check
+; RUN: pass $passes --block=256,1,1 | check
 target triple = "nvptx64-nvidia-cuda"
 
 ; The index is computed again after the barrier, and so is not stored for each thread.
