@@ -66,9 +66,10 @@ static ferry_status move_variable(struct ferry_lowering *lowering, LLVMValueRef 
   if (!ferry_value_space(variable))
     return NULL;
 
+  /* Where none is stated, the optimiser has counted on the one that a code generator would give. */
   unsigned alignment = LLVMGetAlignment(variable);
   if (!alignment && LLVMTypeIsSized(type))
-    alignment = LLVMABIAlignmentOfType(lowering->gpu_layout, type);
+    alignment = LLVMPreferredAlignmentOfGlobal(lowering->gpu_layout, variable);
   ferry_rename(variable, "");
   LLVMValueRef moved;
   if (ferry_value_space(variable) != FERRY_SHARED_SPACE) {

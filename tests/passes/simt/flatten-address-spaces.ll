@@ -6,6 +6,9 @@
 @total = addrspace(1) global i32 5
 @tile = internal addrspace(3) global [4 x i32] undef
 @dynamic = external addrspace(3) global [0 x i32]
+; The optimiser takes a large variable with no stated alignment to have 16.
+; CHECK-DAG: @table = constant [8 x i32] zeroinitializer, align 16
+@table = addrspace(1) constant [8 x i32] zeroinitializer
 
 ; CHECK: getelementptr i32, ptr @tile, i64 %i
 ; CHECK: store i32 {{.*}}, ptr @ferry.dynamic_shared
