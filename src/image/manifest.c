@@ -84,8 +84,10 @@ static bool may_have_over_aligned_parameter(const struct ferry_manifest *manifes
  * and where their parameters lie in a C struct. */
 static void complete_from_ptx(struct ferry_manifest *cubin, struct ferry_manifest *ptx) {
   struct ferry_table sources = {0};
+  bool any_dynamic = false;
   for (size_t i = 0; i < ptx->kernels.count; i++) {
     struct ferry_manifest_kernel *source = &ptx->kernels.items[i];
+    any_dynamic |= source->dynamic_stack;
     ferry_table_put(&sources, source->name, strlen(source->name), source);
   }
   bool all_found = true;
@@ -98,6 +100,12 @@ static void complete_from_ptx(struct ferry_manifest *cubin, struct ferry_manifes
       continue;
     }
     kernel->dynamic_stack |= source->dynamic_stack;
+    /* Where ptxas suspects recursion it counts only the kernel's own frame. It suspects that of any
+     * kernel that takes a function's address, if some such function recurses. */
+    if (any_dynamic && source->stack_bytes > kernel->stack_bytes) {
+      kernel->stack_bytes = source->stack_bytes;
+      kernel->dynamic_stack = true;
+    }
     for (size_t j = 0; j < kernel->arguments.count; j++)
       kernel->arguments.items[j].offset = source->arguments.items[j].offset;
   }

@@ -147,20 +147,6 @@ static ferry_status extract(const struct inspection *inspection, const struct fe
   return status;
 }
 
-/* ptxas reports no stack for recursion or for indirect calls, so the PTX that follows a cubin in a
- * bundle has to tell of them. */
-static ferry_status learn_from_ptx(const struct ferry_image *ptx, struct ferry_manifest *cubin) {
-  struct ferry_manifest source = {0};
-  ferry_status status = ferry_manifest_read(ptx, &source);
-  for (size_t i = 0; !status && i < cubin->kernels.count; i++) {
-    const struct ferry_manifest_kernel *twin =
-        ferry_manifest_kernel(&source, cubin->kernels.items[i].name);
-    cubin->kernels.items[i].dynamic_stack |= twin && twin->dynamic_stack;
-  }
-  ferry_manifest_free(&source);
-  return status;
-}
-
 static ferry_status inspect_images(struct inspection *inspection, const char *member,
                                    struct ferry_bytes bytes) {
   struct ferry_images images = {0};
@@ -169,9 +155,6 @@ static ferry_status inspect_images(struct inspection *inspection, const char *me
     const struct ferry_image *image = &images.items[i];
     struct ferry_manifest manifest = {0};
     status = ferry_manifest_read(image, &manifest);
-    if (!status && image->kind == FERRY_IMAGE_CUBIN && i + 1 < images.count &&
-        image[1].kind == FERRY_IMAGE_PTX && ferry_arch_equal(&image->arch, &image[1].arch))
-      status = learn_from_ptx(&image[1], &manifest);
     if (!status)
       (inspection->json ? describe_as_json : describe)(inspection, member, image, &manifest);
     if (!status && inspection->extract_folder)

@@ -32,3 +32,16 @@ for ptxas in none "$toolkit/bin/ptxas"; do
   has deep.calls cuCtxSetLimit
   rm ./*.calls
 done
+
+# ptxas counts only a recursive kernel's own frame, so those of its callees come from the PTX.
+cat >large.cu <<'END'
+__noinline__ __device__ int sum(int n) {
+  volatile int values[8000];
+  values[n] = n;
+  return n ? sum(n - 1) * 3 + values[n] : 0;
+}
+__global__ void add(int *out) { *out = sum(*out); }
+END
+FERRY_PTXAS=$toolkit/bin/ptxas ferry c++ -O2 --offload-arch=sm_90 -shared -fPIC large.cu -o large.so
+ferry inspect large.so >kernels
+same "$(grep -cE ' 32[0-9]{3} bytes stack \+ dynamic stack' kernels)" 2
