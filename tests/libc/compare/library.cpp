@@ -127,6 +127,10 @@ int main(int, char **argv) {
   use_containers(10 * std::stoi(argv[2]));
   use_streams(std::stoi(argv[2]));
 
+  std::basic_ostringstream<unsigned char> bytes;
+  bytes.put(200).put(7);
+  cout << int(bytes.str()[0]) << ' ' << bytes.str().size() << '\n';
+
   All all;
   Left alone;
   cast<All, Left, Right, First, Plain, Hidden>(static_cast<Root *>(&all), all);

@@ -51,6 +51,8 @@ public:
   char narrow(_Char __c, char __other) const { return char(__c) == __c ? char(__c) : __other; }
 };
 
+/* Programs make streams of bytes, such as basic_ostringstream<uint8_t>. */
+template <typename _Char> class ctype : public __ferry_ctype<_Char> {};
 template <> class ctype<char> : public __ferry_ctype<char> {};
 template <> class ctype<wchar_t> : public __ferry_ctype<wchar_t> {};
 
