@@ -2,6 +2,7 @@
  * device code, ferry asks it for its commands, changes the device's, and runs them itself. */
 #include "driver/flang.h"
 
+#include "driver/flang_sections.h"
 #include "support/arguments.h"
 #include "support/file.h"
 #include "support/layout.h"
@@ -76,11 +77,48 @@ static ferry_status add_image(struct ferry_build *build, struct ferry_strings *j
   return NULL;
 }
 
+static ferry_status write_hlfir(struct ferry_build *build, const struct ferry_strings *job,
+                                const char *path) {
+  struct ferry_strings command = {0};
+  for (size_t i = 0; i < job->count; i++)
+    ferry_strings_add(&command,
+                      strcmp(job->items[i], "-emit-llvm-bc") ? job->items[i] : "-emit-hlfir");
+  replace(value_of(&command, "-o"), path);
+  FERRY_STRINGS_ADD(&command, "-w", "-mmlir", "-mlir-print-debuginfo");
+  return ferry_build_run(build, &command);
+}
+
+/* The host's front end has run as `job`. If its sections need a mend, this runs it again. */
+static ferry_status mend_host(struct ferry_build *build, struct ferry_strings *job) {
+  FERRY_AUTO_FREE char *path = NULL;
+  /* Debug information names the unit after this file. */
+  FERRY_TRY(ferry_build_scratch(build, ferry_path_name(job->items[job->count - 1]), &path));
+  FERRY_TRY(write_hlfir(build, job, path));
+  if (build->dry_run)
+    return NULL;
+  struct ferry_buffer text = {0}, mended = {0};
+  ferry_status status = ferry_file_read(path, &text);
+  if (!status && ferry_flang_mend_sections(ferry_buffer_text(&text), &mended)) {
+    replace(value_of(job, "-x"), "mlir");
+    replace(&job->items[job->count - 1], path);
+    status = ferry_file_write(path, mended.data, mended.size, 0600) ?: ferry_build_run(build, job);
+  }
+  ferry_buffer_free(&text);
+  ferry_buffer_free(&mended);
+  return status;
+}
+
+static ferry_status compile_host(struct ferry_build *build, struct ferry_strings *job) {
+  struct ferry_strings first = {0};
+  ferry_strings_extend(&first, job);
+  return ferry_build_run(build, &first) ?: mend_host(build, job);
+}
+
 /* Frees the job. The first one is the host's front end, and the last makes the object. */
 static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job,
                             struct files *files) {
   ferry_status status = NULL;
-  bool is_wanted = true;
+  bool is_left_to_run = true;
   if (ferry_strings_has(job, "-fopenmp-is-target-device")) {
     status = add_image(build, job, files);
   } else if (ferry_strings_has(job, "-emit-obj")) {
@@ -92,15 +130,17 @@ static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job
     replace(&job->items[job->count - 1], files->host);
   } else if (ferry_strings_has(job, "-fc1")) {
     replace(value_of(job, "-o"), files->host);
+    status = compile_host(build, job);
+    is_left_to_run = false;
   } else if (ferry_has_suffix(job->items[0], "llvm-offload-binary")) {
     FERRY_AUTO_FREE char *packager = ferry_strdup(job->items[0]);
     ferry_strings_free(job);
     FERRY_STRINGS_ADD(job, packager, "-o", files->package);
     ferry_strings_extend(job, &files->images);
   } else {
-    is_wanted = false; /* ptxas */
+    is_left_to_run = false; /* ptxas */
   }
-  if (!status && is_wanted)
+  if (!status && is_left_to_run)
     return ferry_build_run(build, job);
   ferry_strings_free(job);
   return status;
