@@ -98,7 +98,8 @@ static struct ferry_hash cache_key(const struct job *job) {
   ferry_strings_free(&settings);
   hash_strings(&key, &job->options->ptxas);
   hash_strings(&key, &job->options->linker);
-  uint64_t packing[] = {job->link->options.compress, job->link->options.compression_level};
+  uint64_t packing[] = {job->link->options.compress, job->link->options.compression_level,
+                        job->link->options.virtual_only};
   ferry_hash_add(&key, packing, sizeof packing);
   for (size_t i = 0; i < job->target->pieces.count; i++) {
     const struct ferry_image *image = &job->target->pieces.items[i]->image;
@@ -201,7 +202,11 @@ static ferry_status ask_compiler(struct job *job, const struct ferry_request *re
 static ferry_status compile(struct job *job) {
   FERRY_AUTO_FREE char *inputs = path_for(job, "inputs");
   FERRY_TRY(write_inputs(job, inputs));
-  if (job->target->arch.vendor == FERRY_AMD)
+  bool is_amd = job->target->arch.vendor == FERRY_AMD;
+  /* The virtual GPU cannot run a program that has machine code among its inputs. */
+  if (!job->link->options.virtual_only || job->objects.count)
+    job->code = path_for(job, is_amd ? "o" : "ptx");
+  if (job->code && is_amd)
     start_amd_link(job);
   struct ferry_request request = job->request;
   request.input = inputs;
@@ -313,10 +318,10 @@ static void remark_on_lowering(struct job *job) {
 static ferry_status build(struct job *job) {
   bool is_amd = job->target->arch.vendor == FERRY_AMD;
   job->bitcode = path_for(job, "bc");
-  job->code = path_for(job, is_amd ? "o" : "ptx");
   FERRY_TRY(check_llvm_options(job));
   FERRY_TRY(compile(job));
-  FERRY_TRY(is_amd ? finish_amd(job) : finish_nvidia(job));
+  if (job->code)
+    FERRY_TRY(is_amd ? finish_amd(job) : finish_nvidia(job));
   /* With machine code among the inputs, the bitcode is only a part of the program. */
   if (job->objects.count)
     return NULL;

@@ -138,6 +138,7 @@ static bool parse_flag(struct ferry_link_options *options, const struct words *w
       {"r", &options->relocatable},
       {"relocatable", &options->relocatable},
       {"compress", &options->compress},
+      {"virtual-only", &options->virtual_only},
       {"static-libferry", &options->static_libferry},
       {"dry-run", &options->dry_run},
       {"wrapper-verbose", &options->verbose},

@@ -34,7 +34,7 @@ struct ferry_link_options {
   enum ferry_flavour flavour;
   const char *output, *linker, *host_triple, *sysroot, *time_trace;
   uint64_t jobs, compression_level, trace_granularity;
-  bool whole_program, open_world, relocatable, compress, static_libferry;
+  bool whole_program, open_world, relocatable, compress, static_libferry, virtual_only;
   bool dry_run, verbose, save_temps, print_wrapped_module, print_clang_flags;
 };
 

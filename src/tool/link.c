@@ -25,6 +25,7 @@ const struct ferry_command ferry_link_command = {
         "  -mllvm X, --offload-opt=X      an option for LLVM\n"
         "  --cuda-path=DIR                the toolkit that has ptxas and nvlink\n"
         "  --compress                     pack the images with zstd (--compression-level=N)\n"
+        "  --virtual-only                 make no machine code, so only the virtual GPU can run it\n"
         "  -static-libferry               put ferry's libraries and libomp inside the output\n"
         "  --override-image=KIND=FILE     use FILE in place of the device link's result\n"
         "  --embed-bitcode                accepted; the bitcode is always embedded\n"

@@ -55,6 +55,11 @@ ferry inspect program >report
 has report 'sm_80 bitcode, openmp, .* compressed'
 exits 42 ./program
 
+exits 0 ours "${inputs[@]}" -Wl,--virtual-only -o program
+ferry inspect program >report
+same "$(grep -c '^image' report)" "$(grep -c '^image.* bitcode' report)"
+exits 42 ./program
+
 exits 0 ours "${inputs[@]}" -Wl,--dry-run -o never
 has err 'ferry-compiler link --arch=sm_80'
 has err 'ld.* -o never .*libferry-omp.so'
