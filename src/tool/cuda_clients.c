@@ -6,6 +6,8 @@
 #include "support/layout.h"
 #include "support/text.h"
 
+#include <string.h>
+
 /* Starting NVIDIA's driver to ask would take longer than many programs run. /dev/dxg is WSL's GPU,
  * and /dev/nvgpu Jetson's. */
 static bool will_use_nvidia_driver(void) {
@@ -37,4 +39,12 @@ void ferry_serve_cuda_clients(void) {
     setenv("CUDA_HOME", toolkit, false);
   /* A link that the program starts must not take that ptxas for NVIDIA's. */
   setenv("FERRY_PTXAS", "none", false);
+}
+
+char *ferry_find_cuda_tool(const char *name) {
+  if (!*name || strchr(name, '/') || ferry_file_exists(name))
+    return NULL;
+  FERRY_AUTO_FREE char *folder = ferry_layout_path(FERRY_TOOLKIT "/compat/bin");
+  FERRY_AUTO_FREE char *path = ferry_format("%s/%s", folder, name);
+  return ferry_file_exists(path) && !will_use_nvidia_driver() ? ferry_strdup(path) : NULL;
 }

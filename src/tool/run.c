@@ -163,8 +163,9 @@ static int run(int argc, char **argv) {
   int at;
   ferry_status status = parse(argc, argv, &request, &at);
   struct ferry_runnable runnable = {0};
+  FERRY_AUTO_FREE char *tool = status ? NULL : ferry_find_cuda_tool(argv[at]);
   int exit_status = ferry_status_report(status)
-                        ?: ferry_prepare(argv[at], &request.build_flags, &runnable)
+                        ?: ferry_prepare(tool ?: argv[at], &request.build_flags, &runnable)
                         ?: start(&request, &runnable, argc - at, argv + at);
   ferry_strings_free(&request.build_flags);
   free(runnable.executable);

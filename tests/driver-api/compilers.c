@@ -113,6 +113,23 @@ static void link_nvvm_modules(CUdeviceptr words) {
   expect_result("k", words, 5);
 }
 
+/* Each arm has its own lanes, so the two statements must not become one. */
+static void keep_assembly_in_its_branch(CUdeviceptr words) {
+  compile_ir((const char *[]){"declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n"
+                              "define ptx_kernel void @k(i32* %out) {\n"
+                              "  %self = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n"
+                              "  %own = getelementptr i32, i32* %out, i32 %self\n"
+                              "  %odd = trunc i32 %self to i1 br i1 %odd, label %a, label %b\n"
+                              "a: %x = call i32 asm sideeffect \"activemask.b32 $0;\", \"=r\"()\n"
+                              "  store i32 %x, i32* %own ret void\n"
+                              "b: %y = call i32 asm sideeffect \"activemask.b32 $0;\", \"=r\"()\n"
+                              "  store i32 %y, i32* %own ret void\n"
+                              "}\n",
+                              NULL},
+             NULL);
+  expect_result("k", words, 0x55555555);
+}
+
 static void choose_nvvm_arithmetic(void) {
   const char *modules[] = {"define float @f(float %x, float %y) {\n"
                            "  %a = fmul float %x, %x %b = fadd float %a, %y\n"
@@ -156,6 +173,7 @@ int main(void) {
   use_nvrtc(words);
   use_nvvm(words);
   link_nvvm_modules(words);
+  keep_assembly_in_its_branch(words);
   choose_nvvm_arithmetic();
   ask_about_clusters();
   OK(cuCtxDestroy(context));

@@ -35,6 +35,8 @@ C
 "$llvm/clang" versions.c ./nvrtc.so.12 ./curand.so.10 -o versions
 exits 0 ferry run ./versions
 same "$(<err)" ''
+exits 0 ferry run ptxas --version
+has out 'ptxas: ferry'
 exits 0 ferry run sh -c 'ls "$(dirname "$(command -v nvcc)")/../lib64/libcudadevrt.a"'
 
 FERRY_DEVICE=cuda exits 0 ferry run env

@@ -104,7 +104,7 @@ template <class T>
 __FERRY_DEVICE __ferry::lanes __match_all_sync(__ferry::lanes __mask, T __value, int *__agree) {
   __ferry::lanes __same = __ferry::match_value(__mask, __value);
   *__agree = __same == __ferry::ballot(__mask, true);
-  return *__agree ? __mask : 0;
+  return *__agree ? __same : 0;
 }
 
 #if defined(__CUDA_ARCH__) && defined(__NVPTX__) && __CUDA_ARCH__ >= 800

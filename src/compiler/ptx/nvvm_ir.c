@@ -83,10 +83,16 @@ static ferry_status adapt(LLVMModuleRef module) {
           match,
           LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0));
   }
-  /* To NVVM every function may meet the other threads; to LLVM only one that says so. */
-  FERRY_EACH_FUNCTION (function, module)
+  /* To NVVM all functions and assembly may meet the other threads; to LLVM only what says so. */
+  FERRY_EACH_FUNCTION (function, module) {
     if (!LLVMGetIntrinsicID(function))
       ferry_attribute_add(function, LLVMAttributeFunctionIndex, "convergent");
+    FERRY_EACH_INSTRUCTION (call, function)
+      if (LLVMIsACallInst(call) && ferry_value_is_assembly(call)) {
+        ferry_attribute_add(call, LLVMAttributeFunctionIndex, "convergent");
+        ferry_attribute_add(call, LLVMAttributeFunctionIndex, "nomerge");
+      }
+  }
   return replace_modes(module);
 }
 

@@ -97,7 +97,9 @@ static LLVMValueRef match(const struct ferry_intrinsic *in) {
   if (ferry_after_prefix(in->rest, "any"))
     return ferry_resize(in, same, in->type);
   LLVMValueRef all = LLVMBuildICmp(in->builder, LLVMIntEQ, same, ferry_active_lanes(in, mask), "");
-  return pair(in, LLVMBuildSelect(in->builder, all, in->operands[0], ferry_int(in, 0), ""), all);
+  /* Lanes of the mask that have exited are left out of the result. */
+  same = ferry_resize(in, same, in->lowering->i32);
+  return pair(in, LLVMBuildSelect(in->builder, all, same, ferry_int(in, 0), ""), all);
 }
 
 static LLVMValueRef reduce(const struct ferry_intrinsic *in) {

@@ -53,6 +53,9 @@ __global__ void use_warps() {
 #endif
   if (lane < 4)
     CHECK(__ballot_sync(15, lane != 2) == 11);
+  if (lane >= 10)
+    return;
+  CHECK(__match_all_sync(all, 7, &agree) == 0x3ff && agree);
 }
 
 __global__ void use_groups() {
