@@ -12,8 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define REGION_NAME "target region of "
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ferry_table kept;
 
@@ -49,38 +47,15 @@ const char *ferry_phrase(const char *format, ...) {
   return ferry_keep_text(text);
 }
 
-/* Clang names a target region PREFIX DEVICE_FILE_FUNCTION_lLINE, and its parts with more after
- * that. Gives null for any other symbol. */
-static const char *describe_region(const char *symbol) {
-  const char *rest = ferry_after_prefix(symbol, FERRY_OPENMP_PREFIX), *line = NULL;
-  int skipped = 0;
-  if (rest)
-    sscanf(rest, "%*x_%*x_%n", &skipped);
-  if (!skipped)
-    return NULL;
-  rest += skipped;
-  for (const char *at = rest; (at = strstr(at, "_l")); at++)
-    if (isdigit((unsigned char)at[2]))
-      line = at;
-  if (!line)
-    return NULL;
-  FERRY_AUTO_FREE char *function = ferry_strndup(rest, line - rest);
-  FERRY_AUTO_FREE char *plain = ferry_demangle(function);
-  return ferry_phrase(REGION_NAME "%s on line %lu", plain, strtoul(line + 2, NULL, 10));
-}
-
 const char *ferry_plain_name(const char *symbol) {
-  const char *region = describe_region(symbol);
-  if (region)
-    return region;
-  FERRY_AUTO_FREE char *name = ferry_demangle(symbol);
+  FERRY_AUTO_FREE char *name = ferry_source_name(symbol);
   return ferry_keep_text(name);
 }
 
 const char *ferry_short_name(const char *name) {
   name = ferry_after_prefix(name, "void ") ?: name;
   name = ferry_after_prefix(name, "(anonymous namespace)::") ?: name;
-  if (ferry_after_prefix(name, REGION_NAME))
+  if (ferry_after_prefix(name, FERRY_REGION_NAME))
     return name;
   return ferry_phrase("%.*s", (int)strcspn(name, "<( "), name);
 }
@@ -88,7 +63,7 @@ const char *ferry_short_name(const char *name) {
 bool ferry_matches_function(const char *pattern, const char *name) {
   if (fnmatch(pattern, name, 0) == 0)
     return true;
-  const char *bare = ferry_short_name(ferry_after_prefix(name, REGION_NAME) ?: name);
+  const char *bare = ferry_short_name(ferry_after_prefix(name, FERRY_REGION_NAME) ?: name);
   const char *last = strrchr(bare, ':');
   return fnmatch(pattern, bare, 0) == 0 || (last && fnmatch(pattern, last + 1, 0) == 0);
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "abi/observed.h"
+#include "support/symbols.h"
 #include "support/text.h"
-
-#define FERRY_OPENMP_PREFIX "__omp_offloading_"
 
 /* Copies that outlive the code that they describe. Equal values give the same pointer, and null
  * passes through. */

@@ -6,9 +6,11 @@
 #include "support/process.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 char *ferry_file_of_code(const void *code, uintptr_t *out_address) {
@@ -102,4 +104,28 @@ char *ferry_demangle(const char *symbol) {
   name = ferry_strdup(lines.count ? lines.items[0] : stem);
   ferry_strings_free(&lines);
   return without_abi_tags(name);
+}
+
+/* Clang names a target region PREFIX DEVICE_FILE_FUNCTION_lLINE, and its parts with more after
+ * that. Gives null for any other symbol. */
+static char *describe_region(const char *symbol) {
+  const char *rest = ferry_after_prefix(symbol, FERRY_OPENMP_PREFIX), *line = NULL;
+  int skipped = 0;
+  if (rest)
+    sscanf(rest, "%*x_%*x_%n", &skipped);
+  if (!skipped)
+    return NULL;
+  rest += skipped;
+  for (const char *at = rest; (at = strstr(at, "_l")); at++)
+    if (isdigit((unsigned char)at[2]))
+      line = at;
+  if (!line)
+    return NULL;
+  FERRY_AUTO_FREE char *function = ferry_strndup(rest, line - rest);
+  FERRY_AUTO_FREE char *plain = ferry_demangle(function);
+  return ferry_format(FERRY_REGION_NAME "%s on line %lu", plain, strtoul(line + 2, NULL, 10));
+}
+
+char *ferry_source_name(const char *symbol) {
+  return describe_region(symbol) ?: ferry_demangle(symbol);
 }

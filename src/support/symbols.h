@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+#define FERRY_OPENMP_PREFIX "__omp_offloading_"
+#define FERRY_REGION_NAME "target region of "
+
 /* The file of this process that holds `code`, and its address in that file; or null. */
 char *ferry_file_of_code(const void *code, uintptr_t *out_address);
 
@@ -18,3 +21,5 @@ char *ferry_source_of_call(const void *return_address);
 
 /* A C++ symbol as the source spells it; any other name unchanged. */
 char *ferry_demangle(const char *symbol);
+/* The same, but a target region becomes "target region of FUNCTION on line N". */
+char *ferry_source_name(const char *symbol);

@@ -327,6 +327,33 @@ KERNEL(all_wait_for_all, {
   }
 })
 
+/* In round 2 and from round 5 on, the first try fails for some threads, which wait for later ones
+ * to get past the same wait. The loop hands on what it read. */
+KERNEL(waits_in_a_loop, {
+  SHARED u32 words[128];
+  words[t] = 0;
+  SYNC();
+  for (u32 round = 1; round < n / 4; round++) {
+    u32 is_chain = round == 2 || round >= 5, seen;
+    __atomic_store_n(&words[t], 2 * round, __ATOMIC_RELEASE);
+    u32 awaited = 2 * round + (is_chain & (t + 24 < size));
+    do
+      seen = __atomic_load_n(&words[(t + 24) % size], __ATOMIC_ACQUIRE);
+    while (seen < awaited);
+    __atomic_store_n(&words[t], 2 * round + 1, __ATOMIC_RELEASE);
+    b = b * 3 + (seen >= 2 * round) + round;
+    if (round == 3)
+      SYNC();
+  }
+})
+
+KERNEL(tickets, {
+  u32 *next = out + 8192 + block;
+  out[block * size + __atomic_fetch_add(next, n, RELAXED) / n] = 1;
+  SYNC();
+  b = *next;
+})
+
 __attribute__((noinline)) static u32 sum_halves(u32 *words, int t, int step) {
   if (t < step)
     words[t] += words[t + step];

@@ -54,7 +54,7 @@ static void remark(const struct ferry_virtual_kernel *kernel, const struct ferry
                    const char *tier, const char *reason) {
   if (!ferry_virtual_settings.remarks)
     return;
-  FERRY_AUTO_FREE char *name = ferry_demangle(kernel->name);
+  FERRY_AUTO_FREE char *name = ferry_source_name(kernel->name);
   fprintf(stderr, FERRY_REMARK_FORMAT, name, variant->block[0], variant->block[1],
           variant->block[2], tier, reason);
 }

@@ -68,7 +68,7 @@ static ferry_status remark_on(struct ferry_request request, struct ferry_bytes b
   struct ferry_reply reply = {.outcome = FERRY_OUTCOME_DONE};
   FERRY_TRY(ferry_lower_open_slice(&lowering, &request, bitcode, outline));
   FERRY_TRY(run_passes(&lowering, &reply));
-  FERRY_AUTO_FREE char *name = ferry_demangle(kernel->name);
+  FERRY_AUTO_FREE char *name = ferry_source_name(kernel->name);
   const char *tier = reply.outcome == FERRY_OUTCOME_DONE ? "lanes" : "fibers";
   fprintf(stderr, FERRY_REMARK_FORMAT, name, threads, 1, 1, tier, reply.message);
   ferry_reply_free(&reply);

@@ -125,6 +125,33 @@ static bool update_once(struct lanes_emitter *emitter, LLVMValueRef ir, bool is_
   return true;
 }
 
+/* A whole gang adds one number to one address. Each lane finds what those before it have added. */
+static struct lanes_parts count_together(struct lanes_emitter *emitter, LLVMValueRef ir,
+                                         bool is_local) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMTypeRef type = LLVMTypeOf(ir);
+  LLVMValueRef step = lanes_scalar(emitter, LLVMGetOperand(ir, 1), 0);
+  LLVMValueRef inputs[] = {
+      lanes_scalar(emitter, ferry_pointer_of(ir), 0),
+      LLVMBuildMul(builder, step, lanes_number(type, emitter->kernel->gang_size), "")};
+  LLVMValueRef first = (is_local ? update_plainly : lanes_as_it_is)(
+      emitter, &(struct lanes_turn){.ir = ir, .inputs = inputs});
+  struct lanes_parts results = {0};
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef earlier =
+        lanes_offset(emitter, lanes_steps(emitter, type, 1), part * emitter->kernel->width);
+    earlier = LLVMBuildMul(builder, earlier, lanes_splat(emitter, step), "");
+    results.at[part] = LLVMBuildAdd(builder, lanes_splat(emitter, first), earlier, "");
+  }
+  return results;
+}
+
+static bool adds_one_number(const struct lanes_emitter *emitter, LLVMValueRef ir) {
+  struct lanes_shape operand = lanes_shape_of(emitter->kernel, LLVMGetOperand(ir, 1));
+  return LLVMGetAtomicRMWBinOp(ir) == LLVMAtomicRMWBinOpAdd && lanes_is_flat(operand) &&
+         operand.whole;
+}
+
 void lanes_emit_atomic(struct lanes_emitter *emitter, const struct lanes_value *value) {
   LLVMValueRef ir = value->ir;
   struct lanes_shape place = lanes_shape_of(emitter->kernel, ferry_pointer_of(ir));
@@ -133,7 +160,9 @@ void lanes_emit_atomic(struct lanes_emitter *emitter, const struct lanes_value *
   if (common && has_one_address && update_once(emitter, ir, place.local))
     return;
   struct lanes_parts results;
-  if (place.local && (common || LLVMIsAAtomicCmpXchgInst(ir))) {
+  if (common && has_one_address && !emitter->masked && adds_one_number(emitter, ir)) {
+    results = count_together(emitter, ir, place.local);
+  } else if (place.local && (common || LLVMIsAAtomicCmpXchgInst(ir))) {
     results = lanes_each_lane(emitter, ir, common ? update_plainly : swap_plainly, NULL, true);
   } else if (common && has_one_address) {
     results = update_together(emitter, ir);

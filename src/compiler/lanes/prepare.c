@@ -9,11 +9,6 @@ static void split_before(LLVMBuilderRef builder, LLVMValueRef instruction) {
   LLVMBuildBr(builder, LLVMGetInstructionParent(instruction));
 }
 
-void lanes_isolate(LLVMBuilderRef builder, LLVMValueRef call) {
-  split_before(builder, call);
-  split_before(builder, LLVMGetNextInstruction(call));
-}
-
 static void replace_exit(LLVMBuilderRef builder, LLVMValueRef call) {
   LLVMContextRef context = LLVMGetBuilderContext(builder);
   LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
@@ -53,7 +48,8 @@ static void expand_short_copy(LLVMBuilderRef builder, LLVMValueRef call) {
 
 static void rewrite_call(LLVMBuilderRef builder, LLVMValueRef call) {
   if (lanes_is_barrier(call) || lanes_vector_callee(call)) {
-    lanes_isolate(builder, call);
+    split_before(builder, call);
+    split_before(builder, LLVMGetNextInstruction(call));
   } else if (ferry_simt_op_of(call) == FERRY_SIMT_EXIT) {
     replace_exit(builder, call);
   } else if (LANES_CALLS(call, "lifetime", "assume", "experimental.noalias.scope.decl")) {

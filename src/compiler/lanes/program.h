@@ -35,11 +35,9 @@ ferry_status lanes_specialise(struct ferry_lowering *lowering);
 /* prepare.c: leaves scalar code with two-way branches, simple loops and isolated barriers. */
 const char *lanes_prepare(struct lanes_program *program);
 
-/* Gives a call a basic block of its own. */
-void lanes_isolate(LLVMBuilderRef builder, LLVMValueRef call);
 /* unpacking.c: converts narrow floats before they are shuffled, and not after. */
 const char *lanes_unpack_before_shuffles(struct lanes_program *program);
-/* arrivals.c: adds a barrier where threads are likely to wait for each other's writes. */
+/* arrivals.c: lets all threads arrive first, where they are likely to wait for each other. */
 const char *lanes_arrive_before_waits(struct lanes_program *program);
 /* tiles.c: these two keep the sums of a thread's tile in registers. */
 const char *lanes_unroll_tiles(struct lanes_program *program);

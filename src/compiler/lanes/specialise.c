@@ -7,10 +7,11 @@
 /* In instructions. Past the first, functions above the second are called and not copied. */
 enum { LARGEST_KERNEL = 60000, SMALL_FUNCTION = 400 };
 
-/* Folds what a known block shape makes constant, and sees through what has been inlined. */
+/* Folds what a known block shape makes constant, and sees through what has been inlined. Removing
+ * partial redundancy would turn uniform values into phis, which vary after a divergent branch. */
 static const char simplify[] =
     "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,correlated-propagation,"
-    "loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg";
+    "loop-mssa(licm),gvn<no-pre>,instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 enum treatment { UNSEEN, INLINED, VECTOR_FORM, EACH_LANE };
 

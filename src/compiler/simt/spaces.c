@@ -104,8 +104,11 @@ static LLVMValueRef widen(struct ferry_lowering *lowering, LLVMValueRef integer,
   LLVMValueRef distance =
       LLVMBuildSub(builder, LLVMBuildIntCast2(builder, integer, lowering->i32, false, ""),
                    LLVMBuildTrunc(builder, start, lowering->i32, ""), "");
-  LLVMValueRef address =
-      LLVMBuildAdd(builder, start, LLVMBuildSExt(builder, distance, lowering->i64, ""), "");
+  distance = LLVMBuildSExt(builder, distance, lowering->i64, "");
+  /* This form shows the lane tier that no other core can reach the memory. */
+  if (space == FERRY_SHARED_SPACE && !lowering->observer)
+    return LLVMBuildGEP2(builder, lowering->i8, nearby, &distance, 1, "");
+  LLVMValueRef address = LLVMBuildAdd(builder, start, distance, "");
   return LLVMBuildIntToPtr(builder, address, lowering->pointer, "");
 }
 
