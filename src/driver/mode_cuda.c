@@ -207,9 +207,12 @@ static ferry_status compile_device(const struct unit *unit, const struct ferry_a
   struct ferry_strings command = {0};
   begin_command(unit, arch, true, &command);
   ferry_build_add_device_debug_flags(unit->build, &command);
-  /* The host's pass gives the warnings, and the link optimises. */
-  FERRY_STRINGS_ADD(&command, "-w", "-Xclang", "-disable-llvm-passes", "-fno-lto", "-emit-llvm",
-                    "-c", "-x", "hip", unit->source->path, "-o", bitcode);
+  /* The host's pass gives the warnings, unless NVRTC has hidden the source from it. */
+  if (!last_flag(unit->build, "-D__FERRY_RTC__"))
+    ferry_strings_add(&command, "-w");
+  /* The link optimises. */
+  FERRY_STRINGS_ADD(&command, "-Xclang", "-disable-llvm-passes", "-fno-lto", "-emit-llvm", "-c",
+                    "-x", "hip", unit->source->path, "-o", bitcode);
   FERRY_TRY(run_device_pass(unit, &command));
 
   FERRY_AUTO_FREE char *compiler = ferry_layout_path("lib/ferry/ferry-compiler");

@@ -18,7 +18,9 @@ static void use_nvrtc(CUdeviceptr words) {
                                "template <class T> __global__ void fill(T *out) {\n"
                                "  if (!threadIdx.x) printf(\"%d\\n\", *out = seven() * SCALE);\n"
                                "}\n";
-  const char *header = "int seven() { return 7; }", *name;
+  const char *header = "#if !__CUDA_ARCH__\n#error for the host\n#endif\n#warning careful\n"
+                       "int seven() { return __popc(127); }",
+             *name;
   nvrtcProgram program;
   OK(nvrtcCreateProgram(&program, source, "my \"kernel\".cu", 1, &header,
                         &(const char *){"parts/seven.h"}));
@@ -30,6 +32,8 @@ static void use_nvrtc(CUdeviceptr words) {
   TRUE(strstr(output, "my \"kernel\".cu:3:") && strstr(output, "SCALE"));
   OK(nvrtcCompileProgram(
       program, 3, (const char *[]){"-default-device", "-DSCALE=6", "--gpu-architecture=sm_80"}));
+  OK(nvrtcGetProgramLog(program, output));
+  TRUE(strstr(output, "warning: careful"));
   OK(nvrtcGetLoweredName(program, "fill<int>", &name));
   OK(strcmp(name, "_Z4fillIiEvPT_"));
   OK(nvrtcGetPTX(program, output));

@@ -79,6 +79,8 @@ static ferry_status write_header(const char *folder, const char *name, const cha
 static ferry_status write_source(nvrtcProgram program, const struct settings *settings,
                                  const char *path) {
   struct ferry_buffer text = {0};
+  /* Such a source need not make sense to the host's pass. */
+  ferry_buffer_printf(&text, "#ifdef __CUDA_ARCH__\n");
   if (settings->is_all_device)
     ferry_buffer_printf(&text, "#pragma clang force_cuda_host_device begin\n");
   ferry_buffer_printf(&text, "#line 1 ");
@@ -88,6 +90,7 @@ static ferry_status write_source(nvrtcProgram program, const struct settings *se
   for (size_t i = 0; i < program->expressions.count; i++)
     ferry_buffer_printf(&text, "__device__ void *" NAME_PREFIX "%zu = (void *)(%s);\n", i,
                         program->expressions.items[i]);
+  ferry_buffer_printf(&text, "#endif\n");
   ferry_status status = ferry_file_write(path, text.data, text.size, 0600);
   ferry_buffer_free(&text);
   return status;
@@ -119,8 +122,8 @@ static ferry_status compile_in(const char *folder, nvrtcProgram program,
 
   FERRY_AUTO_FREE char *nvcc = ferry_layout_path("bin/ferry-nvcc");
   struct ferry_strings command = {0};
-  FERRY_STRINGS_ADD(&command, nvcc, "-dc", source, "-o", object, "-I", headers, "-arch",
-                    settings->arch.processor);
+  FERRY_STRINGS_ADD(&command, nvcc, "-D__FERRY_RTC__", "-dc", source, "-o", object, "-I", headers,
+                    "-arch", settings->arch.processor);
   ferry_strings_extend(&command, &settings->command);
   FERRY_STRINGS_ADD(&command, "-I", source_folder);
   ferry_status status = ferry_process_run(&(struct ferry_process){
