@@ -60,6 +60,7 @@ static void count_one(_Atomic uint64_t *count) {
 
 static void begin_running(struct ferry_queue *queue) {
   queue->running = true;
+  queue->runner = pthread_self();
   pthread_mutex_unlock(&queue->lock);
 }
 
@@ -274,6 +275,12 @@ static ferry_status finish(struct ferry_queue *queue, bool block, bool *out_done
   *out_done = true;
   FERRY_TRY(ferry_process_abandoned());
   pthread_mutex_lock(&queue->lock);
+  if (block && queue->running && pthread_equal(queue->runner, pthread_self())) {
+    pthread_mutex_unlock(&queue->lock);
+    return ferry_fail(FERRY_INVALID,
+                      "a host function would wait for the stream that is calling it; "
+                      "wait or free memory after it has returned");
+  }
   FERRY_AUTO_FREE struct ferry_order *order = rt_order_of_queue(queue);
   *out_done = reach(queue, queue->added, block) && drain_stream(queue, block);
   ferry_status status = queue->failure;

@@ -68,6 +68,7 @@ struct ferry_queue {
   bool running, has_thread, thread_asleep, destroyed, closing;
   unsigned waiters;
   pthread_t thread;
+  pthread_t runner; /* the thread that set `running` */
   ferry_status failure;
 
   rt_queue_list sides; /* for graphs; under the lock */

@@ -7,5 +7,8 @@ has err 'fat binary of NVIDIA.*rebuild it with ferry-nvcc'
 exits 0 ferry run --check ./calls
 lacks err .
 
+build callbacks -lcuda -lcudart
+exits 0 timeout 60 ./callbacks
+
 need_backend cuda
 FERRY_DEVICE=cuda FERRY_CUDA_DRIVER=$FERRY_BUILD/tests/lib/libcuda-standin.so exits 0 ./calls

@@ -12,6 +12,7 @@ struct cuda_thread {
   bool per_thread;            /* whether its null stream is cudaStreamPerThread */
   bool on_behalf;             /* see __ferry_cuda_call_as */
   bool behalf_per_thread;     /* see __ferry_cuda_call_per_thread */
+  bool in_callback;           /* a stream or a graph has called the program */
   cudaError_t last_error;
   enum cudaStreamCaptureMode capture_mode;
   struct cuda_context *context; /* null until the thread chooses a device */

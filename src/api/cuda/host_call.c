@@ -1,4 +1,5 @@
 #include "api/cuda/host_call.h"
+#include "api/cuda/internal.h"
 #include "api/cuda/stream.h"
 
 struct callback {
@@ -21,11 +22,14 @@ static void call_program(void *argument) {
   struct callback callback = *(struct callback *)argument;
   free(argument);
   cudaError_t fault = cuda_error_of(ferry_device_fault(callback.device));
+  cuda_thread.in_callback = true;
   if (callback.with_status)
     callback.with_status(callback.handle, fault, callback.data);
   else if (!fault)
     callback.unless_stopped(callback.data);
 }
+
+bool __ferry_cuda_in_callback(void) { return cuda_thread.in_callback; }
 
 static void run_callback(void *argument) { cuda_host_call_nested(call_program, argument); }
 

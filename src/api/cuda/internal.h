@@ -30,6 +30,9 @@ void __ferry_cuda_call_as(const char *name, const void *caller);
 /* Until then, their null stream is cudaStreamPerThread. */
 void __ferry_cuda_call_per_thread(void);
 
+/* Whether this thread is inside a host function of the program. */
+bool __ferry_cuda_in_callback(void);
+
 /* The device that this thread has chosen or used, or -1. The second call makes it -1 again. */
 int __ferry_cuda_thread_device(void);
 void __ferry_cuda_leave_device(void);

@@ -19,6 +19,9 @@ cudaError_t driver_enter(const char *name, const void *caller, enum driver_need 
   __ferry_cuda_call_as(name, caller);
   if (per_thread)
     __ferry_cuda_call_per_thread();
+  /* libgomp learns by this error that it must put off freeing memory. */
+  if (need != NEEDS_NOTHING && __ferry_cuda_in_callback())
+    return cudaErrorNotPermitted;
   /* A program that has used the runtime API has a context, and need not call cuInit. */
   bool has_context = driver_context_follow_runtime();
   if (has_context && !is_initialised)
