@@ -44,7 +44,9 @@ static void take_header(struct ptx_parser *parser) {
   module->target = ptx_take_name(parser);
   while (ptx_accept(parser, ","))
     ptx_take_name(parser);
-  module->address_bits = ptx_accept(parser, ".address_size") ? ptx_take_count(parser, 64) : 32;
+  /* Before the directive came, with version 2.3, addresses were as wide as the host's. */
+  unsigned usual = module->version < 23 ? 64 : 32;
+  module->address_bits = ptx_accept(parser, ".address_size") ? ptx_take_count(parser, 64) : usual;
 }
 
 /* Debug sections repeat in DWARF what .loc says. */

@@ -34,6 +34,19 @@ has err misaligned
 refuses 'local_atomic.*faults.ptx:19' ./run_kernel faults.ptx local_atomic
 refuses 'faults.ptx:21.*wgmma.fence.sync.aligned' ./run_kernel faults.ptx newer
 
+# Old PTX names no size of address, and no rounding for mad.
+cat >old.ptx <<'PTX'
+.version 1.4
+.target sm_10
+.entry old(.param .u64 words) {
+  .reg .f32 x; .reg .pred wrong;
+  mad.f32 x, 2.0, 3.0, 1.0; setp.ne.f32 wrong, x, 7.0; @wrong trap;
+}
+PTX
+exits 0 ./run_kernel old.ptx old
+sed -i 's/1\.4/3.2/; s/sm_10/sm_30 .address_size 64/' old.ptx
+refuses 'line 5.*needs a rounding' ./run_kernel old.ptx old
+
 # The stand-in executes PTX too, and checks every access.
 need_backend cuda
 export FERRY_DEVICE=cuda FERRY_CUDA_DRIVER=$FERRY_BUILD/tests/lib/libcuda-standin.so

@@ -148,6 +148,12 @@ static void arithmetic(struct ptx_instruction *in) {
   ptx_write(in, ptx_join(in, results, in->type->elements));
 }
 
+static void fuse_without_rounding(struct ptx_instruction *in) {
+  if (!in->body->version || in->body->version >= 32)
+    return ptx_reject(in, "since PTX 3.2, mad.f32 needs a rounding such as .rn");
+  arithmetic(in);
+}
+
 /* Fast exponentials are made of this, and the intrinsic flushes at less cost than `arithmetic`. */
 static void flushed_power_of_two(struct ptx_instruction *in) {
   LLVMValueRef x = ptx_to_real(in, ptx_read(in, 1), in->type);
@@ -189,6 +195,7 @@ const struct ptx_rule ptx_float_rules[] = {
     BASIC("sub", 3, SUBTRACT),
     BASIC("mul", 3, MULTIPLY),
     {"fma|mad", PTX_ROUNDINGS " ftz? sat? f32", 4, 4, arithmetic, FUSE},
+    {"mad", "ftz? sat? f32", 4, 4, fuse_without_rounding, FUSE},
     {"fma|mad", PTX_ROUNDINGS " f64", 4, 4, arithmetic, FUSE},
     {"fma", "rn ftz? sat|relu? " PTX_HALVES, 4, 4, arithmetic, FUSE},
     {"fma", "rn relu? " PTX_BFLOATS, 4, 4, arithmetic, FUSE},

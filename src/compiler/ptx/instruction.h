@@ -19,6 +19,7 @@ struct ptx_body {
   LLVMBuilderRef builder;
   LLVMValueRef function;
   const struct ptx_function *source; /* null for inline assembly */
+  unsigned version;                  /* of the module, times ten; 0 for inline assembly */
   LLVMValueRef carry;                /* a slot, made on first use */
   /* In a module with no shared variable, the dynamic shared memory: addresses count from it. */
   LLVMValueRef shared_origin;

@@ -264,6 +264,7 @@ static ferry_status translate(struct translation *translation, struct ferry_byte
                       NEWEST_VERSION % 10);
   if (syntax->address_bits != 64)
     return ferry_fail(FERRY_UNSUPPORTED, "the PTX must say .address_size 64");
+  translation->body.version = syntax->version;
   FERRY_TRY(ptx_set_target(module));
   FERRY_TRY(add_symbols(translation));
   start_debug_information(translation, name);
