@@ -119,6 +119,16 @@ def kernels(bench: Bench) -> None:
     (SOURCE / "docs/speed.svg").write_text(chart.draw(title, "with barriers", "without", bars))
 
 
+def from_ptx(bench: Bench) -> None:
+    bench.run(["ferry", "inspect", "--extract", "images", "kernels.image"])
+    (ptx,) = (bench.work / "images").glob("*.ptx")
+    source = bench.here / "run_ferry.c"
+    bench.run(["ferry", "cc", "-O2", f'-DIMAGE="{ptx}"', source, "-lferry", "-o", "ptx"])
+    for name in re.findall(r"^KERNEL (\w+).*{$", (bench.here / "kernels.inc").read_text(), re.M):
+        ours, bitcode = race(bench, name, ["ptx", "ferry"])
+        bench.compare(f"{name} from PTX", ours, "bitcode", bitcode, target=1 / 1.2)
+
+
 def launch(bench: Bench) -> None:
     for peer in installed_peers():
         ours, theirs = race(bench, "empty", ["ferry", peer])
@@ -175,6 +185,6 @@ def hello(bench: Bench) -> None:
 def measure(bench: Bench) -> None:
     build(bench)
     kernels(bench)
-    for step in (launch, first_run, cores, grid, hello):
+    for step in (from_ptx, launch, first_run, cores, grid, hello):
         if bench.wants(step.__name__):
             step(bench)

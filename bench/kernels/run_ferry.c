@@ -1,7 +1,11 @@
-/* Runs the kernels through ferry's C API, from kernels.image in the current folder. */
+/* Runs the kernels through ferry's C API, from IMAGE in the current folder. */
 #include "driver.h"
 
 #include <ferry.h>
+
+#ifndef IMAGE
+#define IMAGE "kernels.image"
+#endif
 
 static ol_device_handle_t device, host;
 static ol_queue_handle_t queue;
@@ -41,9 +45,9 @@ static void upload(void *const arrays[ARRAYS], size_t bytes) {
 static void load(const struct test *test) {
   static char image[1 << 22];
   if (!program) {
-    FILE *file = fopen("kernels.image", "rb");
+    FILE *file = fopen(IMAGE, "rb");
     if (!file) {
-      perror("kernels.image");
+      perror(IMAGE);
       exit(1);
     }
     need(olCreateProgram(device, image, fread(image, 1, sizeof image, file), &program));
