@@ -4,7 +4,7 @@
 need_toolkit include/cublasLt.h include/curand.h include/cufft.h
 
 own=$FERRY_BUILD/lib/ferry/cuda/include
-headers=(library_types.h cublas_v2.h cublasLt.h curand.h cufft.h cufftXt.h)
+headers=(library_types.h cublas_v2.h cublasLt.h cublasXt.h curand.h cufft.h cufftXt.h)
 {
   printf '#include <%s>\n' cstdio typeinfo "${headers[@]}"
   echo 'int main() {'

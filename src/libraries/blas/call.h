@@ -14,6 +14,24 @@ struct cublasContext {
   int unit_target; /* a hint, which is only kept */
 };
 
+static inline cublasStatus_t blas_check(const void *handle, bool valid) {
+  if (!handle)
+    return CUBLAS_STATUS_NOT_INITIALIZED;
+  return valid ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+/* The two calls that set and get a member of a handle. */
+#define BLAS_MODE(prefix, name, Type, member, valid)                                               \
+  cublasStatus_t prefix##Set##name(prefix##Handle_t handle, Type value) {                          \
+    if (handle && (valid))                                                                         \
+      handle->member = value;                                                                      \
+    return blas_check(handle, valid);                                                              \
+  }                                                                                                \
+  cublasStatus_t prefix##Get##name(prefix##Handle_t handle, Type *out_value) {                     \
+    if (handle && out_value)                                                                       \
+      *out_value = handle->member;                                                                 \
+    return blas_check(handle, out_value);                                                          \
+  }
 enum { BLAS_MOST_ARGUMENTS = 23, BLAS_MOST_SETTINGS = 640 };
 
 enum blas_role {
@@ -70,7 +88,7 @@ struct blas_call {
   struct cublasContext modes;
   cublasStatus_t status;
   unsigned culprit; /* the argument that caused a failure, from 1 */
-  int *verdict; /* null, or where the host wants to hear of that, as LAPACK tells it */
+  int *verdict;     /* null, or where the host wants to hear of that, as LAPACK tells it */
   const struct ferry_device_info *device;
   void *function;
   int batch;

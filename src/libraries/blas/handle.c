@@ -85,34 +85,18 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-static cublasStatus_t check(cublasHandle_t handle, bool valid) {
-  if (!handle)
-    return CUBLAS_STATUS_NOT_INITIALIZED;
-  return valid ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
-}
-
-#define MODE(name, Type, member, valid)                                                            \
-  cublasStatus_t cublasSet##name(cublasHandle_t handle, Type value) {                              \
-    if (handle && (valid))                                                                         \
-      handle->member = value;                                                                      \
-    return check(handle, valid);                                                                   \
-  }                                                                                                \
-  cublasStatus_t cublasGet##name(cublasHandle_t handle, Type *out_value) {                         \
-    if (handle && out_value)                                                                       \
-      *out_value = handle->member;                                                                 \
-    return check(handle, out_value);                                                               \
-  }
-MODE(Stream_v2, cudaStream_t, stream, true)
-MODE(PointerMode_v2, cublasPointerMode_t, pointer_mode, value <= CUBLAS_POINTER_MODE_DEVICE)
-MODE(SmCountTarget, int, unit_target, value >= 0)
-MODE(AtomicsMode, cublasAtomicsMode_t, atomics_mode, value <= CUBLAS_ATOMICS_ALLOWED)
-MODE(MathMode, cublasMath_t, math_mode,
-     (value & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) <= CUBLAS_TF32_TENSOR_OP_MATH)
+BLAS_MODE(cublas, Stream_v2, cudaStream_t, stream, true)
+BLAS_MODE(cublas, PointerMode_v2, cublasPointerMode_t, pointer_mode,
+          value <= CUBLAS_POINTER_MODE_DEVICE)
+BLAS_MODE(cublas, SmCountTarget, int, unit_target, value >= 0)
+BLAS_MODE(cublas, AtomicsMode, cublasAtomicsMode_t, atomics_mode, value <= CUBLAS_ATOMICS_ALLOWED)
+BLAS_MODE(cublas, MathMode, cublasMath_t, math_mode,
+          (value & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) <= CUBLAS_TF32_TENSOR_OP_MATH)
 
 /* Neither OpenBLAS nor the shared handle of NVIDIA's library needs the program's workspace. */
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t bytes) {
   (void)bytes;
-  return check(handle, (uintptr_t)workspace % 256 == 0);
+  return blas_check(handle, (uintptr_t)workspace % 256 == 0);
 }
 
 cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *out_version) {

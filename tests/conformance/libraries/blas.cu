@@ -5,7 +5,7 @@
 #include "arrays.h"
 
 #include <cublasLt.h>
-#include <cublas_v2.h>
+#include <cublasXt.h>
 #include <string.h>
 
 #define BLAS(...) CHECK((__VA_ARGS__) == CUBLAS_STATUS_SUCCESS)
@@ -144,7 +144,8 @@ static void check_typed_vectors() {
         CUBLAS_STATUS_NOT_SUPPORTED);
   Array<cuComplex> z(std::vector<cuComplex>{{1, 2}, {3, 4}});
   cuComplex dot;
-  BLAS(cublasDotcEx(handle, 1, z, CUDA_C_32F, 1, z + 1, CUDA_C_32F, 1, &dot, CUDA_C_32F, CUDA_C_32F));
+  BLAS(cublasDotcEx(handle, 1, z, CUDA_C_32F, 1, z + 1, CUDA_C_32F, 1, &dot, CUDA_C_32F,
+                    CUDA_C_32F));
   CHECK(dot.x == 11 && dot.y == -2);
 }
 
@@ -212,6 +213,26 @@ static void check_factorisations() {
   CHECK(info == 0 && infos.read()[0] == 0 && is_near(b.read(), {11. / 25}));
 }
 
+/* The matrix is {1 3, 2 4}, with a gap after each column that must stay as it is. */
+static void check_host_matrices() {
+  cublasXtHandle_t xt;
+  int device = 0;
+  BLAS(cublasXtCreate(&xt));
+  BLAS(cublasXtDeviceSelect(xt, 1, &device));
+  const Floats a = {1, 2, -1, 3, 4, -1};
+  Floats c(6, 9);
+  const cublasFillMode_t up = CUBLAS_FILL_MODE_UPPER;
+  BLAS(cublasXtSgemm(xt, CUBLAS_OP_T, CUBLAS_OP_N, 2, 1, 2, &one, &a[0], 3, &a[3], 2, &one, &c[0],
+                     3));
+  CHECK(c == Floats{20, 34, 9, 9, 9, 9});
+  BLAS(cublasXtSsyrk(xt, up, CUBLAS_OP_N, 2, 2, &one, &a[0], 3, &zero, &c[0], 3));
+  CHECK(c == Floats{10, 34, 9, 14, 20, 9});
+  BLAS(cublasXtStrsm(xt, CUBLAS_SIDE_RIGHT, up, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, 1, 2, &one,
+                     &a[0], 3, &c[0], 3));
+  CHECK(c == Floats{10, 34, 9, -4, 20, 9});
+  BLAS(cublasXtDestroy(xt));
+}
+
 static double gelu(double x) {
   return x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2;
 }
@@ -274,6 +295,7 @@ int main() {
   check_typed_vectors();
   check_complex_triangles();
   check_factorisations();
+  check_host_matrices();
   check_epilogues();
   BLAS(cublasDestroy(handle));
   return finish();
