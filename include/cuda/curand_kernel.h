@@ -1,9 +1,10 @@
-/* cuRAND in kernels: XORWOW, Philox4x32-10 and MRG32k3a. The host can call these too. */
+/* cuRAND in kernels: XORWOW, Philox4x32-10, MRG32k3a and Sobol's. The host can call these too. */
 #ifndef CURAND_KERNEL_H_ /* programs test for this name */
 #define CURAND_KERNEL_H_
 
 #include "curand.h"
 #include "ferry/random.h"
+#include "ferry/sobol.h"
 
 #ifdef __cplusplus
 
@@ -100,8 +101,38 @@ template <class State> __FERRY_BOTH double __ferry_draw_for_poisson(void *__stat
   return curand_uniform((State *)__state);
 }
 template <class State> __FERRY_BOTH unsigned curand_poisson(State *__state, double __mean) {
+  static_assert(!__is_same(State, curandStateSobol32) && !__is_same(State, curandStateSobol64),
+                "ferry does not support Poisson values from Sobol's generators");
   return __ferry_poisson(__mean, __ferry_draw_for_poisson<State>, __state);
 }
+
+/* --- Sobol's sequences. Each value takes one point. */
+
+#define __FERRY_QUASI(bits, Word)                                                                  \
+  __FERRY_BOTH void curand_init(const Word *__directions, Word __offset,                           \
+                                curandStateSobol##bits *__state) {                                 \
+    __ferry_sobol##bits##_start(__state, __directions, __offset);                                  \
+  }                                                                                                \
+  __FERRY_BOTH void skipahead(Word __count, curandStateSobol##bits *__state) {                     \
+    __ferry_sobol##bits##_skip(__state, __count);                                                  \
+  }                                                                                                \
+  __FERRY_BOTH Word curand(curandStateSobol##bits *__state) {                                      \
+    return __ferry_sobol##bits##_next(__state);                                                    \
+  }                                                                                                \
+  __FERRY_BOTH float curand_uniform(curandStateSobol##bits *__state) {                             \
+    return __ferry_uniform((unsigned)(curand(__state) >> (bits - 32)));                            \
+  }                                                                                                \
+  __FERRY_BOTH double curand_uniform_double(curandStateSobol##bits *__state) {                     \
+    return __ferry_uniform_of_##bits(curand(__state));                                             \
+  }                                                                                                \
+  __FERRY_BOTH float curand_normal(curandStateSobol##bits *__state) {                              \
+    return (float)__ferry_normal_of_32((unsigned)(curand(__state) >> (bits - 32)));                \
+  }                                                                                                \
+  __FERRY_BOTH double curand_normal_double(curandStateSobol##bits *__state) {                      \
+    return __ferry_normal_of_##bits(curand(__state));                                              \
+  }
+__FERRY_QUASI(32, unsigned)
+__FERRY_QUASI(64, unsigned long long)
 
 /* --- Several values at once, from Philox. Braces fix the order of the draws. */
 
@@ -137,8 +168,6 @@ __FERRY_BOTH uint4 curand_poisson4(curandStatePhilox4_32_10 *__state, double __m
   typedef int curandState##name __FERRY_LEFT_OUT("cuRAND's generator " #name);                     \
   typedef int curandState##name##_t __FERRY_LEFT_OUT("cuRAND's generator " #name);
 __FERRY_NO_GENERATOR(Mtgp32)
-__FERRY_NO_GENERATOR(Sobol32)
-__FERRY_NO_GENERATOR(Sobol64)
 __FERRY_NO_GENERATOR(ScrambledSobol32)
 __FERRY_NO_GENERATOR(ScrambledSobol64)
 

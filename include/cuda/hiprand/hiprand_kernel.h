@@ -12,6 +12,8 @@ typedef curandStatePhilox4_32_10 hiprandStatePhilox4_32_10;
 typedef curandStatePhilox4_32_10_t hiprandStatePhilox4_32_10_t;
 typedef curandStateMRG32k3a hiprandStateMRG32k3a;
 typedef curandStateMRG32k3a_t hiprandStateMRG32k3a_t;
+typedef curandStateSobol32 hiprandStateSobol32, hiprandStateSobol32_t;
+typedef curandStateSobol64 hiprandStateSobol64, hiprandStateSobol64_t;
 
 #define hiprand curand
 #define hiprand4 curand4

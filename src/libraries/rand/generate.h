@@ -11,10 +11,14 @@ struct rand_settings {
   curandRngType_t type;
   curandOrdering_t ordering;
   uint64_t seed;
+  unsigned dimensions;
 };
+
+static inline bool rand_is_quasi(curandRngType_t type) { return type >= CURAND_RNG_QUASI_DEFAULT; }
 
 enum rand_distribution {
   RAND_BITS,
+  RAND_LONG_BITS,
   RAND_POISSON,
   RAND_UNIFORM,
   RAND_NORMAL,

@@ -1,7 +1,7 @@
 /* cuRAND's calls. A generator moves on when its work runs, and not when that is added to a stream,
  * so each launch of a graph gets new numbers. */
 #include "libraries/common/library.h"
-#include "libraries/rand/generate.h"
+#include "libraries/rand/sobol.h"
 
 #include <pthread.h>
 
@@ -45,11 +45,15 @@ static ferry_status start(curandGenerator_t generator, const struct wishes *wish
   if (has_offset)
     generator->sequence.offset = wishes->offset;
   if (!is_on_gpu(generator))
-    return rand_start(&generator->sequence, settings);
+    return rand_is_quasi(settings->type) ? NULL : rand_start(&generator->sequence, settings);
   curandGenerator_t *vendor = &generator->vendors;
   if (!*vendor)
     FERRY_TRY(LIBRARY_CALL(&vendors, curandCreateGenerator, vendor, settings->type));
-  FERRY_TRY(LIBRARY_CALL(&vendors, curandSetPseudoRandomGeneratorSeed, *vendor, settings->seed));
+  if (rand_is_quasi(settings->type))
+    FERRY_TRY(LIBRARY_CALL(&vendors, curandSetQuasiRandomGeneratorDimensions, *vendor,
+                           settings->dimensions));
+  else
+    FERRY_TRY(LIBRARY_CALL(&vendors, curandSetPseudoRandomGeneratorSeed, *vendor, settings->seed));
   FERRY_TRY(LIBRARY_CALL(&vendors, curandSetGeneratorOrdering, *vendor, settings->ordering));
   if (has_offset)
     return LIBRARY_CALL(&vendors, curandSetGeneratorOffset, *vendor, wishes->offset);
@@ -64,6 +68,8 @@ static ferry_status fill_on_gpu(curandGenerator_t vendor, void *stream,
   if (request->count == 0)
     return LIBRARY_CALL(&vendors, curandGenerateSeeds, vendor);
   switch (request->distribution) {
+  case RAND_LONG_BITS:
+    return GENERATE(LongLong);
   case RAND_POISSON:
     return GENERATE(Poisson, request->mean);
   case RAND_UNIFORM:
@@ -91,7 +97,13 @@ static ferry_status run_locked(const struct job *job, void *stream, void *output
   }
   if (is_on_gpu(generator))
     return fill_on_gpu(generator->vendors, stream, &job->request, output);
-  rand_fill(&generator->sequence, &job->request, output);
+  const struct rand_settings *settings = &job->wishes.settings;
+  if (rand_is_quasi(settings->type)) {
+    sobol_fill(settings, generator->sequence.offset, &job->request, output);
+    generator->sequence.offset += job->request.count / settings->dimensions;
+  } else {
+    rand_fill(&generator->sequence, &job->request, output);
+  }
   return NULL;
 }
 
@@ -103,21 +115,40 @@ static ferry_status run(void *stream, const void *arguments, void *const *addres
   return status;
 }
 
+static curandStatus_t check_request(const struct rand_settings *settings,
+                                    struct rand_request request) {
+  enum rand_distribution kind = request.distribution;
+  bool has_long_bits = settings->type == CURAND_RNG_QUASI_SOBOL64;
+  if (request.count && kind == (has_long_bits ? RAND_BITS : RAND_LONG_BITS))
+    return CURAND_STATUS_TYPE_ERROR;
+  if (rand_is_quasi(settings->type) && kind == RAND_POISSON) {
+    ferry_warn("curandGeneratePoisson: ferry does not support it for Sobol's generators");
+    return CURAND_STATUS_TYPE_ERROR;
+  }
+  if (rand_is_quasi(settings->type))
+    return request.count % settings->dimensions ? CURAND_STATUS_LENGTH_NOT_MULTIPLE
+                                                : CURAND_STATUS_SUCCESS;
+  if (request.count % 2 && rand_is_normal(kind) &&
+      settings->type != CURAND_RNG_PSEUDO_PHILOX4_32_10)
+    return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
+  if (kind == RAND_POISSON && !(request.mean > 0 && request.mean <= 400000))
+    return CURAND_STATUS_OUT_OF_RANGE;
+  return CURAND_STATUS_SUCCESS;
+}
+
 static curandStatus_t generate(const struct ferry_origin *origin, curandGenerator_t generator,
                                void *output, struct rand_request request) {
   if (!generator)
     return CURAND_STATUS_NOT_INITIALIZED;
   enum rand_distribution kind = request.distribution;
-  bool is_philox = generator->wishes.settings.type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
-  if (request.count % 2 && rand_is_normal(kind) && !is_philox)
-    return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
-  if (kind == RAND_POISSON && !(request.mean > 0 && request.mean <= 400000))
-    return CURAND_STATUS_OUT_OF_RANGE;
+  curandStatus_t status = check_request(&generator->wishes.settings, request);
+  if (status)
+    return status;
   struct job job = {generator, generator->wishes, request};
   if (!generator->device)
     return library_warn(origin, run(NULL, &job, &output)) ? CURAND_STATUS_ALLOCATION_FAILED
                                                           : CURAND_STATUS_SUCCESS;
-  size_t size = request.count * (rand_is_double(kind) ? sizeof(double) : sizeof(float));
+  size_t size = request.count * (rand_is_double(kind) || kind == RAND_LONG_BITS ? 8 : 4);
   struct ferry_access access = {"the output", output, size, .writes = true};
   struct ferry_work work = {run, &job, sizeof job, &access, size > 0, .origin = origin};
   return library_submit(generator->stream, &work) ? CURAND_STATUS_SUCCESS
@@ -131,6 +162,7 @@ static curandStatus_t generate(const struct ferry_origin *origin, curandGenerato
                     (struct rand_request){distribution, count, mean, deviation});                  \
   }
 FILL(, unsigned, RAND_BITS, 0, 0)
+FILL(LongLong, unsigned long long, RAND_LONG_BITS, 0, 0)
 FILL(Poisson, unsigned, RAND_POISSON, mean, 0, double mean)
 FILL(Uniform, float, RAND_UNIFORM, 0, 0)
 FILL(UniformDouble, double, RAND_UNIFORM_DOUBLE, 0, 0)
@@ -144,28 +176,18 @@ curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
   return generate(LIBRARY_ORIGIN("curandGenerateSeeds"), generator, NULL, (struct rand_request){0});
 }
 
-/* Only quasirandom generators take these two calls. */
-curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long *output,
-                                      size_t count) {
-  (void)output, (void)count;
-  return generator ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_NOT_INITIALIZED;
-}
-
-curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator,
-                                                       unsigned count) {
-  (void)count;
-  return generator ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_NOT_INITIALIZED;
-}
-
 /* --- Generators and their settings. */
 
 static curandStatus_t create(const struct ferry_origin *origin, bool on_device,
                              curandRngType_t type, curandGenerator_t *out_generator) {
   if (!out_generator)
     return CURAND_STATUS_NOT_INITIALIZED;
-  if (type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW &&
+  bool is_sobol = type == CURAND_RNG_QUASI_DEFAULT || type == CURAND_RNG_QUASI_SOBOL32 ||
+                  type == CURAND_RNG_QUASI_SOBOL64;
+  if (!is_sobol && type != CURAND_RNG_PSEUDO_DEFAULT && type != CURAND_RNG_PSEUDO_XORWOW &&
       type != CURAND_RNG_PSEUDO_MRG32K3A && type != CURAND_RNG_PSEUDO_PHILOX4_32_10) {
-    ferry_warn("%s: ferry does not support the generator %d; it has XORWOW, MRG32k3a and Philox",
+    ferry_warn("%s: ferry does not support the generator %d; it has XORWOW, MRG32k3a, Philox and "
+               "unscrambled Sobol",
                origin->action, type);
     return CURAND_STATUS_TYPE_ERROR;
   }
@@ -174,10 +196,14 @@ static curandStatus_t create(const struct ferry_origin *origin, bool on_device,
   if (on_device && !device)
     return CURAND_STATUS_INITIALIZATION_FAILED;
   *out_generator = ferry_alloc(1, sizeof **out_generator);
-  **out_generator = (struct curandGenerator_st){
-      .wishes = {{type, .ordering = CURAND_ORDERING_PSEUDO_DEFAULT}, .epoch = 1},
-      .device = device,
-      .lock = PTHREAD_MUTEX_INITIALIZER};
+  **out_generator =
+      (struct curandGenerator_st){.wishes = {{type,
+                                              .ordering = is_sobol ? CURAND_ORDERING_QUASI_DEFAULT
+                                                                   : CURAND_ORDERING_PSEUDO_DEFAULT,
+                                              .dimensions = 1},
+                                             .epoch = 1},
+                                  .device = device,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
   return CURAND_STATUS_SUCCESS;
 }
 
@@ -213,7 +239,22 @@ curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
                                                   unsigned long long seed) {
   if (!generator)
     return CURAND_STATUS_NOT_INITIALIZED;
+  if (rand_is_quasi(generator->wishes.settings.type))
+    return CURAND_STATUS_TYPE_ERROR;
   generator->wishes.settings.seed = seed;
+  generator->wishes.epoch++;
+  return CURAND_STATUS_SUCCESS;
+}
+
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator,
+                                                       unsigned count) {
+  if (!generator)
+    return CURAND_STATUS_NOT_INITIALIZED;
+  if (!rand_is_quasi(generator->wishes.settings.type))
+    return CURAND_STATUS_TYPE_ERROR;
+  if (count < 1 || count > SOBOL_DIMENSIONS)
+    return CURAND_STATUS_OUT_OF_RANGE;
+  generator->wishes.settings.dimensions = count;
   generator->wishes.epoch++;
   return CURAND_STATUS_SUCCESS;
 }
@@ -229,7 +270,10 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
   if (!generator)
     return CURAND_STATUS_NOT_INITIALIZED;
-  if (ordering < CURAND_ORDERING_PSEUDO_BEST || ordering > CURAND_ORDERING_PSEUDO_DYNAMIC)
+  bool is_pseudo =
+      ordering >= CURAND_ORDERING_PSEUDO_BEST && ordering <= CURAND_ORDERING_PSEUDO_DYNAMIC;
+  if (rand_is_quasi(generator->wishes.settings.type) ? ordering != CURAND_ORDERING_QUASI_DEFAULT
+                                                     : !is_pseudo)
     return CURAND_STATUS_OUT_OF_RANGE;
   generator->wishes.settings.ordering = ordering;
   generator->wishes.epoch++;

@@ -1,4 +1,5 @@
-/* The tables of the Sobol generators, which ferry lacks. PyCUDA cannot load without their names. */
+/* The tables of the scrambled Sobol generators, which ferry lacks. PyCUDA cannot load without their
+ * names. */
 #include "libraries/common/library.h"
 
 #include <curand.h>
@@ -6,12 +7,11 @@
 #define LEFT_OUT(name)                                                                             \
   curandStatus_t name(void);                                                                       \
   curandStatus_t name(void) {                                                                      \
-    library_warn(LIBRARY_ORIGIN(#name),                                                            \
-                 ferry_fail(FERRY_UNSUPPORTED, "ferry's cuRAND has no Sobol generators"));         \
+    library_warn(                                                                                  \
+        LIBRARY_ORIGIN(#name),                                                                     \
+        ferry_fail(FERRY_UNSUPPORTED, "ferry's cuRAND has no scrambled Sobol generators"));        \
     return CURAND_STATUS_TYPE_ERROR;                                                               \
   }
 
-LEFT_OUT(curandGetDirectionVectors32)
-LEFT_OUT(curandGetDirectionVectors64)
 LEFT_OUT(curandGetScrambleConstants32)
 LEFT_OUT(curandGetScrambleConstants64)

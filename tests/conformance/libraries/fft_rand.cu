@@ -130,7 +130,42 @@ static void check_generator(curandRngType_t type, unsigned bits, float normal, d
   WORKS(curandDestroyGenerator(generator));
 }
 
+__global__ void draw_point(const unsigned *directions, unsigned offset, unsigned bits) {
+  curandStateSobol32 state;
+  curand_init((unsigned *)directions, offset, &state);
+  skipahead(8u, &state);
+  curand(&state);
+  CHECK(curand(&state) == bits);
+}
+
+/* The values are of the last dimension whose direction numbers are NVIDIA's. */
+static void check_sobol() {
+  const unsigned dimensions = 161, offset = 4000000001, last_of_ten = 0x9b5a1867;
+  curandGenerator_t generator;
+  Array<unsigned long long> words(10 * dimensions);
+  Array<double> values(dimensions);
+  WORKS(curandCreateGenerator(&generator, CURAND_RNG_QUASI_SOBOL64));
+  WORKS(curandSetQuasiRandomGeneratorDimensions(generator, dimensions));
+  WORKS(curandSetGeneratorOffset(generator, offset));
+  WORKS(curandGenerateLongLong(generator, words, words.count));
+  CHECK(words.read().back() >> 32 == last_of_ten);
+  WORKS(curandGenerateUniformDouble(generator, values, dimensions));
+  CHECK(fabs(values.read().back() - 0.1068435) < 1e-6);
+  CHECK(curandGenerateUniformDouble(generator, values, 1) == CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  WORKS(curandSetGeneratorOffset(generator, offset + 13));
+  WORKS(curandGenerateNormalDouble(generator, values, dimensions, 1, 2));
+  CHECK(fabs(values.read().back() - 5.18681016783251) < 1e-10);
+  WORKS(curandDestroyGenerator(generator));
+
+  curandDirectionVectors32_t *table;
+  WORKS(curandGetDirectionVectors32(&table, CURAND_DIRECTION_VECTORS_32_JOEKUO6));
+  Array<unsigned> directions(32);
+  directions.write(0, table[dimensions - 1], 32);
+  draw_point<<<1, 1>>>(directions, offset, last_of_ten);
+}
+
 int main() {
+  check_sobol();
   for (int length : {1, 64, 90, 37 * 2})
     check_complex(length, length % 3 ? CUFFT_FORWARD : CUFFT_INVERSE);
   check_real(6);
