@@ -4,14 +4,14 @@
 
 #include <curand.h>
 
-#define LEFT_OUT(name)                                                                             \
-  curandStatus_t name(void);                                                                       \
-  curandStatus_t name(void) {                                                                      \
+#define LEFT_OUT(name, Word)                                                                       \
+  curandStatus_t name(Word **out_constants) {                                                      \
+    (void)out_constants;                                                                           \
     library_warn(                                                                                  \
         LIBRARY_ORIGIN(#name),                                                                     \
         ferry_fail(FERRY_UNSUPPORTED, "ferry's cuRAND has no scrambled Sobol generators"));        \
     return CURAND_STATUS_TYPE_ERROR;                                                               \
   }
 
-LEFT_OUT(curandGetScrambleConstants32)
-LEFT_OUT(curandGetScrambleConstants64)
+LEFT_OUT(curandGetScrambleConstants32, unsigned)
+LEFT_OUT(curandGetScrambleConstants64, unsigned long long)
