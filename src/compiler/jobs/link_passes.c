@@ -122,5 +122,6 @@ const struct ferry_pass ferry_emit_passes[] = {
     {"limit-effort", .module = ferry_effort_limit_code_generator, .only = FERRY_IF_OPTIMISING},
     {"limit-ptx-effort", .link = ferry_optimise_limit_ptx_effort,
      .only = FERRY_FOR_NVIDIA | FERRY_IF_OPTIMISING},
+    {"mark-often-called", .link = ferry_mark_often_called, .only = FERRY_FOR_NVIDIA},
     {0},
 };
