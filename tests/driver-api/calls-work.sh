@@ -10,5 +10,8 @@ lacks err .
 build callbacks -lcuda -lcudart
 exits 0 timeout 60 ./callbacks
 
+build started_by_runtime -lcuda -lcudart
+exits 0 ./started_by_runtime
+
 need_backend cuda
 FERRY_DEVICE=cuda FERRY_CUDA_DRIVER=$FERRY_BUILD/tests/lib/libcuda-standin.so exits 0 ./calls

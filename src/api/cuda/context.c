@@ -1,5 +1,7 @@
 #include "api/cuda/context.h"
 
+#include "api/cuda/internal.h"
+
 #include <string.h>
 
 static struct cuda_context *contexts;
@@ -30,6 +32,8 @@ cudaError_t cuda_context_count(int *out_count) {
     return cudaSuccess;
   return cuda_error_of(ferry_fail(FERRY_UNAVAILABLE, "%s", ferry_status_message(problem)));
 }
+
+bool __ferry_cuda_has_started(void) { return context_count > 0; }
 
 cudaError_t cuda_context_at(int ordinal, struct cuda_context **out_context) {
   int count;

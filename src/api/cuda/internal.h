@@ -33,6 +33,9 @@ void __ferry_cuda_call_per_thread(void);
 /* Whether this thread is inside a host function of the program. */
 bool __ferry_cuda_in_callback(void);
 
+/* Whether any thread has made the runtime look for devices, and it found some. */
+bool __ferry_cuda_has_started(void);
+
 /* The device that this thread has chosen or used, or -1. The second call makes it -1 again. */
 int __ferry_cuda_thread_device(void);
 void __ferry_cuda_leave_device(void);

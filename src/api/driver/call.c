@@ -7,10 +7,8 @@
 #include "support/text.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <string.h>
 
-static atomic_bool is_initialised;
 static _Thread_local struct ferry_origin current_call;
 
 cudaError_t driver_enter(const char *name, const void *caller, enum driver_need need,
@@ -22,11 +20,9 @@ cudaError_t driver_enter(const char *name, const void *caller, enum driver_need 
   /* libgomp learns by this error that it must put off freeing memory. */
   if (need != NEEDS_NOTHING && __ferry_cuda_in_callback())
     return cudaErrorNotPermitted;
-  /* A program that has used the runtime API has a context, and need not call cuInit. */
-  bool has_context = driver_context_follow_runtime();
-  if (has_context && !is_initialised)
-    is_initialised = true;
-  if (need != NEEDS_NOTHING && !is_initialised)
+  driver_context_follow_runtime();
+  /* cuInit starts the runtime. A program that has used the runtime API need not call it. */
+  if (need != NEEDS_NOTHING && !__ferry_cuda_has_started())
     return cudaErrorInitializationError;
   return need == NEEDS_CONTEXT ? driver_context_check_current() : cudaSuccess;
 }
@@ -74,9 +70,7 @@ static cudaError_t initialise(unsigned flags, const void *caller) {
   DRIVER_REQUIRE(!flags);
   if (is_ferry_itself(caller))
     return cudaErrorNoDevice;
-  DRIVER_TRY(cudaGetDeviceCount(&(int){0}));
-  is_initialised = true;
-  return cudaSuccess;
+  return cudaGetDeviceCount(&(int){0});
 }
 
 DRIVER_CALL(cuInit, NEEDS_NOTHING, (unsigned flags), initialise(flags, __builtin_return_address(0)))

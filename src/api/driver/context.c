@@ -64,11 +64,10 @@ static void replace_current(CUcontext context) {
   stack[depth - 1] = context;
 }
 
-bool driver_context_follow_runtime(void) {
+void driver_context_follow_runtime(void) {
   int device = __ferry_cuda_thread_device();
   if (device >= 0 && (!depth || current()->device != device))
     replace_current(primary_of(device));
-  return depth;
 }
 
 void driver_context_guide_runtime(void) {

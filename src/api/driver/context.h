@@ -5,9 +5,8 @@
 #include "api/driver/call.h"
 
 /* The runtime API changes a thread's device, and so does a change of context. At the start of a
- * call the context follows the device, and at its end the device follows the context. The first
- * gives whether the thread has a context. */
-bool driver_context_follow_runtime(void);
+ * call the context follows the device, and at its end the device follows the context. */
+void driver_context_follow_runtime(void);
 void driver_context_guide_runtime(void);
 
 cudaError_t driver_context_check_current(void);
