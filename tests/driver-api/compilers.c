@@ -144,6 +144,7 @@ static void choose_nvvm_arithmetic(void) {
                            NULL};
   static const char *const cases[][2] = {{NULL, "fma.rn.f32"},
                                          {"-fma=0", "mul.rn.f32"},
+                                         {"-opt=0", "mul.rn.f32"},
                                          {"-ftz=1", "fma.rn.ftz.f32"},
                                          {"-prec-div=0", "div.full.f32"},
                                          {"-prec-sqrt=0", "sqrt.approx.f32"}};

@@ -105,13 +105,14 @@ nvvmResult nvvmLazyAddModuleToProgram(nvvmProgram program, const char *ir, size_
 
 /* The options of arithmetic, with their defaults. */
 static const struct {
-  const char *prefix, *usual;
-} switches[] = {{"-fma=", "1"}, {"-ftz=", "0"}, {"-prec-div=", "1"}, {"-prec-sqrt=", "1"}};
+  const char *prefix, *usual, *unoptimised;
+} switches[] = {
+    {"-fma=", "1", "0"}, {"-ftz=", "0", "0"}, {"-prec-div=", "1", "1"}, {"-prec-sqrt=", "1", "1"}};
 
 /* Passes on the last value of each switch. */
 static ferry_status apply_switches(nvvmProgram program, int count, const char **options) {
   for (size_t i = 0; i < FERRY_COUNT(switches); i++) {
-    const char *value = switches[i].usual;
+    const char *value = program->jit.unoptimised ? switches[i].unoptimised : switches[i].usual;
     for (int j = 0; j < count; j++)
       value = ferry_after_prefix(options[j], switches[i].prefix) ?: value;
     FERRY_AUTO_FREE char *option = ferry_format("%s%s", switches[i].prefix, value);
@@ -161,9 +162,10 @@ static nvvmResult compile(nvvmProgram program, int count, const char **options,
   ferry_buffer_free(&program->ptx);
   ferry_strings_free(&program->jit.nvvm_options);
   program->jit.unoptimised = false;
-  ferry_status status = apply_switches(program, count, options);
+  ferry_status status = NULL;
   for (int i = 0; i < count && !status; i++)
     status = apply_option(program, options[i]);
+  status = status ?: apply_switches(program, count, options);
   if (status)
     return log_failure(program, status, NVVM_ERROR_INVALID_OPTION);
   struct ferry_buffer bitcode = {0};
