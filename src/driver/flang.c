@@ -85,7 +85,19 @@ static ferry_status write_hlfir(struct ferry_build *build, const struct ferry_st
                       strcmp(job->items[i], "-emit-llvm-bc") ? job->items[i] : "-emit-hlfir");
   replace(value_of(&command, "-o"), path);
   FERRY_STRINGS_ADD(&command, "-w", "-mmlir", "-mlir-print-debuginfo");
-  return ferry_build_run(build, &command);
+  if (build->verbose || build->dry_run)
+    ferry_process_print(stderr, command.items);
+  struct ferry_buffer errors = {0};
+  struct ferry_process process = {.argv = command.items, .errors = &errors};
+  ferry_status status = build->dry_run ? NULL : ferry_process_run(&process);
+  /* After some errors, as for a section with a stride, flang writes wrong code and exits with 0.
+   * Its first run has shown them. */
+  if (!status && strstr(ferry_buffer_text(&errors), "error: loc("))
+    status = ferry_fail(FERRY_COMPILE, "flang cannot compile %s, as it says above",
+                        job->items[job->count - 1]);
+  ferry_buffer_free(&errors);
+  ferry_strings_free(&command);
+  return status;
 }
 
 /* The host's front end has run as `job`. If its sections need a mend, this runs it again. */

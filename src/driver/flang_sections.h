@@ -1,13 +1,14 @@
-/* Mends flang 22's sections that have a single subscript, such as map(a(:, j, k)).
+/* Mends two faults of flang 22's array sections, in its own IR (HLFIR). LLVM's IR has lost the
+ * subscripts, and HLFIR has no interface but its text.
  *
- * Flang gives such a dimension an extent of 1, and then finds the section's address from the
- * extents. So unless the array's shape is constant, it maps and copies the wrong elements. LLVM's
- * IR has lost the subscripts, and flang's own IR has no interface but its text. */
+ * - A single subscript, as in a(:, j, k), gets an extent of 1, and the section's address comes from
+ *   the extents. So unless the array's shape is constant, the wrong elements are mapped.
+ * - `target update` copies a section with gaps, such as a(1, :), as if it had none. */
 #pragma once
 
 #include "support/buffer.h"
 
 #include <stdbool.h>
 
-/* `text` is HLFIR. Returns whether `out_mended` differs from it. */
+/* Returns whether `text` needs a mend. */
 bool ferry_flang_mend_sections(const char *text, struct ferry_buffer *out_mended);

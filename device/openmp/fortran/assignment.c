@@ -138,3 +138,20 @@ int FORTRAN(AllocatableDeallocate)(struct descriptor *array, bool has_stat,
   array->base = NULL;
   return 0;
 }
+
+/* ASSOCIATED(pointer, target): both have the same elements in the same order, and at least one. */
+bool FORTRAN(PointerIsAssociatedWith)(const struct descriptor *pointer,
+                                      const struct descriptor *target) {
+  if (!target)
+    return pointer->base != NULL;
+  if (!target->base || !target->element_size || pointer->base != target->base ||
+      pointer->element_size != target->element_size || pointer->rank != target->rank)
+    return false;
+  for (int i = 0; i < pointer->rank; i++) {
+    struct dimension own = pointer->dimensions[i], other = target->dimensions[i];
+    if (!own.extent || own.extent != other.extent ||
+        (own.extent != 1 && own.stride_bytes != other.stride_bytes))
+      return false;
+  }
+  return true;
+}

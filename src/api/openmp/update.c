@@ -1,6 +1,6 @@
 /* target update. Whatever part of an item is not mapped is left alone. */
+#include "api/openmp/fortran_section.h"
 #include "api/openmp/library.h"
-#include "api/openmp/section.h"
 #include "api/openmp/step.h"
 
 static ferry_status update_range(struct ferry_omp_construct *construct,
@@ -74,6 +74,10 @@ static ferry_status add_section(struct ferry_omp_construct *construct,
 /* Reads the run of items that starts at `*index`, and moves past it. */
 static ferry_status read_section(const struct ferry_omp_clauses *clauses, int32_t *index,
                                  struct ferry_omp_section *section) {
+  if (ferry_omp_is_fortran_section(&section->first)) {
+    ++*index;
+    return ferry_omp_read_fortran_section(section);
+  }
   int32_t first = *index;
   uint64_t following = section->first.size - (uint64_t)FERRY_OMP_SECTION_MARK;
   if (!following || following >= (uint64_t)(clauses->count - first))
