@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <cuda/barrier>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
@@ -44,6 +45,25 @@ template <waiting WAITS> __global__ void block_sum(arrays data) {
     if (t < step)
       partial[t] += partial[t + step];
     __syncthreads();
+  }
+  if (t == 0)
+    data.out[blockIdx.x] = partial[0];
+}
+
+/* The same sum, with a cuda::barrier in the place of each of its nine barriers. */
+__global__ void barrier_sum(arrays data) {
+  __shared__ float partial[THREADS];
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  int t = threadIdx.x;
+  if (t == 0)
+    init(&barrier, THREADS);
+  __syncthreads();
+  partial[t] = data.in[blockIdx.x * THREADS + t];
+  barrier.arrive_and_wait();
+  for (int step = THREADS / 2; step > 0; step /= 2) {
+    if (t < step)
+      partial[t] += partial[t + step];
+    barrier.arrive_and_wait();
   }
   if (t == 0)
     data.out[blockIdx.x] = partial[0];
@@ -136,6 +156,7 @@ int main(int argc, char **argv) {
       {"sum", block_sum<NEVER>, BLOCKS, THREADS},
       {"one_waits", block_sum<ONE_THREAD>, BLOCKS, THREADS},
       {"all_wait", block_sum<ALL_THREADS>, BLOCKS, THREADS},
+      {"cuda_barrier", barrier_sum, BLOCKS, THREADS},
       {"recursive", recursive_sum, BLOCKS, THREADS},
       {"fmaf", chain<float>, BLOCKS, THREADS},
       {"half", chain<half>, BLOCKS, THREADS},

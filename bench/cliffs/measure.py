@@ -17,6 +17,7 @@ class Pair(NamedTuple):
 PAIRS = (
     Pair("one_waits", "sum", 3),
     Pair("all_wait", "sum", 3),
+    Pair("cuda_barrier", "sum", 3),
     Pair("recursive", "sum", 3),
     Pair("half", "fmaf", 4, same_result=False),
     Pair("bfloat16", "fmaf", 4, same_result=False),
@@ -46,7 +47,18 @@ def race(bench: Bench, pair: Pair) -> None:
     bench.compare(pair.kernel, ours, pair.peer, theirs, target=pair.slowdown and 1 / pair.slowdown)
 
 
+def sort(bench: Bench) -> None:
+    """Unlike the pairs, this runs on all cores."""
+    bench.run(["ferry", "nvcc", "-O3", "-arch=sm_80", bench.here / "sort.cu", "-o", "sort"])
+    ours, theirs = interleave(
+        lambda: float(bench.run(["./sort", "thrust"])), lambda: float(bench.run(["./sort", "std"]))
+    )
+    bench.compare("thrust::sort", ours, "std::sort", theirs, target=2)
+
+
 def measure(bench: Bench) -> None:
+    if bench.wants("sort"):
+        sort(bench)
     bench.run(["ferry", "nvcc", "-O3", "-arch=sm_80", bench.here / "cliffs.cu", "-o", "cliffs"])
     bench.run([clang(), "-O2", bench.here / "blas.c", "-l:libopenblas.so.0", "-o", "blas"])
     for pair in PAIRS:

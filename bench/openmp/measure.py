@@ -58,7 +58,20 @@ def measure_start(bench: Bench) -> None:
     bench.compare("one region, start to end", ours, "host plugin", theirs, "ms", 5)
 
 
+def measure_shapes(bench: Bench) -> None:
+    bench.run(["ferry", "cc", "-fopenmp", "-O2", bench.here / "shapes.c", "-o", "shapes"])
+    flat, collapsed, outer = interleave(
+        lambda: float(bench.run(["./shapes", "flat"])),
+        lambda: float(bench.run(["./shapes", "collapsed"])),
+        lambda: float(bench.run(["./shapes", "outer"])),
+    )
+    bench.compare("stencil, collapsed", collapsed, "flat", flat, target=1 / 1.2)
+    bench.compare("stencil, outer loop only", outer, "flat", flat, target=1 / 1.2)
+
+
 def measure(bench: Bench) -> None:
+    if bench.wants("shapes"):
+        measure_shapes(bench)
     if bench.wants("stream"):
         measure_stream(bench)
     if bench.wants("overheads"):

@@ -223,6 +223,7 @@ class Kernel:
             options.append(self.wait)
         if together and self.has_waits and not self.has_exits:
             options.append(lambda: f"pass_on(out + MAIL_ROW * ROW + g, t, size, {self.small()});")
+            options.append(lambda: "count_in(out + LOCK_ROW * ROW + 2 + block, awaited += size);")
         if together and self.has_calls:
             options.append(self.call)
         if together and depth:

@@ -347,6 +347,21 @@ KERNEL(waits_in_a_loop, {
   }
 })
 
+/* The sum is kept between regions where its earlier value was. The second one outlives its next. */
+KERNEL(sums_round_barriers, {
+  SHARED u32 words[128];
+  u32 earlier = 0;
+  for (int i = 0; i < n / 8; i++) {
+    words[t] = in[g + i];
+    SYNC();
+    b = b * 3 + words[size - 1 - t];
+    earlier = c;
+    c = c * 5 + words[t ^ 1];
+    SYNC();
+    wide += earlier;
+  }
+})
+
 KERNEL(tickets, {
   u32 *next = out + 8192 + block;
   out[block * size + __atomic_fetch_add(next, n, RELAXED) / n] = 1;
@@ -379,4 +394,20 @@ KERNEL(tile_of_sums, {
       sums[i][j] += factors[block * size + step * 4 + i] * factors[block * size + t / 2 + j + step];
   for (int i = 0; i < 32; i++)
     out[(i + 1) * 256 + g] = bits(sums[i / 8][i % 8]);
+})
+
+KERNEL(elements_of_words, {
+  typedef _Float16 halves __attribute__((ext_vector_type(4)));
+  struct __attribute__((aligned(4))) pixel {
+    unsigned char r, g, b, a;
+  };
+  const struct pixel *from = (const struct pixel *)in + g;
+  struct pixel *to = (struct pixel *)out + 4096 + g;
+  unsigned char red = from->r, green = from->g, blue = from->b, alpha = from->a;
+  to->r = blue + 1;
+  to->g = red ^ alpha;
+  to->b = green;
+  to->a = 7;
+  if (a & 1)
+    ((halves *)out)[g] = -((const halves *)in)[g].wzyx;
 })

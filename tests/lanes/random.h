@@ -69,12 +69,19 @@ static inline void pass_on(u32 *mail, int t, int size, int distance) {
   __atomic_store_n(mail, round, __ATOMIC_RELEASE);
 }
 
+/* Each thread of the block counts itself in, and waits for all the others. */
+static inline void count_in(u32 *arrived, u32 awaited) {
+  __atomic_fetch_add(arrived, 1, __ATOMIC_RELEASE);
+  while (__atomic_load_n(arrived, __ATOMIC_ACQUIRE) < awaited) {
+  }
+}
+
 #define BEGIN                                                                                      \
   const int x = __gpu_thread_id_x(), y = __gpu_thread_id_y(), z = __gpu_thread_id_z();             \
   const int size = __gpu_num_threads_x() * __gpu_num_threads_y() * __gpu_num_threads_z();          \
   const int t = (z * __gpu_num_threads_y() + y) * __gpu_num_threads_x() + x;                       \
   const int block = __gpu_block_id_x(), g = block * size + t;                                      \
-  u32 a = in[g], b = t, c = n, k = block + 1, own[8] = {0};                                        \
+  u32 a = in[g], b = t, c = n, k = block + 1, awaited = 0, own[8] = {0};                                        \
   const u32 zero = n - 37; /* which the compiler does not know */                                  \
   u64 wide = g;                                                                                    \
   _Float16 half = y;                                                                               \

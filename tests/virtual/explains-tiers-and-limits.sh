@@ -20,6 +20,18 @@ has err 'remark: _start, in blocks of 64x1x1, runs on lanes'
 FERRY_REMARKS=1 FERRY_VIRTUAL_TIER=fibers exits 0 ferry run --threads 64 plain
 has err 'remark: _start, in blocks of 64x1x1, runs on fibers'
 
+cat >region.c <<'END'
+int main(void) {
+  int order[64] = {0}, values[64] = {0};
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 64; i++)
+    order[i] = values[order[i]];
+}
+END
+ferry cc -fopenmp -O2 -g region.c -o region
+FERRY_REMARKS=1 exits 0 ./region
+has err 'remark: target region of main on line 3, .* a gather at .*region.c:5'
+
 ferry cc --gpu=sm_90 -O2 -std=gnu23 -DGROWS tiers.c -o grows
 FERRY_VIRTUAL_TIER=lanes refuses '_start must run on fibers: it has an array of variable size' \
   ferry run --threads 64 grows

@@ -181,14 +181,24 @@ static bool find_clusters(const struct lanes_kernel *kernel, const struct patter
   return out->count * LANES_PER_CLUSTER <= kernel->gang_size;
 }
 
+/* Taking an address out of a vector is slow, so it comes from the first lane with the same key. */
+static LLVMValueRef lane_address(struct lanes_emitter *emitter, LLVMValueRef load,
+                                 const struct pattern *pattern, unsigned lane) {
+  unsigned width = emitter->kernel->width, first = 0;
+  while (pattern->keys[first] != pattern->keys[lane])
+    first++;
+  LLVMValueRef pointers = lanes_vector(emitter, ferry_pointer_of(load), first / width);
+  LLVMValueRef address = LLVMBuildExtractElement(emitter->builder, pointers,
+                                                 lanes_number(emitter->i32, first % width), "");
+  return lanes_offset(emitter, address, pattern->offsets[lane] - pattern->offsets[first]);
+}
+
 /* Reads no further than the cluster's last element, and gives a vector of a part's width. */
-static LLVMValueRef load_cluster(struct lanes_emitter *emitter, LLVMValueRef load, unsigned leader,
-                                 unsigned length) {
+static LLVMValueRef load_cluster(struct lanes_emitter *emitter, LLVMValueRef load,
+                                 LLVMValueRef start, unsigned length) {
   LLVMBuilderRef builder = emitter->builder;
   unsigned width = emitter->kernel->width;
-  LLVMValueRef pointers = lanes_vector(emitter, ferry_pointer_of(load), leader / width);
-  LLVMValueRef start =
-      LLVMBuildExtractElement(builder, pointers, lanes_number(emitter->i32, leader % width), "");
+
   /* Two loads that overlap cover a length that is not a power of two. */
   unsigned piece = 1u << (31 - __builtin_clz(length)), skipped = length - piece;
   LLVMValueRef halves[2], order[MAX_LANES];
@@ -217,7 +227,9 @@ bool lanes_load_clusters(struct lanes_emitter *emitter, LLVMValueRef load,
     return false;
   LLVMValueRef loaded[MAX_LANES];
   for (unsigned i = 0; i < clusters.count; i++)
-    loaded[i] = load_cluster(emitter, load, clusters.leaders[i], clusters.lengths[i]);
+    loaded[i] =
+        load_cluster(emitter, load, lane_address(emitter, load, &pattern, clusters.leaders[i]),
+                     clusters.lengths[i]);
   LANES_EACH_PART(part, emitter) {
     unsigned sources[MAX_LANES];
     for (unsigned i = 0, lane = part * kernel->width; i < kernel->width; i++, lane++)

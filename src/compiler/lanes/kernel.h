@@ -59,6 +59,8 @@ struct lanes_value {
   bool escapes;      /* used in another node, or by a phi */
   bool carried;      /* live across a barrier */
   bool needs_vector; /* for an inexact shape */
+  /* A value that a loop carries round may be kept between regions where its phi is. */
+  const struct lanes_value *stored_with;
 };
 
 /* A basic block. A barrier has one to itself, and so has a call of a vector form. */
@@ -222,7 +224,7 @@ bool lanes_is_crowded(const struct lanes_kernel *kernel);
 /* Thinks again once shapes are known. Returns whether they must be found anew. */
 bool lanes_revise_gang(struct lanes_kernel *kernel);
 
-/* liveness.c: sets `escapes`, `carried`, `needs_vector` and the barriers' `live`. */
+/* liveness.c: sets `escapes`, `carried`, `needs_vector`, `stored_with` and the barriers' `live`. */
 void lanes_find_liveness(struct lanes_kernel *kernel);
 
 /* crossings.c: sets each node's `crosses`. */

@@ -83,6 +83,10 @@ static ferry_status prepare(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_prepare);
 }
 
+static ferry_status access_words(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_access_words);
+}
+
 static ferry_status unroll_tiles(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_unroll_tiles);
 }
@@ -121,6 +125,7 @@ const struct ferry_pass ferry_lanes_passes[] = {
     {"recount-turns", .lower = recount_turns},
     {"optimise-one-thread", .lower = optimise_one_thread},
     {"unroll-tiles", .lower = unroll_tiles},
+    {"access-words", .lower = access_words},
     {"prepare-lanes", .lower = prepare},
     {"unpack-before-shuffles", .lower = unpack_before_shuffles},
     {"arrive-before-waits", .lower = arrive_before_waits},

@@ -63,6 +63,43 @@ static bool has_vector_user(const struct lanes_kernel *kernel, const struct lane
   return false;
 }
 
+static bool is_live_at(const struct lanes_node *barrier, const struct lanes_value *value) {
+  for (size_t i = 0; i < barrier->live.count; i++)
+    if (barrier->live.items[i] == value)
+      return true;
+  return false;
+}
+
+static bool can_share_storage(const struct lanes_kernel *kernel, const struct lanes_value *phi,
+                              const struct lanes_value *next) {
+  if (!next || !next->carried || next->shape.kind != LANES_VARYING || next->stored_with ||
+      LLVMIsAPHINode(next->ir))
+    return false;
+  for (int i = 0; i < kernel->node_count; i++)
+    if (is_live_at(&kernel->nodes[i], phi) && is_live_at(&kernel->nodes[i], next))
+      return false;
+  return true;
+}
+
+/* Spares the copy from a loop's next value to its phi. This needs each gang to end a region in one
+ * piece, since lanes that ran later would find the phi overwritten. */
+static void share_storage(struct lanes_kernel *kernel) {
+  for (int i = 0; i < kernel->node_count; i++)
+    if (kernel->nodes[i].barrier && kernel->nodes[i].partial)
+      return;
+  for (const struct lanes_value *phi = kernel->values; phi < kernel->values + kernel->value_count;
+       phi++) {
+    int latch = kernel->nodes[phi->node].latch;
+    if (!LLVMIsAPHINode(phi->ir) || latch == LANES_NONE || !phi->carried ||
+        phi->shape.kind != LANES_VARYING)
+      continue;
+    unsigned back = LLVMGetIncomingBlock(phi->ir, 0) != kernel->nodes[latch].block;
+    struct lanes_value *next = lanes_value_of(kernel, LLVMGetIncomingValue(phi->ir, back));
+    if (can_share_storage(kernel, phi, next))
+      next->stored_with = phi;
+  }
+}
+
 void lanes_find_liveness(struct lanes_kernel *kernel) {
   FERRY_AUTO_FREE const struct lanes_value **visitors =
       (const struct lanes_value **)ferry_alloc(kernel->node_count, sizeof *visitors);
@@ -73,6 +110,8 @@ void lanes_find_liveness(struct lanes_kernel *kernel) {
       follow_uses(&walk);
   }
   free(walk.open.items);
+  if (!kernel->has_pauses && !kernel->has_vector_calls)
+    share_storage(kernel);
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t i = kernel->value_count; i--;) {

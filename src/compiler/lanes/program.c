@@ -126,8 +126,8 @@ const char *lanes_program_analyse(struct lanes_program *program) {
   for (size_t i = 0; i < program->count; i++) {
     if (program->kernels[i].too_tangled)
       return "its threads can be at too many places at once";
-    lanes_find_liveness(&program->kernels[i]);
     lanes_find_crossings(&program->kernels[i]);
+    lanes_find_liveness(&program->kernels[i]);
   }
   return NULL;
 }

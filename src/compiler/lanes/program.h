@@ -35,6 +35,8 @@ ferry_status lanes_specialise(struct ferry_lowering *lowering);
 /* prepare.c: leaves scalar code with two-way branches, simple loops and isolated barriers. */
 const char *lanes_prepare(struct lanes_program *program);
 
+/* words.c: joins the accesses to narrow elements of one word. */
+const char *lanes_access_words(struct lanes_program *program);
 /* unpacking.c: converts narrow floats before they are shuffled, and not after. */
 const char *lanes_unpack_before_shuffles(struct lanes_program *program);
 /* arrivals.c: lets all threads arrive first, where they are likely to wait for each other. */

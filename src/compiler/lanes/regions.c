@@ -14,6 +14,21 @@ static bool redefines(const struct lanes_emitter *emitter, const struct lanes_va
          lanes_schedule_runs(&emitter->schedule, value->node);
 }
 
+/* Whether all that the region can give a phi is a value that already lies in the phi's storage. */
+static bool is_in_place(const struct lanes_emitter *emitter, const struct lanes_value *phi) {
+  const struct lanes_kernel *kernel = emitter->kernel;
+  bool is_shared = false;
+  for (unsigned i = 0; LLVMIsAPHINode(phi->ir) && i < LLVMCountIncoming(phi->ir); i++) {
+    const struct lanes_value *input = lanes_value_of(kernel, LLVMGetIncomingValue(phi->ir, i));
+    bool is_taken = lanes_schedule_runs(&emitter->schedule,
+                                        lanes_node_of(kernel, LLVMGetIncomingBlock(phi->ir, i)));
+    if (is_taken && (!input || input->stored_with != phi || redefines(emitter, input)))
+      return false;
+    is_shared |= is_taken;
+  }
+  return is_shared;
+}
+
 /* The sides of a split gang get to the barrier one by one, so each saves only its own lanes. */
 static void save_form(struct lanes_emitter *emitter, const struct lanes_value *value,
                       unsigned form) {
@@ -41,7 +56,7 @@ static void accumulate(struct lanes_emitter *emitter, LLVMOpcode opcode, LLVMVal
 void lanes_emit_region_end(struct lanes_emitter *emitter, const struct lanes_node *barrier) {
   for (size_t i = 0; i < barrier->live.count; i++) {
     const struct lanes_value *value = barrier->live.items[i];
-    if (redefines(emitter, value))
+    if (redefines(emitter, value) && !is_in_place(emitter, value))
       LANES_EACH_FORM(form, emitter, value) {
         save_form(emitter, value, form);
         emitter->work++;

@@ -87,9 +87,9 @@ bool lanes_is_likely_stride(const struct lanes_kernel *kernel, LLVMValueRef poin
   return guess_stride(&guess, pointer) == bytes && guess.budget >= 0;
 }
 
-enum { ON_BLOCK_X = 1, ON_THREAD_Y = 2 };
+enum { ON_BLOCK_X = 1, ON_THREAD_Y = 2, ON_SCALED_BLOCK_X = 4 };
 
-/* What a value depends on. A block's place counts only if no variable multiplies it. */
+/* What a value depends on. A block's place is scaled if a variable multiplies it. */
 static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int *budget) {
   if (!LLVMIsAInstruction(ir) || --*budget < 0 || !lanes_is_pure(ir))
     return 0;
@@ -105,8 +105,7 @@ static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int 
     if (LLVMIsAInstruction(input) && lanes_value_of(kernel, input) < lanes_value_of(kernel, ir))
       found |= sources(kernel, input, budget);
   }
-  if (LLVMGetInstructionOpcode(ir) == LLVMMul && !LLVMIsConstant(LLVMGetOperand(ir, 1)))
-    found &= ~ON_BLOCK_X;
+  if (LLVMGetInstructionOpcode(ir) == LLVMMul && !LLVMIsConstant(LLVMGetOperand(ir, 1)) && found & ON_BLOCK_X) found = (found & ~ON_BLOCK_X) | ON_SCALED_BLOCK_X;
   return found;
 }
 

@@ -125,6 +125,10 @@ static void put_off_group(const struct stretch *stretch, LLVMValueRef *terms, si
       any = true;
     }
   }
+  /* This keeps LLVM's scheduler from mixing the groups again. */
+  ferry_builder_place(stretch->kernel->lowering->builder, place);
+  LLVMBuildFence(stretch->kernel->lowering->builder, LLVMAtomicOrderingSequentiallyConsistent, true,
+                 "");
 }
 
 /* A factor that all lanes share is cheaper to load late than to keep. */

@@ -49,7 +49,7 @@ unsigned lanes_storage_count(const struct lanes_emitter *emitter, const struct l
 
 LLVMValueRef lanes_storage_array(struct lanes_emitter *emitter, const struct lanes_value *value,
                                  unsigned form) {
-  LLVMValueRef *array = &lanes_slot_of(emitter, value)->storage[form];
+  LLVMValueRef *array = &lanes_slot_of(emitter, value->stored_with ?: value)->storage[form];
   if (!*array)
     *array = lanes_block_memory(emitter, lanes_form_type(emitter, value, form),
                                 lanes_storage_count(emitter, value), 1);
