@@ -42,8 +42,8 @@ struct ferry_observed_launch {
 struct ferry_native_kernel {
   struct ferry_device_info device; /* has the architecture and its limits */
   struct ferry_kernel_info info;
-  uint32_t spilled_registers;
-  /* How many blocks fit on one compute unit. Null where that is not modelled. */
+  uint32_t scalar_registers, spilled_registers;
+  /* How many blocks fit on one compute unit. Null for AMD's GPUs. */
   unsigned (*occupancy)(const struct ferry_device_info *device,
                         const struct ferry_kernel_info *info, unsigned threads,
                         size_t shared_bytes);

@@ -62,6 +62,7 @@ static void observe_image(const struct ferry_observer *observer, const struct fe
                                              .registers = kernel->registers,
                                              .shared_bytes = kernel->shared_bytes,
                                              .stack_bytes = kernel->stack_bytes};
+    native.scalar_registers = kernel->scalar_registers;
     native.spilled_registers = kernel->spilled_registers;
     observer->add_native_kernel(kernel->name, &native);
   }

@@ -78,5 +78,26 @@ has err '64.0 KiB asked for; 8 sectors for each request, where 8 would do$'
 has err '0 float, 8192 double'
 has err 'resources +[0-9]+ registers.* on gfx90a$'
 
+# The occupancy is the one that clang works out, in waves for each of a unit's four SIMDs.
+cat >crowded.cu <<'END'
+__global__ void __launch_bounds__(256) by_registers() { asm volatile("" ::: "v127"); }
+__global__ void __launch_bounds__(256) by_shared_memory(int *out) {
+  __shared__ volatile int tile[5000];
+  tile[threadIdx.x] = 1;
+}
+int main() {
+  by_registers<<<1, 256>>>();
+  by_shared_memory<<<1, 256>>>(nullptr);
+  return cudaDeviceSynchronize();
+}
+END
+for case in gfx90a:16:12:32 gfx1100:40:48:64; do
+  IFS=: read -r arch by_registers by_shared_memory most <<<"$case"
+  ferry c++ -O1 -x hip "--offload-arch=$arch" crowded.cu -o crowded
+  exits 0 ferry run --profile ./crowded
+  has err "occupancy +$by_registers of $most warps, in blocks of 256 threads"
+  has err "occupancy +$by_shared_memory of $most warps"
+done
+
 refuses 'cannot write .*missing/profile.json' ferry run --profile-report missing/profile.json ./patterns
 refuses 'only one of these' ferry run --profile --check ./patterns

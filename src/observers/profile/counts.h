@@ -82,6 +82,10 @@ void ferry_profile_fill_hooks(struct ferry_profile_hooks *hooks,
 /* Counts what the calling thread's unfinished blocks have done. */
 void ferry_profile_end_blocks(void);
 
+/* occupancy.c. `native` may be null. */
+struct occupancy ferry_profile_occupancy(const struct kernel_profile *kernel,
+                                         const struct ferry_native_kernel *native);
+
 /* model.c: adds one request to `counts`. */
 struct request {
   enum ferry_event_kind kind;

@@ -164,20 +164,6 @@ static void find_lines(struct kernel_profile *kernel) {
   kernel->lines.count = last + 1 - kernel->lines.items;
 }
 
-static void find_occupancy(struct kernel_profile *kernel) {
-  const struct ferry_native_kernel *native =
-      ferry_table_get(&native_kernels, kernel->symbol, strlen(kernel->symbol));
-  kernel->occupancy.native = native;
-  if (!native || !native->occupancy)
-    return;
-  uint32_t warp_size = native->info.warp_size;
-  kernel->occupancy.blocks = native->occupancy(&native->device, &native->info,
-                                               kernel->block_threads, kernel->dynamic_shared_bytes);
-  kernel->occupancy.warps =
-      kernel->occupancy.blocks * ((kernel->block_threads + warp_size - 1) / warp_size);
-  kernel->occupancy.most_warps = native->device.unit_threads / warp_size;
-}
-
 /* The busiest comes first. */
 static int compare_kernels(const void *left, const void *right) {
   const struct kernel_profile *a = *(struct kernel_profile *const *)left,
@@ -198,7 +184,8 @@ static kernel_list finish_kernels(void) {
     kernel->name =
         strcmp(kernel->symbol, "_start") == 0 ? "main" : ferry_plain_name(kernel->symbol);
     find_lines(kernel);
-    find_occupancy(kernel);
+    kernel->occupancy = ferry_profile_occupancy(
+        kernel, ferry_table_get(&native_kernels, kernel->symbol, strlen(kernel->symbol)));
     FERRY_PUSH(&finished, kernel);
   }
   if (finished.count)
