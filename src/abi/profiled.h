@@ -10,7 +10,8 @@ enum ferry_event_kind {
   FERRY_EVENT_STRETCH,
   FERRY_EVENT_LOAD,
   FERRY_EVENT_STORE,
-  FERRY_EVENT_ATOMIC
+  FERRY_EVENT_ATOMIC,
+  FERRY_EVENT_ROUNDS, /* a stretch that runs in every round of its loop */
 };
 
 /* What one thread does on one line of a stretch. A fused multiply-add is two operations. */
@@ -48,6 +49,9 @@ struct ferry_profile_hooks {
   void (*finish)(struct ferry_profiled_thread *thread);
   void (*stretch)(struct ferry_profiled_thread *thread, const struct ferry_event_site *site,
                   uint64_t context);
+  /* After a loop. `context` is that of the code around it, and `count` may be 0. */
+  void (*rounds)(struct ferry_profiled_thread *thread, const struct ferry_event_site *site,
+                 uint64_t context, uint64_t count);
   void (*access)(struct ferry_profiled_thread *thread, const struct ferry_event_site *site,
                  uint64_t context, const void *address);
   /* For a copy or a fill, which is made in pieces of the site's size. */

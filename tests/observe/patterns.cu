@@ -97,6 +97,17 @@ __global__ void calls(const float *in, float *out, int turns) {
   out[T] = sum;
 }
 
+/* Lane T goes round T + 1 times, in each of three outer rounds. */
+__global__ void uneven(float *out, int turns) {
+  float value = T;
+#pragma unroll 1
+  for (int outer = 0; outer < turns; outer++)
+#pragma unroll 1
+    for (int i = 0; i <= T; i++)
+      value = __builtin_fmaf(value, value, 1); // uneven
+  out[T] = value;
+}
+
 /* A matrix of SIZE by SIZE, in blocks of 32 by 8. */
 enum { SIZE = 64 };
 #define X (blockIdx.x * 32 + threadIdx.x)
@@ -132,6 +143,7 @@ int main() {
   atomics<<<2, 32>>>((int *)out);
   alternating<<<2, 32>>>(out, 3000);
   calls<<<2, 32>>>(in, out, 5);
+  uneven<<<2, 32>>>(out, 3);
   for (auto kernel : {transpose_naive, transpose_tiled<0>, transpose_tiled<1>})
     kernel<<<dim3(2, 2), dim3(32, 8)>>>(in, out);
   return cudaDeviceSynchronize();

@@ -6,7 +6,7 @@ need python3 chromium
 cp "$here/patterns.cu" 'a <b>.cu'
 ferry c++ -O2 -g 'a <b>.cu' -o patterns
 exits 0 ferry run --profile-report profile.json ./patterns
-has err '^ferry: profile of 16 kernels'
+has err '^ferry: profile of 17 kernels'
 has err '^  a <b>.cu:[0-9]+: 18 sectors for each request, where 4 would do \[uncoalesced\]$'
 has err '^    fix: pad each row'
 has err '\| out\[X \* SIZE \+ Y \+ i\] = in'
@@ -33,6 +33,7 @@ expect(("shared_requests", "bank_passes", "least_bank_passes"), {
     "banks_column": (1, 32, 1), "banks_broadcast": (1, 1, 1), "banks_doubles": (1, 2, 2)})
 expect(("atomic_requests", "atomic_turns"), {"one_bin": (1, 32), "eight_bins": (1, 4)})
 expect(("float_operations", "double_operations"), {"operations": (5 * 32 * 2, 0)})
+expect(("warp_instructions", "lane_instructions"), {"uneven": (3 * 32, 3 * sum(range(33)))})
 assert lines["alternating"]["lane_instructions"] < 20 * lines["alternating"]["warp_instructions"]
 
 transposes = [(kernel["sectors"], kernel["bank_passes"], [each["kind"] for each in kernel["findings"]])
@@ -61,7 +62,7 @@ cat >probe.html <<'END'
 END
 HOME=$PWD exits 0 chromium --headless --no-sandbox --disable-gpu --disable-background-networking --no-first-run \
   --host-resolver-rules='MAP * ~NOTFOUND' --allow-file-access-from-files --dump-dom "file://$PWD/probe.html"
-has out 'title ferry profile;scripts 0;kernels 16;dots [1-9];broken links 0;marked rgb\(.*\);text true;file a &lt;b&gt;.cu'
+has out 'title ferry profile;scripts 0;kernels 17;dots [1-9];broken links 0;marked rgb\(.*\);text true;file a &lt;b&gt;.cu'
 
 # An AMD code object tells of registers. A wave has 64 lanes, and a sector 64 bytes.
 cat >scale.c <<'END'

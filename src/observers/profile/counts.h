@@ -91,7 +91,7 @@ struct request {
   enum ferry_event_kind kind;
   uint32_t size;
   uint64_t lanes, shared_lanes;
-  const uintptr_t *addresses; /* by lane */
+  const uintptr_t *addresses; /* by lane; for FERRY_EVENT_ROUNDS, the counts */
 };
 void ferry_model_request(const struct kernel_profile *kernel, struct request request,
                          struct counts *counts);

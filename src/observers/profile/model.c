@@ -78,11 +78,26 @@ static void count_turns(const struct request *request, struct counts *counts) {
   counts->of[ATOMIC_TURNS] += turns;
 }
 
+/* The warp goes round until its last lane is done. */
+static void count_rounds(const struct request *request, struct counts *counts) {
+  uint64_t most = 0;
+  for (uint64_t lanes = request->lanes; lanes; lanes &= lanes - 1) {
+    uint64_t rounds = request->addresses[__builtin_ctzll(lanes)];
+    most = FERRY_MAX(most, rounds);
+    counts->of[LANE_INSTRUCTIONS] += rounds;
+  }
+  counts->of[WARP_INSTRUCTIONS] += most;
+}
+
 void ferry_model_request(const struct kernel_profile *kernel, struct request request,
                          struct counts *counts) {
   if (request.kind == FERRY_EVENT_STRETCH) {
     counts->of[WARP_INSTRUCTIONS]++;
     counts->of[LANE_INSTRUCTIONS] += __builtin_popcountll(request.lanes);
+    return;
+  }
+  if (request.kind == FERRY_EVENT_ROUNDS) {
+    count_rounds(&request, counts);
     return;
   }
   if (request.lanes != request.shared_lanes)

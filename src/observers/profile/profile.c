@@ -147,7 +147,7 @@ static void find_lines(struct kernel_profile *kernel) {
     uint32_t number;
     memcpy(&number, slot->key, sizeof number);
     const struct ferry_event_site *site = &sites.items[number];
-    if (site->kind == FERRY_EVENT_STRETCH)
+    if (site->kind == FERRY_EVENT_STRETCH || site->kind == FERRY_EVENT_ROUNDS)
       add_stretch(kernel, site, slot->value);
     else
       add_to_line(kernel, site->frame, slot->value);

@@ -185,6 +185,15 @@ static void note_stretch(struct ferry_profiled_thread *thread, const struct ferr
   join((struct thread *)thread, site, context);
 }
 
+static void note_rounds(struct ferry_profiled_thread *public, const struct ferry_event_site *site,
+                        uint64_t context, uint64_t count) {
+  struct thread *thread = (struct thread *)public;
+  if (!count)
+    return;
+  uint64_t number = join(thread, site, context);
+  addresses_at(thread->warp, number, thread->warp_size)[thread->lane] = count;
+}
+
 static void note_access(struct ferry_profiled_thread *public, const struct ferry_event_site *site,
                         uint64_t context, const void *pointer) {
   struct thread *thread = (struct thread *)public;
@@ -310,5 +319,6 @@ void ferry_profile_fill_hooks(struct ferry_profile_hooks *hooks,
     give_way = services->poll;
     pthread_key_create(&exit_key, free_blocks);
   }
-  *hooks = (struct ferry_profile_hooks){find, finish, note_stretch, note_access, note_range};
+  *hooks = (struct ferry_profile_hooks){find,        finish,      note_stretch,
+                                        note_rounds, note_access, note_range};
 }

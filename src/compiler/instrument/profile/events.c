@@ -2,6 +2,7 @@
 #include "abi/profiled.h"
 #include "compiler/instrument/loops.h"
 #include "compiler/instrument/passes.h"
+#include "compiler/instrument/profile/rounds.h"
 #include "compiler/instrument/tools.h"
 
 #define MARK_CONSTANT "ferry.constant"
@@ -26,6 +27,8 @@ struct pass {
   LLVMValueRef
       *contexts; /* for each loop, where its context is kept; the first is the function's */
   uint64_t calls;
+  /* For each block: its site, and for those of rounds.h where its count is kept. */
+  LLVMValueRef *stretches, *counters;
 };
 
 #define HOOK(pass, result, name, ...)                                                              \
@@ -102,7 +105,8 @@ static void add_work(struct work *work, LLVMValueRef instruction) {
     work->integers += elements;
 }
 
-static LLVMValueRef describe_stretch(struct pass *pass, LLVMBasicBlockRef block) {
+static LLVMValueRef describe_stretch(struct pass *pass, LLVMBasicBlockRef block,
+                                     enum ferry_event_kind kind) {
   FERRY_LIST(struct work) lines = {0};
   FERRY_EACH (instruction, ferry_first_after_phis(block), LLVMGetNextInstruction) {
     LLVMValueRef pointer = ferry_pointer_of(instruction);
@@ -125,8 +129,7 @@ static LLVMValueRef describe_stretch(struct pass *pass, LLVMBasicBlockRef block)
                    false));
   }
   free(lines.items);
-  return add_site(pass, NULL, ferry_constants_table(&pass->constants, &rows), FERRY_EVENT_STRETCH,
-                  lines.count);
+  return add_site(pass, NULL, ferry_constants_table(&pass->constants, &rows), kind, lines.count);
 }
 
 /* --- Contexts. */
@@ -162,6 +165,41 @@ static LLVMValueRef enter_block(const struct pass *pass, size_t block) {
   context = LLVMBuildAdd(pass->builder, context, NUMBER(pass, i64, 1), "");
   LLVMBuildStore(pass->builder, context, pass->contexts[loop]);
   return context;
+}
+
+/* --- Rounds. */
+
+static void count_round(const struct pass *pass, size_t block) {
+  LLVMBuilderRef builder = pass->builder;
+  LLVMValueRef count = LLVMBuildLoad2(builder, pass->lowering->i64, pass->counters[block], "");
+  LLVMBuildStore(builder, LLVMBuildAdd(builder, count, NUMBER(pass, i64, 1), ""),
+                 pass->counters[block]);
+}
+
+static void tell_rounds(const struct pass *pass, size_t loop) {
+  for (size_t block = 0; block < pass->loops.blocks.count; block++) {
+    if (!pass->counters[block] || pass->loops.innermost[block] != loop)
+      continue;
+    HOOK(pass, nothing, rounds, pass->thread, pass->stretches[block],
+         read_context(pass, pass->loops.outer[loop]),
+         LLVMBuildLoad2(pass->builder, pass->lowering->i64, pass->counters[block], ""));
+    LLVMBuildStore(pass->builder, NUMBER(pass, i64, 0), pass->counters[block]);
+  }
+}
+
+/* For the loops that a thread may have left by coming to this block. */
+static void end_loops(const struct pass *pass, size_t block) {
+  const struct ferry_loops *loops = &pass->loops;
+  const ferry_index_list *before = &loops->blocks.predecessors[block];
+  ferry_index_list ended = {0};
+  for (size_t i = 0; i < before->count; i++)
+    for (size_t loop = loops->innermost[before->items[i]];
+         !ferry_loops_contain(loops, loop, block) && !ferry_index_list_has(&ended, loop);
+         loop = loops->outer[loop]) {
+      FERRY_PUSH(&ended, loop);
+      tell_rounds(pass, loop);
+    }
+  free(ended.items);
 }
 
 /* --- Accesses. */
@@ -229,18 +267,21 @@ static void instrument_instruction(struct pass *pass, LLVMValueRef instruction,
   }
 }
 
-/* `first` is the block's first instruction of its own, and `site` describes the block. */
-static void instrument_block(struct pass *pass, size_t index, LLVMValueRef first,
-                             LLVMValueRef site) {
+/* `first` is the block's first instruction of its own. */
+static void instrument_block(struct pass *pass, size_t index, LLVMValueRef first) {
   ferry_builder_place(pass->builder, first);
+  end_loops(pass, index);
   LLVMValueRef context = enter_block(pass, index);
-  HOOK(pass, nothing, stretch, pass->thread, site, context);
+  if (pass->counters[index])
+    count_round(pass, index);
+  else
+    HOOK(pass, nothing, stretch, pass->thread, pass->stretches[index], context);
   start_inner_loops(pass, index);
   FERRY_EACH (instruction, first, LLVMGetNextInstruction)
     instrument_instruction(pass, instruction, context);
 }
 
-static void begin_function(struct pass *pass) {
+static void begin_function(struct pass *pass, const bool *in_every_round) {
   struct ferry_lowering *lowering = pass->lowering;
   LLVMValueRef kernel = LLVMConstNull(lowering->pointer), arguments = kernel;
   if (pass->kernel) {
@@ -251,9 +292,12 @@ static void begin_function(struct pass *pass) {
     arguments = LLVMGetParam(pass->function, 0);
   }
   ferry_position_at_entry(pass->builder, pass->function);
-  for (size_t i = 0; i < pass->loops.blocks.count; i++)
+  for (size_t i = 0; i < pass->loops.blocks.count; i++) {
     if (pass->loops.innermost[i] == i)
       pass->contexts[i] = LLVMBuildAlloca(pass->builder, lowering->i64, "");
+    if (in_every_round[i])
+      pass->counters[i] = LLVMBuildAlloca(pass->builder, lowering->i64, "");
+  }
   LLVMValueRef state =
       ferry_build_call(pass->builder, FERRY_THREAD_CALL, lowering->pointer, NULL, 0);
   pass->thread = HOOK(pass, pointer, find, state, kernel, arguments);
@@ -262,6 +306,9 @@ static void begin_function(struct pass *pass) {
   for (size_t i = 0; i < pass->loops.blocks.count; i++)
     if (pass->contexts[i])
       LLVMBuildStore(pass->builder, pass->outer_context, pass->contexts[i]);
+  for (size_t i = 0; i < pass->loops.blocks.count; i++)
+    if (pass->counters[i])
+      LLVMBuildStore(pass->builder, NUMBER(pass, i64, 0), pass->counters[i]);
 }
 
 static void instrument_function(struct pass *pass, LLVMValueRef function) {
@@ -271,18 +318,24 @@ static void instrument_function(struct pass *pass, LLVMValueRef function) {
   size_t count = pass->loops.blocks.count;
   pass->contexts = ferry_alloc(count, sizeof *pass->contexts);
   FERRY_AUTO_FREE LLVMValueRef *firsts = ferry_alloc(count, sizeof *firsts);
-  FERRY_AUTO_FREE LLVMValueRef *sites = ferry_alloc(count, sizeof *sites);
+  pass->stretches = ferry_alloc(count, sizeof *pass->stretches);
+  pass->counters = ferry_alloc(count, sizeof *pass->counters);
+  FERRY_AUTO_FREE bool *in_every_round = ferry_rounds_find(&pass->loops);
   for (size_t i = 0; i < count; i++) {
-    sites[i] = describe_stretch(pass, pass->loops.blocks.items[i]);
+    pass->stretches[i] =
+        describe_stretch(pass, pass->loops.blocks.items[i],
+                         in_every_round[i] ? FERRY_EVENT_ROUNDS : FERRY_EVENT_STRETCH);
     firsts[i] = ferry_first_after_phis(pass->loops.blocks.items[i]);
     while (LLVMIsAAllocaInst(firsts[i]))
       firsts[i] = LLVMGetNextInstruction(firsts[i]);
   }
-  begin_function(pass);
+  begin_function(pass, in_every_round);
   for (size_t i = 0; i < count; i++)
-    instrument_block(pass, i, firsts[i], sites[i]);
+    instrument_block(pass, i, firsts[i]);
   ferry_attribute_remove(function, "memory");
   free((void *)pass->contexts);
+  free((void *)pass->stretches);
+  free((void *)pass->counters);
   ferry_table_free(&pass->locations);
   ferry_loops_free(&pass->loops);
 }
