@@ -191,6 +191,23 @@ static void modules_are_linked(CUdeviceptr words) {
 }
 
 /* A real driver has other words for these. */
+/* LLVM's libomptarget polls streams from threads that have no context. */
+static void streams_need_no_current_context(CUcontext context) {
+  CUstream stream;
+  CUevent event;
+  CUcontext current;
+  OK(cuStreamCreate(&stream, 0));
+  OK(cuEventCreate(&event, 0));
+  OK(cuCtxPopCurrent(NULL));
+  OK(cuEventRecord(event, stream));
+  OK(cuStreamWaitEvent(stream, event, 0));
+  OK(cuStreamSynchronize(stream));
+  OK(cuStreamQuery(stream));
+  OK(cuCtxGetCurrent(&current));
+  EQUAL(current, NULL);
+  OK(cuCtxPushCurrent(context));
+}
+
 static void errors_are_explained(CUcontext context, CUmodule module) {
   char log[200];
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER};
@@ -225,6 +242,7 @@ int main(int argc, char **argv) {
   graphs_replay_a_stream(module, words);
   mappings_join(module);
   modules_are_linked(words);
+  streams_need_no_current_context(context);
   if (argc > 1)
     errors_are_explained(context, module);
   else

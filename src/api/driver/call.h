@@ -31,6 +31,18 @@ CUresult driver_leave(cudaError_t error);
   CUresult name##suffix parameters;                                                                \
   CUresult name##suffix parameters DRIVER_BODY(name, NEEDS_CONTEXT, true, work)
 
+/* A stream that the program created knows its context, so the thread need not have one. */
+static inline enum driver_need driver_need_of(CUstream stream) {
+  bool is_default = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  return is_default ? NEEDS_CONTEXT : NEEDS_INIT;
+}
+
+/* As DRIVER_STREAM_CALL, for a call that needs only its parameter `stream`. */
+#define DRIVER_CALL_ON_STREAM(name, parameters, work)                                              \
+  DRIVER_CALL(name, driver_need_of(stream), parameters, work)                                      \
+  CUresult name##_ptsz parameters;                                                                 \
+  CUresult name##_ptsz parameters DRIVER_BODY(name, driver_need_of(stream), true, work)
+
 /* Gives a call another symbol. Older programs use the plain name of one that is now _v2. */
 #define DRIVER_ALIAS(symbol, target)                                                               \
   void alias_##symbol(void) __asm__(#symbol) __attribute__((alias(#target)))
