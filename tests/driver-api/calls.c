@@ -191,14 +191,21 @@ static void modules_are_linked(CUdeviceptr words) {
 }
 
 /* A real driver has other words for these. */
-/* LLVM's libomptarget polls streams from threads that have no context. */
-static void streams_need_no_current_context(CUcontext context) {
+/* LLVM's libomptarget launches and waits from threads that have no context. */
+static void streams_need_no_current_context(CUcontext context, CUdeviceptr words) {
   CUstream stream;
   CUevent event;
   CUcontext current;
   OK(cuStreamCreate(&stream, 0));
   OK(cuEventCreate(&event, 0));
+  CUmodule module;
+  CUfunction kernel;
+  OK(cuModuleLoadData(&module, adder));
+  OK(cuModuleGetFunction(&kernel, module, "add"));
   OK(cuCtxPopCurrent(NULL));
+  OK(cuMemsetD32Async(words, 40, 32, stream));
+  OK(cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, stream, (void *[]){"", &words, &(int){-98}},
+                    NULL));
   OK(cuEventRecord(event, stream));
   OK(cuStreamWaitEvent(stream, event, 0));
   OK(cuStreamSynchronize(stream));
@@ -206,6 +213,7 @@ static void streams_need_no_current_context(CUcontext context) {
   OK(cuCtxGetCurrent(&current));
   EQUAL(current, NULL);
   OK(cuCtxPushCurrent(context));
+  EQUAL(word_at(words), 42);
 }
 
 static void errors_are_explained(CUcontext context, CUmodule module) {
@@ -242,7 +250,7 @@ int main(int argc, char **argv) {
   graphs_replay_a_stream(module, words);
   mappings_join(module);
   modules_are_linked(words);
-  streams_need_no_current_context(context);
+  streams_need_no_current_context(context, words);
   if (argc > 1)
     errors_are_explained(context, module);
   else

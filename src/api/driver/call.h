@@ -14,6 +14,9 @@ enum driver_need { NEEDS_NOTHING, NEEDS_INIT, NEEDS_CONTEXT };
 cudaError_t driver_enter(const char *name, const void *caller, enum driver_need need,
                          bool per_thread);
 CUresult driver_leave(cudaError_t error);
+/* Checks the current context. A thread without one uses, for this call, the device of a stream that
+ * the program created. */
+cudaError_t driver_context_borrow(CUstream stream);
 
 #define DRIVER_BODY(name, need, per_thread, work)                                                  \
   {                                                                                                \
@@ -31,17 +34,12 @@ CUresult driver_leave(cudaError_t error);
   CUresult name##suffix parameters;                                                                \
   CUresult name##suffix parameters DRIVER_BODY(name, NEEDS_CONTEXT, true, work)
 
-/* A stream that the program created knows its context, so the thread need not have one. */
-static inline enum driver_need driver_need_of(CUstream stream) {
-  bool is_default = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
-  return is_default ? NEEDS_CONTEXT : NEEDS_INIT;
-}
-
-/* As DRIVER_STREAM_CALL, for a call that needs only its parameter `stream`. */
-#define DRIVER_CALL_ON_STREAM(name, parameters, work)                                              \
-  DRIVER_CALL(name, driver_need_of(stream), parameters, work)                                      \
-  CUresult name##_ptsz parameters;                                                                 \
-  CUresult name##_ptsz parameters DRIVER_BODY(name, driver_need_of(stream), true, work)
+/* As DRIVER_STREAM_CALL, for a call that works in the context of its parameter `stream`. */
+#define DRIVER_CALL_ON_STREAM(name, suffix, parameters, work)                                      \
+  DRIVER_CALL(name, NEEDS_INIT, parameters, driver_context_borrow(stream) ?: (work))               \
+  CUresult name##suffix parameters;                                                                \
+  CUresult name##suffix parameters DRIVER_BODY(name, NEEDS_INIT, true,                             \
+                                               driver_context_borrow(stream) ?: (work))
 
 /* Gives a call another symbol. Older programs use the plain name of one that is now _v2. */
 #define DRIVER_ALIAS(symbol, target)                                                               \

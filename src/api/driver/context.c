@@ -83,6 +83,13 @@ cudaError_t driver_context_check_current(void) {
   return is_alive(current()) ? cudaSuccess : cudaErrorContextIsDestroyed;
 }
 
+cudaError_t driver_context_borrow(CUstream stream) {
+  if (depth || !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+    return driver_context_check_current();
+  int device;
+  return cudaStreamGetDevice(stream, &device) ?: cudaSetDevice(device);
+}
+
 CUdevice driver_current_device(void) { return current()->device; }
 
 CUcontext driver_context_on(CUdevice device) {

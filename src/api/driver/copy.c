@@ -94,7 +94,7 @@ static cudaError_t fill(CUdeviceptr to, size_t pitch, unsigned value, unsigned s
 #define COPIES(name, version, To, From)                                                            \
   DRIVER_STREAM_CALL(name, version##_ptds, (To to, From from, size_t size),                        \
                      cudaMemcpy((void *)to, (const void *)from, size, cudaMemcpyDefault))          \
-  DRIVER_STREAM_CALL(                                                                              \
+  DRIVER_CALL_ON_STREAM(                                                                           \
       name##Async, version##_ptsz, (To to, From from, size_t size, CUstream stream),               \
       cudaMemcpyAsync((void *)to, (const void *)from, size, cudaMemcpyDefault, stream))
 
@@ -109,29 +109,29 @@ DRIVER_STREAM_CALL(cuMemcpyPeer, _ptds, (PEERS),
                    check_contexts(to_context, from_context)
                        ?: cudaMemcpy(driver_pointer(to), driver_pointer(from), size,
                                      cudaMemcpyDefault))
-DRIVER_STREAM_CALL(cuMemcpyPeerAsync, _ptsz, (PEERS, CUstream stream),
-                   check_contexts(to_context, from_context)
-                       ?: cudaMemcpyAsync(driver_pointer(to), driver_pointer(from), size,
-                                          cudaMemcpyDefault, stream))
+DRIVER_CALL_ON_STREAM(cuMemcpyPeerAsync, _ptsz, (PEERS, CUstream stream),
+                      check_contexts(to_context, from_context)
+                          ?: cudaMemcpyAsync(driver_pointer(to), driver_pointer(from), size,
+                                             cudaMemcpyDefault, stream))
 DRIVER_STREAM_CALL(cuMemcpy2D, _v2_ptds, (const CUDA_MEMCPY2D *copy), copy_2d(copy, NULL))
 DRIVER_STREAM_CALL(cuMemcpy2DUnaligned, _v2_ptds, (const CUDA_MEMCPY2D *copy), copy_2d(copy, NULL))
 DRIVER_STREAM_CALL(cuMemcpy3D, _v2_ptds, (const CUDA_MEMCPY3D *copy), copy_3d(copy, NULL))
-DRIVER_STREAM_CALL(cuMemcpy2DAsync, _v2_ptsz, (const CUDA_MEMCPY2D *copy, CUstream stream),
-                   copy_2d(copy, &stream))
-DRIVER_STREAM_CALL(cuMemcpy3DAsync, _v2_ptsz, (const CUDA_MEMCPY3D *copy, CUstream stream),
-                   copy_3d(copy, &stream))
+DRIVER_CALL_ON_STREAM(cuMemcpy2DAsync, _v2_ptsz, (const CUDA_MEMCPY2D *copy, CUstream stream),
+                      copy_2d(copy, &stream))
+DRIVER_CALL_ON_STREAM(cuMemcpy3DAsync, _v2_ptsz, (const CUDA_MEMCPY3D *copy, CUstream stream),
+                      copy_3d(copy, &stream))
 
 /* The four fills with elements of one type. */
 #define FILLS(bits, Type)                                                                          \
   DRIVER_STREAM_CALL(cuMemsetD##bits, _v2_ptds, (CUdeviceptr to, Type value, size_t count),        \
                      fill(to, count * sizeof value, value, sizeof value, count, 1, NULL))          \
-  DRIVER_STREAM_CALL(cuMemsetD##bits##Async, _ptsz,                                                \
-                     (CUdeviceptr to, Type value, size_t count, CUstream stream),                  \
-                     fill(to, count * sizeof value, value, sizeof value, count, 1, &stream))       \
+  DRIVER_CALL_ON_STREAM(cuMemsetD##bits##Async, _ptsz,                                             \
+                        (CUdeviceptr to, Type value, size_t count, CUstream stream),               \
+                        fill(to, count * sizeof value, value, sizeof value, count, 1, &stream))    \
   DRIVER_STREAM_CALL(cuMemsetD2D##bits, _v2_ptds,                                                  \
                      (CUdeviceptr to, size_t pitch, Type value, size_t width, size_t height),      \
                      fill(to, pitch, value, sizeof value, width, height, NULL))                    \
-  DRIVER_STREAM_CALL(                                                                              \
+  DRIVER_CALL_ON_STREAM(                                                                           \
       cuMemsetD2D##bits##Async, _ptsz,                                                             \
       (CUdeviceptr to, size_t pitch, Type value, size_t width, size_t height, CUstream stream),    \
       fill(to, pitch, value, sizeof value, width, height, &stream))

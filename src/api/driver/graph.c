@@ -52,18 +52,19 @@ static cudaError_t add_copy(NEW_NODE, const CUDA_MEMCPY3D *copy) {
   return cudaGraphAddMemcpyNode(out_node, graph, after, count, &converted);
 }
 
-DRIVER_STREAM_CALL(cuStreamBeginCapture, _v2_ptsz, (CUstream stream, CUstreamCaptureMode mode),
-                   cudaStreamBeginCapture(stream, (enum cudaStreamCaptureMode)mode))
-DRIVER_STREAM_CALL(cuStreamEndCapture, _ptsz, (CUstream stream, CUgraph *out_graph),
-                   cudaStreamEndCapture(stream, out_graph))
-DRIVER_STREAM_CALL(cuStreamIsCapturing, _ptsz, (CUstream stream, CUstreamCaptureStatus *out_status),
-                   cudaStreamIsCapturing(stream, (enum cudaStreamCaptureStatus *)out_status))
-DRIVER_STREAM_CALL(cuStreamGetCaptureInfo, _v2_ptsz,
-                   (CUstream stream, CUstreamCaptureStatus *out_status, cuuint64_t *out_id,
-                    CUgraph *out_graph, const CUgraphNode **out_after, size_t *out_count),
-                   cudaStreamGetCaptureInfo(stream, (enum cudaStreamCaptureStatus *)out_status,
-                                            (unsigned long long *)out_id, out_graph, out_after,
-                                            out_count))
+DRIVER_CALL_ON_STREAM(cuStreamBeginCapture, _v2_ptsz, (CUstream stream, CUstreamCaptureMode mode),
+                      cudaStreamBeginCapture(stream, (enum cudaStreamCaptureMode)mode))
+DRIVER_CALL_ON_STREAM(cuStreamEndCapture, _ptsz, (CUstream stream, CUgraph *out_graph),
+                      cudaStreamEndCapture(stream, out_graph))
+DRIVER_CALL_ON_STREAM(cuStreamIsCapturing, _ptsz,
+                      (CUstream stream, CUstreamCaptureStatus *out_status),
+                      cudaStreamIsCapturing(stream, (enum cudaStreamCaptureStatus *)out_status))
+DRIVER_CALL_ON_STREAM(cuStreamGetCaptureInfo, _v2_ptsz,
+                      (CUstream stream, CUstreamCaptureStatus *out_status, cuuint64_t *out_id,
+                       CUgraph *out_graph, const CUgraphNode **out_after, size_t *out_count),
+                      cudaStreamGetCaptureInfo(stream, (enum cudaStreamCaptureStatus *)out_status,
+                                               (unsigned long long *)out_id, out_graph, out_after,
+                                               out_count))
 DRIVER_CALL(cuThreadExchangeStreamCaptureMode, NEEDS_INIT, (CUstreamCaptureMode * mode),
             cudaThreadExchangeStreamCaptureMode((enum cudaStreamCaptureMode *)mode))
 
@@ -122,9 +123,9 @@ DRIVER_CALL(cuGraphExecKernelNodeSetParams, NEEDS_CONTEXT,
 DRIVER_CALL(cuGraphExecUpdate, NEEDS_INIT,
             (CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo *out_result),
             cudaGraphExecUpdate(executable, graph, (cudaGraphExecUpdateResultInfo *)out_result))
-DRIVER_STREAM_CALL(cuGraphUpload, _ptsz, (CUgraphExec executable, CUstream stream),
-                   cudaGraphUpload(executable, stream))
-DRIVER_STREAM_CALL(cuGraphLaunch, _ptsz, (CUgraphExec executable, CUstream stream),
-                   cudaGraphLaunch(executable, stream))
+DRIVER_CALL_ON_STREAM(cuGraphUpload, _ptsz, (CUgraphExec executable, CUstream stream),
+                      cudaGraphUpload(executable, stream))
+DRIVER_CALL_ON_STREAM(cuGraphLaunch, _ptsz, (CUgraphExec executable, CUstream stream),
+                      cudaGraphLaunch(executable, stream))
 DRIVER_CALL(cuGraphExecDestroy, NEEDS_INIT, (CUgraphExec executable),
             cudaGraphExecDestroy(executable))

@@ -122,12 +122,12 @@ static cudaError_t ask_about_clusters(typeof(cudaOccupancyMaxActiveClusters) *qu
 static CUlaunchAttribute cooperative = {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
                                         .value.cooperative = 1};
 
-DRIVER_STREAM_CALL(cuLaunchKernel, _ptsz,
-                   (CUfunction function, SHAPE_PARAMETERS, void **arguments, void **extra),
-                   launch(SHAPE(NULL, 0), function, arguments, extra))
-DRIVER_STREAM_CALL(cuLaunchCooperativeKernel, _ptsz,
-                   (CUfunction function, SHAPE_PARAMETERS, void **arguments),
-                   launch(SHAPE(&cooperative, 1), function, arguments, NULL))
+DRIVER_CALL_ON_STREAM(cuLaunchKernel, _ptsz,
+                      (CUfunction function, SHAPE_PARAMETERS, void **arguments, void **extra),
+                      launch(SHAPE(NULL, 0), function, arguments, extra))
+DRIVER_CALL_ON_STREAM(cuLaunchCooperativeKernel, _ptsz,
+                      (CUfunction function, SHAPE_PARAMETERS, void **arguments),
+                      launch(SHAPE(&cooperative, 1), function, arguments, NULL))
 DRIVER_STREAM_CALL(cuLaunchKernelEx, _ptsz,
                    (const CUlaunchConfig *shape, CUfunction function, void **arguments,
                     void **extra),

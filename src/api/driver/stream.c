@@ -28,23 +28,23 @@ DRIVER_CALL(cuStreamCreateWithPriority, NEEDS_CONTEXT,
 DRIVER_CALL(cuStreamDestroy, NEEDS_INIT, (CUstream stream),
             driver_context_release(stream, destroy_stream))
 DRIVER_ALIAS(cuStreamDestroy, cuStreamDestroy_v2);
-DRIVER_CALL_ON_STREAM(cuStreamGetFlags, (CUstream stream, unsigned *out_flags),
+DRIVER_CALL_ON_STREAM(cuStreamGetFlags, _ptsz, (CUstream stream, unsigned *out_flags),
                       cudaStreamGetFlags(stream, out_flags))
-DRIVER_CALL_ON_STREAM(cuStreamGetPriority, (CUstream stream, int *out_priority),
+DRIVER_CALL_ON_STREAM(cuStreamGetPriority, _ptsz, (CUstream stream, int *out_priority),
                       cudaStreamGetPriority(stream, out_priority))
-DRIVER_CALL_ON_STREAM(cuStreamGetId, (CUstream stream, unsigned long long *out_id),
+DRIVER_CALL_ON_STREAM(cuStreamGetId, _ptsz, (CUstream stream, unsigned long long *out_id),
                       cudaStreamGetId(stream, out_id))
-DRIVER_CALL_ON_STREAM(cuStreamGetCtx, (CUstream stream, CUcontext *out_context),
+DRIVER_CALL_ON_STREAM(cuStreamGetCtx, _ptsz, (CUstream stream, CUcontext *out_context),
                       get_context(stream, out_context))
-DRIVER_CALL_ON_STREAM(cuStreamQuery, (CUstream stream), cudaStreamQuery(stream))
-DRIVER_CALL_ON_STREAM(cuStreamSynchronize, (CUstream stream), cudaStreamSynchronize(stream))
-DRIVER_CALL_ON_STREAM(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags),
+DRIVER_CALL_ON_STREAM(cuStreamQuery, _ptsz, (CUstream stream), cudaStreamQuery(stream))
+DRIVER_CALL_ON_STREAM(cuStreamSynchronize, _ptsz, (CUstream stream), cudaStreamSynchronize(stream))
+DRIVER_CALL_ON_STREAM(cuStreamWaitEvent, _ptsz, (CUstream stream, CUevent event, unsigned flags),
                       cudaStreamWaitEvent(stream, event, flags))
-DRIVER_CALL_ON_STREAM(cuStreamAddCallback,
+DRIVER_CALL_ON_STREAM(cuStreamAddCallback, _ptsz,
                       (CUstream stream, CUstreamCallback callback, void *data, unsigned flags),
                       cudaStreamAddCallback(stream, (cudaStreamCallback_t)(void *)callback, data,
                                             flags))
-DRIVER_CALL_ON_STREAM(cuLaunchHostFunc, (CUstream stream, CUhostFn function, void *data),
+DRIVER_CALL_ON_STREAM(cuLaunchHostFunc, _ptsz, (CUstream stream, CUhostFn function, void *data),
                       cudaLaunchHostFunc(stream, function, data))
 
 DRIVER_CALL(cuEventCreate, NEEDS_CONTEXT, (CUevent * out_event, unsigned flags),
@@ -52,9 +52,10 @@ DRIVER_CALL(cuEventCreate, NEEDS_CONTEXT, (CUevent * out_event, unsigned flags),
 DRIVER_CALL(cuEventDestroy, NEEDS_INIT, (CUevent event),
             driver_context_release(event, destroy_event))
 DRIVER_ALIAS(cuEventDestroy, cuEventDestroy_v2);
-DRIVER_CALL_ON_STREAM(cuEventRecord, (CUevent event, CUstream stream),
+DRIVER_CALL_ON_STREAM(cuEventRecord, _ptsz, (CUevent event, CUstream stream),
                       cudaEventRecord(event, stream))
-DRIVER_CALL_ON_STREAM(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
+DRIVER_CALL_ON_STREAM(cuEventRecordWithFlags, _ptsz,
+                      (CUevent event, CUstream stream, unsigned flags),
                       cudaEventRecordWithFlags(event, stream, flags))
 DRIVER_CALL(cuEventQuery, NEEDS_INIT, (CUevent event), cudaEventQuery(event))
 DRIVER_CALL(cuEventSynchronize, NEEDS_INIT, (CUevent event), cudaEventSynchronize(event))
