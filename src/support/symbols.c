@@ -83,13 +83,31 @@ static char *without_abi_tags(char *name) {
   return name;
 }
 
+/* After _Q, flang writes each enclosing module, submodule and function, and then a procedure or an
+ * entity. Each is a capital letter and a name in lower case. Gives null for any other symbol. */
+static char *demangle_fortran(const char *symbol) {
+  if (!strcmp(symbol, "_QQmain"))
+    return ferry_strdup("the main program");
+  const char *at = ferry_after_prefix(symbol, "_Q");
+  struct ferry_buffer name = {0};
+  while (at && *at && strchr("MSFPE", *at)) {
+    int length = (int)strspn(++at, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (length)
+      ferry_buffer_printf(&name, "%s%.*s", name.size ? "::" : "", length, at);
+    at += length;
+  }
+  if (at && *at)
+    ferry_buffer_free(&name);
+  return name.data;
+}
+
 char *ferry_demangle(const char *symbol) {
   /* Clang appends these, and a hash of the file, to the static names of CUDA and HIP. */
   const char *suffix = strstr(symbol, "__intern__") ?: strstr(symbol, "__static__");
   FERRY_AUTO_FREE char *stem =
       ferry_strndup(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
   if (!ferry_after_prefix(stem, "_Z"))
-    return ferry_strdup(stem);
+    return demangle_fortran(stem) ?: ferry_strdup(stem);
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_demangler);
   char *name = demangle ? demangle(stem, NULL, NULL, NULL) : NULL;

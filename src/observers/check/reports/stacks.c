@@ -100,7 +100,9 @@ static const struct stack *host_frames(struct trail trail) {
     ferry_ask_llvm_tool("llvm-symbolizer", &arguments, &lines);
   for (size_t i = 0; i + 1 < lines.count; i += 2) {
     struct ferry_source_frame frame = parse_location(lines.items[i + 1]);
-    frame.function = ferry_keep_text(lines.items[i]);
+    /* The symbolizer leaves Fortran's names as they are. */
+    FERRY_AUTO_FREE char *function = ferry_demangle(lines.items[i]);
+    frame.function = ferry_keep_text(function);
     if (is_wanted(stack, &frame))
       FERRY_PUSH(stack, frame);
   }
