@@ -53,7 +53,7 @@ static bool is_tile_loop(const struct ferry_lowering *lowering, LLVMBasicBlockRe
     sums += LANES_CALLS(ir, "fma") && LLVMIsAPHINode(LLVMGetOperand(ir, ADDEND));
   }
   int64_t turns = are_too_many(lowering, sums) ? count_turns(branch) : 0;
-  return turns && turns <= MAX_UNROLLED / size;
+  return turns && turns < MAX_UNROLLED && turns * size <= MAX_UNROLLED;
 }
 
 const char *lanes_unroll_tiles(struct lanes_program *program) {
