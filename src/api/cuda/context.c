@@ -95,11 +95,10 @@ void cuda_context_destroy_owned(struct cuda_context *context) {
   ferry_table_free(&owned);
 }
 
-/* Only on the CPU, and the checker keeps devices apart. The settings have 64 bits for peers. */
+/* Only on the CPU. The settings have 64 bits for peers. */
 bool cuda_context_reaches(const struct cuda_context *context, const struct cuda_context *peer) {
   return context != peer && peer->ordinal < 64 &&
-         context->info->caps & peer->info->caps & FERRY_CAP_CPU &&
-         !(context->info->caps & FERRY_CAP_CHECKED);
+         context->info->caps & peer->info->caps & FERRY_CAP_CPU;
 }
 
 bool cuda_contexts_note_fault(cudaError_t error) {

@@ -17,6 +17,10 @@ void ferry_thread_set_ids(struct ferry_thread_state *state, uint32_t number) {
   if (number < size[0]) {
     state->id[0] = number;
     state->id[1] = state->id[2] = 0;
+  } else if (size[2] == 1) {
+    state->id[0] = number % size[0];
+    state->id[1] = number / size[0];
+    state->id[2] = 0;
   } else {
     state->id[0] = number % size[0];
     state->id[1] = number / size[0] % size[1];

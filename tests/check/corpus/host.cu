@@ -48,7 +48,7 @@ __global__ void produce(int *data, int value) {
 
 __global__ void consume(const int *data, int *out) {
   // clang-format off
-  out[INDEX] = data[INDEX] + 1; // event_missing, stream_not_blocking, kernel_before_copy, no_edge, no_waiting_kernel: data-race
+  out[INDEX] = data[INDEX] + 1; // event_missing, stream_not_blocking, kernel_before_copy, no_edge, no_waiting_kernel, peer_reads_early: data-race
   // clang-format on
 }
 
@@ -351,6 +351,18 @@ static void driver_result_dropped(bool bug) {
   sink = getpid();
 }
 
+/* The default streams of two devices do not wait for each other. */
+static void peer_reads_early(bool bug) {
+  Buffer<int> data(COUNT), out(COUNT);
+  produce<<<BLOCKS, THREADS>>>(data, 1);
+  if (!bug)
+    cudaDeviceSynchronize();
+  if (cudaSetDevice(1) || cudaDeviceEnablePeerAccess(0, 0))
+    abort();
+  consume<<<BLOCKS, THREADS>>>(data, out);
+  cudaDeviceSynchronize();
+}
+
 CORPUS(PROGRAM(event_missing), PROGRAM(write_after_read), PROGRAM(stream_not_blocking),
        PROGRAM(no_edge), PROGRAM(halves_overlap), PROGRAM(kernel_before_copy),
        PROGRAM(copy_before_kernel), PROGRAM(managed_read_early), PROGRAM(managed_neighbour),
@@ -360,4 +372,5 @@ CORPUS(PROGRAM(event_missing), PROGRAM(write_after_read), PROGRAM(stream_not_blo
        PROGRAM(overruns_variable), PROGRAM(overruns_frame), PROGRAM(launch_refused),
        PROGRAM(result_dropped), PROGRAM(overruns_from_middle), PROGRAM(last_not_set),
        PROGRAM(registered_read_early), PROGRAM(constant_in_use), PROGRAM(loop_is_no_wait),
-       PROGRAM(no_waiting_kernel), PROGRAM(list_read_early), PROGRAM(driver_result_dropped))
+       PROGRAM(no_waiting_kernel), PROGRAM(list_read_early), PROGRAM(driver_result_dropped),
+       PROGRAM(peer_reads_early))

@@ -224,6 +224,21 @@ KERNEL(large_local, 1, 2) {
   data[threadIdx.x] = values[1098 + threadIdx.x] + 1; // large_local: uninitialised
 }
 
+/* The sums past the data are harmless until one is used. */
+KERNEL(scan_past_data, 1, 32) {
+  __shared__ int sums[32];
+  if (threadIdx.x < 20)
+    sums[threadIdx.x] = 1;
+  __syncthreads();
+  int own = sums[threadIdx.x]; // scan_past_data: uninitialised
+  int before = __shfl_up_sync(~0u, own, 1);
+  __syncthreads();
+  sums[threadIdx.x] = own + before;
+  __syncthreads();
+  if (threadIdx.x == 0)
+    *data = sums[bug ? 20 : 19];
+}
+
 CORPUS(PROGRAM(acquire_missing), PROGRAM(acquire_too_narrow), PROGRAM(acquire_missing_in_block),
        PROGRAM(relaxed_load), PROGRAM(block_atomic_across_blocks), PROGRAM(many_locks),
        PROGRAM(flags_in_a_chain), PROGRAM(volatile_sum), PROGRAM(volatile_beside_lock),
@@ -231,4 +246,4 @@ CORPUS(PROGRAM(acquire_missing), PROGRAM(acquire_too_narrow), PROGRAM(acquire_mi
        PROGRAM(sum_not_zeroed), PROGRAM(local_stored), PROGRAM(local_array_half_set),
        PROGRAM(local_member), PROGRAM(release_of_other_flag), PROGRAM(acquire_of_other_flag),
        PROGRAM(volatile_maximum), PROGRAM(volatile_store_after_lock), PROGRAM(local_object),
-       PROGRAM(local_half_set_by_callee), PROGRAM(large_local))
+       PROGRAM(local_half_set_by_callee), PROGRAM(large_local), PROGRAM(scan_past_data))

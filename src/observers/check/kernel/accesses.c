@@ -70,6 +70,10 @@ static ferry_taint taint_from(uint32_t place, uint32_t bytes) {
   return bytes | (ferry_taint)place << FERRY_TAINT_PLACE_SHIFT;
 }
 
+static uint32_t origin_of(ferry_taint taint) {
+  return taint >> FERRY_TAINT_PLACE_SHIFT & ferry_low_bits(PLACE_BITS);
+}
+
 ferry_taint ferry_taint_of_read(struct ferry_site *site, struct shadow *shadow, size_t offset) {
   struct region *region = shadow->region;
   struct access read = {
@@ -90,7 +94,7 @@ ferry_taint ferry_taint_of_read(struct ferry_site *site, struct shadow *shadow, 
     ferry_place(read.place)->unset = NULL;
   }
   bool whole = site->flags & FERRY_SITE_SCALAR && bytes == ferry_low_bits(site->size);
-  return taint_from(read.place, bytes) | (whole ? FERRY_TAINT_VALUE : 0);
+  return taint_from(shadow->spoiled_by ?: read.place, bytes) | (whole ? FERRY_TAINT_VALUE : 0);
 }
 
 static ferry_taint unset(struct ferry_site *site, const struct ferry_checked_object *object) {
@@ -112,7 +116,7 @@ static ferry_taint taint_of_local(struct ferry_site *site, const void *address) 
 }
 
 void ferry_taint_use(struct ferry_site *site, ferry_taint taint) {
-  uint32_t origin = taint >> FERRY_TAINT_PLACE_SHIFT & ferry_low_bits(PLACE_BITS);
+  uint32_t origin = origin_of(taint);
   if (taint & FERRY_TAINT_ABSENT)
     ferry_found_absent_source(origin, ferry_place_of(site));
   else
@@ -163,11 +167,15 @@ static inline void note_write(struct runner *runner, const struct shadow *shadow
 
 /* Gives the bytes that the store leaves undefined. */
 static __attribute__((noinline)) uint32_t store_taint(struct ferry_site *site,
-                                                      const struct shadow *shadow,
-                                                      ferry_taint taint) {
+                                                      struct shadow *shadow, ferry_taint taint) {
   /* Lanes often keep what a shuffle gave them although only some will use it. */
   if (taint & FERRY_TAINT_ABSENT && (shadow == &ferry_unchecked || shadow->is_shared))
     return FERRY_TAINT_BYTES;
+  /* A scan often runs on past its data, and nothing reads what it makes of the rest. */
+  if (taint & FERRY_TAINT_VALUE && shadow->is_shared && site->size <= FERRY_TAINTED_SIZE_LIMIT) {
+    shadow->spoiled_by = shadow->spoiled_by ?: origin_of(taint);
+    return FERRY_TAINT_BYTES;
+  }
   /* OpenMP passes variables on through the heap, whether they are set or not. */
   bool is_result = shadow->lasts && shadow->region->kind != REGION_HEAP_BLOCK;
   if (!(taint & FERRY_TAINT_VALUE) && !(taint & FERRY_TAINT_LOCAL && is_result))

@@ -11,7 +11,7 @@ void ferry_async_start(struct thread *thread, struct async_copy copy) {
                       FERRY_MIN(copy.size - done, FERRY_TAINTED_SIZE_LIMIT), FERRY_TAINT_BYTES);
 }
 
-void ferry_async_commit(void) { ferry_running_thread()->open_group++; }
+void ferry_async_commit(void) { ferry_thread_for_more()->open_group++; }
 
 /* The write counts as made now, so other threads need a barrier after this. */
 static void check_write(struct thread *thread, const struct async_copy *copy) {

@@ -16,7 +16,7 @@ static enum scope scope_of(uint32_t flags) {
 }
 
 static void fence(uint32_t flags) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   if (flags & FERRY_SITE_ACQUIRES)
     ferry_order_acquire(thread, scope_of(flags));
   if (flags & FERRY_SITE_RELEASES)
@@ -76,7 +76,7 @@ static enum access_kind kind_of(uint32_t flags) {
 
 static struct ferry_checked_load atomic(struct ferry_site *site, void *address) {
   struct runner *runner = ferry_runner;
-  struct thread *thread = runner->running;
+  struct thread *thread = ferry_thread_for_more();
   const struct site_slot *slot = ferry_slot_of(runner, site);
   uint32_t flags = site->flags;
   struct shadow *shadow = ferry_locate(slot, site, address, site->size, flags & FERRY_SITE_WRITES);

@@ -10,7 +10,7 @@ static size_t depth_of(const struct thread *thread, uintptr_t address) {
 }
 
 void ferry_locals_watch(const struct ferry_checked_object *object, void *address) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   FERRY_PUSH(&thread->watched_locals, (struct local){object, (uintptr_t)address});
   size_t depth = depth_of(thread, (uintptr_t)address), count = thread->unset_bytes.count;
   if (depth > count) {

@@ -156,7 +156,7 @@ static void *stray(struct ferry_site *site, const struct ferry_checked_object *o
 }
 
 static void add_local(const struct ferry_checked_object *object, void *address) {
-  FERRY_PUSH(&ferry_running_thread()->locals, (struct local){object, (uintptr_t)address});
+  FERRY_PUSH(&ferry_thread_for_more()->locals, (struct local){object, (uintptr_t)address});
 }
 
 static void drop_locals(uint32_t count) { ferry_running_thread()->locals.count -= count; }

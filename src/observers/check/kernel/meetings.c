@@ -67,7 +67,7 @@ static uint64_t barrier(uint32_t vote) {
 
 /* Threads may arrive without waiting, so this is ordered as if by an atomic variable. */
 static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   uint32_t *arrivals = &thread->block->named_arrivals[id %= NAMED_BARRIERS];
   if (++*arrivals >= threads)
     *arrivals = 0;
@@ -87,12 +87,12 @@ static void barrier_named(uint32_t id, uint32_t threads, uint32_t arrival) {
 }
 
 static void cluster_arrive(uint32_t releases) {
-  ferry_cluster_arrive(ferry_running_thread(), releases);
+  ferry_cluster_arrive(ferry_thread_for_more(), releases);
   scheduler.cluster_arrive(releases);
 }
 
 static void cluster_wait(void) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   thread->status = AT_CLUSTER_BARRIER;
   scheduler.cluster_wait();
   ferry_thread_resume(thread);
@@ -143,7 +143,7 @@ static void settle_warp(const struct thread *first) {
 }
 
 static struct thread *arrive(uint64_t *mask, uint32_t source_lane) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   uint32_t warp_size = thread->block->warp_size;
   uint64_t own = UINT64_C(1) << thread->index % warp_size;
   if (*mask && !(*mask & own)) {
@@ -187,7 +187,7 @@ static uint64_t reduce(uint64_t mask, uint32_t value, uint32_t reduction) {
   return MEET_WARP(NO_SOURCE, reduce, mask, value, reduction);
 }
 
-static void offer(ferry_taint taint) { ferry_running_thread()->offered = taint; }
+static void offer(ferry_taint taint) { ferry_thread_for_more()->offered = taint; }
 static ferry_taint receive(void) { return ferry_running_thread()->received; }
 
 static uint64_t read_clock(void) {
@@ -196,7 +196,7 @@ static uint64_t read_clock(void) {
 }
 
 static __attribute__((noinline)) void wait_through(bool sleeps) {
-  struct thread *thread = ferry_running_thread();
+  struct thread *thread = ferry_thread_for_more();
   ferry_deadlock_watch(thread, __builtin_frame_address(0));
   struct runner *runner = thread->block->runner;
   if (!runner->on_trial)

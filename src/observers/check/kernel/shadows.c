@@ -97,6 +97,7 @@ void ferry_shadow_close(struct runner *runner, struct shadow *shadow) {
   while (shadow->used.count)
     forget_chunk(runner, shadow, shadow->used.items[--shadow->used.count]);
   shadow->size = 0;
+  shadow->spoiled_by = NO_PLACE;
 }
 
 void ferry_shadow_recycle(struct runner *runner, struct shadow *shadow) {

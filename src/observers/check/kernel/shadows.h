@@ -32,8 +32,11 @@ struct shadow {
   struct region *region;
   struct chunk *chunks; /* null unless the region is watched */
   bool is_shared;
-  bool lasts;              /* other operations can use the memory too, so it has a history */
-  uint32_t serial;         /* the region's */
+  bool lasts;      /* other operations can use the memory too, so it has a history */
+  uint32_t serial; /* the region's */
+  /* For shared memory: the read of the first undefined value from which something here has been
+   * computed, or NO_PLACE. */
+  uint32_t spoiled_by;
   FERRY_LIST(size_t) used; /* the chunks that have cells */
   struct shadow *next_spare;
 };

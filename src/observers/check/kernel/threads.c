@@ -190,11 +190,16 @@ static void begin_block(struct block *block) {
   block->live_threads = block->thread_count;
   for (uint32_t i = 0; i < block->live_threads; i++) {
     struct thread *thread = &block->threads[i];
-    memset(thread, 0, offsetof(struct thread, locals));
+    memset(thread, 0, offsetof(struct thread, views));
     thread->block = block;
     thread->index = i;
+  }
+  for (uint32_t i = 0; i < block->live_threads && block->did_more; i++) {
+    struct thread *thread = &block->threads[i];
+    memset(thread->views, 0, offsetof(struct thread, locals) - offsetof(struct thread, views));
     thread->locals.count = thread->watched_locals.count = thread->unset_bytes.count = 0;
   }
+  block->did_more = false;
   block->shared = (uintptr_t)state->shared;
   for (size_t i = 0; i < block->variables.count; i++) {
     struct shadow *shadow = block->variables.items[i];

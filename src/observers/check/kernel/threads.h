@@ -90,6 +90,9 @@ struct thread {
   epoch warp_time;
   bool accessed; /* since the last fence */
   bool fenced[SCOPE_COUNT], has_lane_times, used_atomics;
+
+  /* The rest stays zero in a block that only loads, stores and meets at its barrier. Whatever
+   * changes it calls ferry_thread_for_more first. */
   struct view views[SCOPE_COUNT];
   struct clock *clock;
   uintptr_t waited_at; /* the address of its last read that may have been a wait, or 0 */
@@ -112,8 +115,8 @@ struct thread {
 
   /* These keep their memory from one block to the next. */
   FERRY_LIST(struct local) locals, watched_locals;
-  FERRY_LIST(uint8_t)
-  unset_bytes; /* of locals.h: a flag for each byte, from the stack's top down */
+  /* For locals.c: a flag for each byte, from the top of the stack down. */
+  FERRY_LIST(uint8_t) unset_bytes;
   FERRY_LIST(struct async_copy) copies;
   epoch *lane_times;
 };
@@ -138,6 +141,7 @@ struct block {
   uint32_t arrivals, barrier_place;
   bool arrivals_differ;
   bool has_async_copies;
+  bool did_more; /* see struct thread */
   uint32_t named_arrivals[NAMED_BARRIERS];
   uintptr_t shared;
   FERRY_LIST(struct shadow *) variables;
@@ -225,6 +229,12 @@ extern _Thread_local struct runner *ferry_runner
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 static inline struct thread *ferry_running_thread(void) { return ferry_runner->running; }
+/* The same, for a hook that may change the fields from `views` on. */
+static inline struct thread *ferry_thread_for_more(void) {
+  struct thread *thread = ferry_running_thread();
+  thread->block->did_more = true;
+  return thread;
+}
 static inline struct launch *ferry_launch_of(const struct thread *thread) {
   return thread->block->runner->launch;
 }
