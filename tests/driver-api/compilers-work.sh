@@ -2,4 +2,4 @@
 
 build compilers -lcuda -lnvrtc -lnvvm
 exits 0 ./compilers
-same "$(cat out)" $'42\n42'
+same "$(cat out)" $'42\n42\none\n9'

@@ -44,6 +44,31 @@ static void use_nvrtc(CUdeviceptr words) {
   OK(nvrtcDestroyProgram(&program));
 }
 
+/* Each half holds the variables through which ferry's libc reaches the host. */
+static void link_relocatable_ptx(CUdeviceptr words) {
+  static const char *const halves[] = {
+      "__device__ int say() { return printf(\"one\\n\"), 9; }",
+      "__device__ int say(); extern \"C\" __global__ void k(int *out) {\n"
+      "  if (!threadIdx.x) printf(\"%d\\n\", *out = say());\n"
+      "}"};
+  CUlinkState link;
+  OK(cuLinkCreate(0, NULL, NULL, &link));
+  for (int i = 0; i < 2; i++) {
+    nvrtcProgram program;
+    OK(nvrtcCreateProgram(&program, halves[i], NULL, 0, NULL, NULL));
+    OK(nvrtcCompileProgram(program, 1, (const char *[]){"-rdc=true"}));
+    OK(nvrtcGetPTX(program, output));
+    OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, output, strlen(output) + 1, NULL, 0, NULL, NULL));
+    OK(nvrtcDestroyProgram(&program));
+  }
+  void *image;
+  size_t size;
+  OK(cuLinkComplete(link, &image, &size));
+  memcpy(output, image, size);
+  OK(cuLinkDestroy(link));
+  expect_result("k", words, 9);
+}
+
 /* The typed pointers, the annotation and the shuffle with a mode are NVVM's own. */
 static void use_nvvm(CUdeviceptr words) {
   static const char ir[] =
@@ -176,6 +201,7 @@ int main(void) {
   CUcontext context = start_context();
   OK(cuMemAlloc(&words, 128));
   use_nvrtc(words);
+  link_relocatable_ptx(words);
   use_nvvm(words);
   link_nvvm_modules(words);
   keep_assembly_in_its_branch(words);

@@ -131,8 +131,13 @@ ferry_status ferry_exports_publish(struct ferry_device_link *link) {
       LLVMSetLinkage(function, LLVMInternalLinkage);
   }
   FERRY_EACH_VARIABLE (variable, link->module) {
-    if (is_filled_by_host(variable))
-      make_visible(variable);
+    if (!is_filled_by_host(variable))
+      continue;
+    make_visible(variable);
+    /* Each relocatable file that prints or allocates has these. */
+    const char *name = ferry_name_of(variable);
+    if (!link->closed_world)
+      ferry_table_put(&link->weak_exports, name, strlen(name), link);
   }
   return NULL;
 }
