@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 
-.PHONY: all hello test lint bench gpu-kit install package clean configure
+.PHONY: all hello test test-aarch64 lint bench gpu-kit install package clean configure
 .NOTPARALLEL:
 
 all: configure
@@ -22,6 +22,11 @@ test:
 	@cmake --build "$(BUILD)" --target all tests
 	scripts/test.sh "$(BUILD)" $(CTEST_FLAGS)
 
+# ALL=1 runs the whole conformance suite, and not only a few programs.
+test-aarch64:
+	@scripts/setup.sh build cross
+	scripts/aarch64.sh "$(BUILD)-aarch64" bash tests/ship/slow/aarch64.sh $(if $(ALL),all)
+
 lint: all
 	@scripts/setup.sh test lint
 	scripts/lint.sh "$(BUILD)"
@@ -39,6 +44,8 @@ install: all
 package: all
 	@scripts/setup.sh package
 	packaging/package.sh "$(BUILD)"
+	@if command -v rattler-build >/dev/null; then packaging/conda/package.sh "$(BUILD)"; \
+	else echo "ferry: there is no rattler-build, so no conda package was made"; fi
 
 clean:
 	rm -rf "$(BUILD)"
