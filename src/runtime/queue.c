@@ -14,6 +14,7 @@
 enum { DOZE_NS = 200 * 1000, DOZES_BEFORE_SLEEP = 50 };
 /* Past this many pending commands, adding one waits, as it does on a GPU's driver. */
 enum { MAX_PENDING = 1 << 14 };
+enum { SMALL_TRANSFER = 64 << 10 }; /* in bytes */
 
 /* A host function may add work, but must never wait for it. */
 static RT_THREAD_LOCAL unsigned commands_in_progress;
@@ -137,10 +138,23 @@ static void *serve(void *argument) {
   return NULL;
 }
 
+/* A GPU starts such a transfer at once, and programs come to rely on that: they clear a buffer in
+ * one stream and use it in another, with no event between. Doing it costs less than keeping it. */
+static bool is_small_transfer(const struct ferry_queue *queue, const struct rt_command *command) {
+  if (command->kind != RT_FILL && command->kind != RT_COPY)
+    return false;
+  /* The checker wants to see the program go on while the transfer is pending. */
+  if (!rt_has(queue->device, FERRY_CAP_BITCODE) || command->foreign || command->order)
+    return false;
+  size_t row = command->kind == RT_FILL ? command->fill.size : command->copy.size;
+  return row * command->box.rows * command->box.slices <= SMALL_TRANSFER;
+}
+
 static bool may_run_at_once(const struct ferry_queue *queue, const struct rt_command *command) {
   if (queue->first || queue->running)
     return false;
-  if (queue->flags & FERRY_QUEUE_EAGER || command->kind == RT_RECORD)
+  if (queue->flags & FERRY_QUEUE_EAGER || command->kind == RT_RECORD ||
+      is_small_transfer(queue, command))
     return true;
   /* A traced command is timed by waiting for it. */
   return command->native && !ferry_trace_on();
