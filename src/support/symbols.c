@@ -79,7 +79,7 @@ static char *without_abi_tags(char *name) {
     if (ferry_after_prefix(tag, "[abi:cxx11]"))
       tag = end;
     else
-      memmove(tag, end + 1, strlen(end));
+      memmove(tag, end + 1, strlen(end + 1) + 1);
   return name;
 }
 
