@@ -1,4 +1,6 @@
-"""The checker's speed beside Oclgrind's race detector, and its memory."""
+"""The checker's speed beside Oclgrind's race detector and on two cores, its memory, and the profile's speed."""
+
+import os
 
 from harness import Bench, Failure, clang, interleave, need
 
@@ -35,6 +37,25 @@ def compare_speed(bench: Bench, kernel: str) -> None:
     bench.compare(f"checked {kernel}", ours, "Oclgrind", theirs, target=20)
 
 
+def compare_cores(bench: Bench, kernel: str) -> None:
+    cores = [str(core) for core in sorted(os.sched_getaffinity(0))]
+    if len(cores) < 2:
+        raise Failure("this needs two cores")
+
+    def milliseconds(count: int, observer: dict[str, str]) -> float:
+        command = ["taskset", "-c", ",".join(cores[:count]), "./full", kernel]
+        return float(bench.run(command, observer).split()[1])
+
+    one, two, profiled = interleave(
+        lambda: milliseconds(1, CHECK),
+        lambda: milliseconds(2, CHECK),
+        lambda: milliseconds(2, {"FERRY_PROFILE": "1"}),
+        rounds=3,
+    )
+    bench.compare(f"checked {kernel}, 2 cores", two, "1 core", one, target=1.7)
+    bench.compare(f"profiled {kernel}", profiled, "checked", two, target=1)
+
+
 def measure_memory(bench: Bench, kernel: str) -> None:
     """The peak of the whole process, so the host's copies of the arrays count too."""
     peak = float(bench.run(["./spawn", "./full", kernel], CHECK).split()[1])
@@ -51,5 +72,7 @@ def measure(bench: Bench) -> None:
     for kernel in DEVICE_KIB:
         if bench.wants(kernel):
             compare_speed(bench, kernel)
+        if bench.wants(f"{kernel}-cores"):
+            compare_cores(bench, kernel)
         if bench.wants(f"{kernel}-memory"):
             measure_memory(bench, kernel)

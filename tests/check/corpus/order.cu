@@ -239,6 +239,24 @@ KERNEL(scan_past_data, 1, 32) {
     *data = sums[bug ? 20 : 19];
 }
 
+/* One thread tells another of its block, whose own fence carries that to the next block. */
+KERNEL(passed_on_too_narrowly, 2, 33) {
+  int turn = 2 * blockIdx.x + threadIdx.x / 32;
+  if (threadIdx.x % 32 || turn > 2)
+    return;
+  if (turn == 0)
+    data[1] = 42;
+  while (atomicAdd(data, 0) != turn)
+    ;
+  if (turn == 0 || (turn == 1 && bug))
+    __threadfence_block();
+  else
+    __threadfence();
+  if (turn == 2)
+    data[2] = data[1]; // passed_on_too_narrowly: data-race
+  atomicExch(data, turn + 1);
+}
+
 CORPUS(PROGRAM(acquire_missing), PROGRAM(acquire_too_narrow), PROGRAM(acquire_missing_in_block),
        PROGRAM(relaxed_load), PROGRAM(block_atomic_across_blocks), PROGRAM(many_locks),
        PROGRAM(flags_in_a_chain), PROGRAM(volatile_sum), PROGRAM(volatile_beside_lock),
@@ -246,4 +264,5 @@ CORPUS(PROGRAM(acquire_missing), PROGRAM(acquire_too_narrow), PROGRAM(acquire_mi
        PROGRAM(sum_not_zeroed), PROGRAM(local_stored), PROGRAM(local_array_half_set),
        PROGRAM(local_member), PROGRAM(release_of_other_flag), PROGRAM(acquire_of_other_flag),
        PROGRAM(volatile_maximum), PROGRAM(volatile_store_after_lock), PROGRAM(local_object),
-       PROGRAM(local_half_set_by_callee), PROGRAM(large_local), PROGRAM(scan_past_data))
+       PROGRAM(local_half_set_by_callee), PROGRAM(large_local), PROGRAM(scan_past_data),
+       PROGRAM(passed_on_too_narrowly))

@@ -22,8 +22,9 @@ struct variable {
 
 static struct ferry_table *table_for(const struct thread *thread, uintptr_t address) {
   struct block *block = thread->block;
+  struct runner *runner = block->runner;
   struct block *owner = address < NAMED_BARRIERS ? block : ferry_owner_of(block, address);
-  return owner ? &owner->atomics : &block->runner->atomics;
+  return owner ? &owner->atomics : &runner->atomics;
 }
 
 static struct variable *find_variable(const struct thread *thread, uintptr_t address) {
@@ -79,11 +80,18 @@ static bool is_ordered(const struct thread *thread, uint32_t other, epoch time,
   enum knowledge level = HEARD;
   if (needs_acquire)
     level = same_block ? ACQUIRED_FOR_BLOCK : ACQUIRED_FOR_DEVICE;
+  /* A release that reaches only the block goes further with a later fence for the device. */
+  epoch passed_on_at = UINT64_MAX;
   for (size_t i = first_after(record, time); i < record->releases.count; i++) {
     const struct release *release = &record->releases.items[i];
-    if (covers(release, scope, block->warp_size, other, time) &&
-        ferry_clock_read(thread->clock, release->variable, level) >= release->serial)
+    bool reaches = covers(release, scope, block->warp_size, other, time) ||
+                   release->views[DEVICE_SCOPE].own > passed_on_at;
+    if (reaches && ferry_clock_read(thread->clock, release->variable, level) >= release->serial)
       return true;
+    if (!same_block && release->time < passed_on_at &&
+        covers(release, BLOCK_SCOPE, block->warp_size, other, time) &&
+        ferry_clock_read(thread->clock, release->variable, HEARD) >= release->serial)
+      passed_on_at = release->time;
   }
   return false;
 }
