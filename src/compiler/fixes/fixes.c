@@ -36,6 +36,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-shared-alignment", .module = ferry_fix_shared_alignment},
     {"verify-file", .module = verify_functions},
     {"fix-restrict", .module = ferry_fix_restrict},
+    {"fix-independence", .module = ferry_fix_independence},
     {"fix-locks", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},
     {"fix-plain-waits", .module = ferry_fix_plain_waits},
     {0},

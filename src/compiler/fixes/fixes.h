@@ -29,6 +29,7 @@ ferry_status ferry_fix_managed_storage(LLVMModuleRef module);
 ferry_status ferry_fix_private_variables(LLVMModuleRef module);
 ferry_status ferry_fix_kernel_attributes(LLVMModuleRef module);
 ferry_status ferry_fix_restrict(LLVMModuleRef module);
+ferry_status ferry_fix_independence(LLVMModuleRef module);
 ferry_status ferry_fix_shared_alignment(LLVMModuleRef module);
 ferry_status ferry_fix_thread_local_address(LLVMModuleRef module);
 ferry_status ferry_fix_thunks(LLVMModuleRef module);

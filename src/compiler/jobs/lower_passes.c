@@ -1,5 +1,6 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
 #include "compiler/fibers/ordered_reads.h"
+#include "compiler/fixes/fixes.h"
 #include "compiler/ir/effort.h"
 #include "compiler/jobs/lower.h"
 #include "compiler/jobs/tables.h"
@@ -32,6 +33,8 @@ const struct ferry_pass ferry_neutral_passes[] = {
     {"align-variadic-stores", .module = ferry_lower_align_variadic_stores, .only = FERRY_FOR_AMD},
     {"translation", .table = ferry_translation_passes},
     {"add-entries", .lower = ferry_lower_kernel_entries},
+    /* A stored program, or one from stock clang, has not had this mend. */
+    {"fix-stored-independence", .module = ferry_fix_independence},
     {"retarget", .lower = ferry_lower_retarget},
     {"inline-kernels", .lower = ferry_lower_inline_kernels},
     {"find-pure-addresses", .lower = ferry_lower_find_pure_addresses},
