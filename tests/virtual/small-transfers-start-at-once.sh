@@ -12,6 +12,7 @@ int main(void) {
   cudaStreamCreate(&second);
   cudaMalloc((void **)&words, sizeof seen);
   for (int turn = 1; turn < 100; turn++) {
+    cudaMemcpyAsync(words, &turn, sizeof turn, cudaMemcpyHostToDevice, first);
     cudaMemsetAsync(words, turn, sizeof *words, first);
     cudaMemcpyAsync(words + 1, words, sizeof *words, cudaMemcpyDeviceToDevice, first);
     cudaMemcpyAsync(seen, words, sizeof seen, cudaMemcpyDeviceToHost, second);

@@ -149,7 +149,11 @@ static ferry_status copy_staged(struct ferry_queue *queue, struct copy copy) {
   ferry_status status = ferry_memory_copy_box(&inward.row, &inward.box);
   if (!status)
     status = ferry_queue_copy_box(queue, &copy.row, &copy.box);
-  return ferry_status_first(status, ferry_queue_tidy(queue, free, stage));
+  /* A small copy may be done already. A pending call would then hold up the stream's next one. */
+  if (!ferry_queue_is_idle(queue))
+    return ferry_status_first(status, ferry_queue_tidy(queue, free, stage));
+  free(stage);
+  return status;
 }
 
 /* A plain copy within devices follows, and is followed by, all work on each other device that it
