@@ -30,8 +30,10 @@ static void contexts_form_a_stack(void) {
   OK(cuCtxCreate(&first, 0, 0));
   OK(cuCtxCreate(&second, 0, 0));
   OK(cuMemAlloc(&memory, 4));
-  OK(cuCtxPushCurrent(primary));
-  OK(cuCtxPopCurrent(&found));
+  for (int i = 0; i < 1000; i++)
+    OK(cuCtxPushCurrent(primary));
+  for (int i = 0; i < 1000; i++)
+    OK(cuCtxPopCurrent(&found));
   EQUAL(found, primary);
   OK(cuCtxDestroy(second));
   OK(cuCtxGetCurrent(&found));

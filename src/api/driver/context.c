@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { MAX_STACKED = 256, API_VERSION = 3020 };
+enum { API_VERSION = 3020 };
 
 /* Never freed, so that a stale handle gets an error. */
 struct CUctx_st {
@@ -20,10 +20,26 @@ struct CUctx_st {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards this list and what each owns */
 static FERRY_LIST(CUcontext) contexts;
 
-static _Thread_local CUcontext stack[MAX_STACKED];
-static _Thread_local unsigned depth;
+/* It has no limit, since some programs push a context again and again, and never pop it. */
+static _Thread_local FERRY_LIST(CUcontext) stack;
+static pthread_key_t stack_key; /* frees a thread's stack when the thread ends */
 
-static CUcontext current(void) { return depth ? stack[depth - 1] : NULL; }
+static void free_stack(void *unused) {
+  (void)unused;
+  free((void *)stack.items);
+  stack = (__typeof__(stack)){0};
+}
+
+static void create_stack_key(void) { pthread_key_create(&stack_key, free_stack); }
+
+static void add_to_stack(CUcontext context) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, create_stack_key);
+  pthread_setspecific(stack_key, &stack);
+  FERRY_PUSH(&stack, context);
+}
+
+static CUcontext current(void) { return stack.count ? stack.items[stack.count - 1] : NULL; }
 
 /* The caller holds the lock. */
 static CUcontext add_context(CUdevice device, bool is_primary) {
@@ -60,31 +76,33 @@ static cudaError_t check_context(CUcontext context) {
 }
 
 static void replace_current(CUcontext context) {
-  depth = FERRY_MAX(depth, 1);
-  stack[depth - 1] = context;
+  if (stack.count)
+    stack.items[stack.count - 1] = context;
+  else
+    add_to_stack(context);
 }
 
 void driver_context_follow_runtime(void) {
   int device = __ferry_cuda_thread_device();
-  if (device >= 0 && (!depth || current()->device != device))
+  if (device >= 0 && (!stack.count || current()->device != device))
     replace_current(primary_of(device));
 }
 
 void driver_context_guide_runtime(void) {
-  if (!depth)
+  if (!stack.count)
     __ferry_cuda_leave_device();
   else if (__ferry_cuda_thread_device() != current()->device)
     cudaSetDevice(current()->device);
 }
 
 cudaError_t driver_context_check_current(void) {
-  if (!depth)
+  if (!stack.count)
     return DRIVER_INVALID_CONTEXT;
   return is_alive(current()) ? cudaSuccess : cudaErrorContextIsDestroyed;
 }
 
 cudaError_t driver_context_borrow(CUstream stream) {
-  if (depth || !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+  if (stack.count || !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
     return driver_context_check_current();
   int device;
   return cudaStreamGetDevice(stream, &device) ?: cudaSetDevice(device);
@@ -93,7 +111,7 @@ cudaError_t driver_context_borrow(CUstream stream) {
 CUdevice driver_current_device(void) { return current()->device; }
 
 CUcontext driver_context_on(CUdevice device) {
-  return depth && current()->device == device ? current() : primary_of(device);
+  return stack.count && current()->device == device ? current() : primary_of(device);
 }
 
 cudaError_t driver_context_device(CUcontext context, CUdevice *out_device) {
@@ -126,26 +144,22 @@ cudaError_t driver_context_release(void *object, driver_release release) {
 
 static cudaError_t push(CUcontext context) {
   DRIVER_TRY(check_context(context));
-  if (depth == MAX_STACKED) {
-    ferry_warn("a thread can have at most %d contexts on its stack", MAX_STACKED);
-    return cudaErrorMemoryAllocation;
-  }
-  stack[depth++] = context;
+  add_to_stack(context);
   return cudaSuccess;
 }
 
 static cudaError_t pop(CUcontext *out_context) {
   if (out_context)
     *out_context = current();
-  if (!depth)
+  if (!stack.count)
     return DRIVER_INVALID_CONTEXT;
-  depth--;
+  stack.count--;
   return cudaSuccess;
 }
 
 static cudaError_t set_current(CUcontext context) {
   if (!context)
-    return depth ? pop(NULL) : cudaSuccess;
+    return stack.count ? pop(NULL) : cudaSuccess;
   DRIVER_TRY(check_context(context));
   replace_current(context);
   return cudaSuccess;
@@ -198,7 +212,7 @@ static cudaError_t destroy(CUcontext context) {
     return DRIVER_INVALID_CONTEXT;
   context->references = 0;
   if (current() == context)
-    depth--;
+    stack.count--;
   return end_context(context);
 }
 
