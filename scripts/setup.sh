@@ -13,7 +13,7 @@ declare -A groups=(
   [lint]="clang-format-$llvm clang-tidy-$llvm shellcheck ocl-icd-opencl-dev"
   [bench]="pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
   [package]="dpkg-dev xz-utils"
-  [cross]="qemu-user-static libc6-dev-arm64-cross libgcc-12-dev-arm64-cross"
+  [cross]="qemu-user-static"
 )
 
 [[ -z ${FERRY_NO_SETUP:-} ]] || exit 0
