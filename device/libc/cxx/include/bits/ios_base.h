@@ -46,7 +46,12 @@ inline void ios_base::_M_init() throw() {
   _M_flags = skipws | dec;
 }
 
-inline locale ios_base::imbue(const locale &__locale) throw() { return __locale; }
+inline locale ios_base::imbue(const locale &__locale) throw() {
+  locale __old = _M_ios_locale;
+  _M_ios_locale = __locale;
+  return __old;
+}
+
 inline bool ios_base::sync_with_stdio(bool) { return true; }
 
 /* register_callback is not defined, so there are none. */
@@ -77,6 +82,7 @@ inline void ios_base::_M_swap(ios_base &__other) noexcept {
   std::swap(_M_flags, __other._M_flags);
   std::swap(_M_exception, __other._M_exception);
   std::swap(_M_streambuf_state, __other._M_streambuf_state);
+  std::swap(_M_ios_locale, __other._M_ios_locale);
   std::swap(_M_local_word, __other._M_local_word);
   std::swap(_M_word_size, __other._M_word_size);
   _Words *__mine = _M_word == _M_local_word ? __other._M_local_word : _M_word;

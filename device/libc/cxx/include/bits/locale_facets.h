@@ -1,6 +1,7 @@
 /* The facets that streams use, for the "C" locale, on top of snprintf and strtod. */
 #pragma once
 
+#include <bits/ferry_numpunct.h>
 #include <bits/ios_base.h>
 #include <bits/streambuf_iterator.h>
 #include <cerrno>
@@ -81,38 +82,12 @@ template <typename _Char> inline _Char tolower(_Char __c, const locale &) {
   return ctype<_Char>().tolower(__c);
 }
 
-template <typename _Char> class _GLIBCXX_NAMESPACE_CXX11 numpunct {
-public:
-  typedef _Char char_type;
-  typedef basic_string<_Char> string_type;
-
-  _Char decimal_point() const { return _Char('.'); }
-  _Char thousands_sep() const { return _Char(','); }
-  string grouping() const { return string(); }
-  string_type truename() const { return __widen("true"); }
-  string_type falsename() const { return __widen("false"); }
-
-private:
-  static string_type __widen(const char *__text) {
-    return string_type(__text, __text + strlen(__text));
-  }
-};
-
-/* std::format asks for this. The "C" locale has no groups of digits. */
-template <typename _Char>
-_Char *__add_grouping(_Char *__out, _Char, const char *, size_t, const _Char *__at,
-                      const _Char *__end) {
-  while (__at < __end)
-    *__out++ = *__at++;
-  return __out;
-}
-
 template <typename _Char, typename _Out> class num_put {
 public:
   _Out put(_Out __out, ios_base &__io, _Char __fill, bool __value) const {
-    if (__io.flags() & ios_base::boolalpha)
-      return __pad(__out, __io, __fill, __value ? "true" : "false");
-    return put(__out, __io, __fill, long(__value));
+    if (!(__io.flags() & ios_base::boolalpha))
+      return put(__out, __io, __fill, long(__value));
+    return __pad(__out, __io, __fill, __ferry_name_of(__io._M_getloc(), __value).c_str());
   }
 
   _Out put(_Out __out, ios_base &__io, _Char __fill, const void *__value) const {
@@ -136,10 +111,10 @@ public:
     int __precision = __name == 'a' ? -1 : int(__io.precision());
     size_t __size = snprintf(__room, sizeof __room, __format, __precision, __value) + 1;
     if (__size <= sizeof __room)
-      return __pad(__out, __io, __fill, __room);
+      return __write_number(__out, __io, __fill, __room);
     string __text(__size, 0);
     snprintf(&__text[0], __size, __format, __precision, __value);
-    return __pad(__out, __io, __fill, __text.c_str());
+    return __write_number(__out, __io, __fill, __text.c_str());
   }
 
   template <typename _Integer>
@@ -152,7 +127,7 @@ public:
     char __format[8], __text[32];
     __make_format(__format, __io.flags(), ios_base::showbase, "l", __name, __name == 'x');
     snprintf(__text, sizeof __text, __format, long(__value));
-    return __pad(__out, __io, __fill, __text);
+    return __write_number(__out, __io, __fill, __text);
   }
 
 private:
@@ -167,6 +142,13 @@ private:
       *__at++ = *__middle++;
     *__at++ = __has_case && __flags & ios_base::uppercase ? __name - 32 : __name;
     *__at = 0;
+  }
+
+  static _Out __write_number(_Out __out, ios_base &__io, _Char __fill, const char *__text) {
+    if (const numpunct<char> *__marks = __ferry_own_numpunct(__io._M_getloc()))
+      return __pad(__out, __io, __fill,
+                   __marks->__punctuate(__text, __io.flags() & ios_base::hex).c_str());
+    return __pad(__out, __io, __fill, __text);
   }
 
   static _Out __write(_Out __out, const char *__text, streamsize __size) {
@@ -204,8 +186,21 @@ template <typename _Char, typename _In> class num_get {
   struct __field {
     _In &__at, &__end;
     string __text;
+    char __point, __separator; /* 0 for no separator */
 
-    __field(_In &__begin, _In &__limit) : __at(__begin), __end(__limit) {}
+    __field(_In &__begin, _In &__limit, ios_base &__io)
+        : __at(__begin), __end(__limit), __point('.'), __separator() {
+      if (const numpunct<char> *__marks = __ferry_own_numpunct(__io._M_getloc())) {
+        __point = __marks->decimal_point();
+        __separator = __marks->grouping().empty() ? '\0' : __marks->thousands_sep();
+      }
+    }
+    bool __skip(char __mark) {
+      if (!__mark || __at == __end || *__at != _Char(__mark))
+        return false;
+      ++__at;
+      return true;
+    }
     __attribute__((__noinline__)) bool __take(const char *__set) {
       if (__at == __end || *__at <= 0 || *__at > 127 || !strchr(__set, *__at))
         return false;
@@ -213,9 +208,9 @@ template <typename _Char, typename _In> class num_get {
       ++__at;
       return true;
     }
-    bool __take_all(const char *__set) {
+    bool __take_all(const char *__set, bool __in_groups = false) {
       size_t __before = __text.size();
-      while (__take(__set))
+      while (__take(__set) || (__in_groups && __text.size() > __before && __skip(__separator)))
         continue;
       return __text.size() > __before;
     }
@@ -227,18 +222,19 @@ template <typename _Char, typename _In> class num_get {
   };
 
   template <typename _Integer>
-  static _In __get_integer(_In __at, _In __end, ios_base::fmtflags __flags, __state &__error,
-                           _Integer &__value) {
+  static _In __get_integer(_In __at, _In __end, ios_base &__io, ios_base::fmtflags __flags,
+                           __state &__error, _Integer &__value) {
     __flags &= ios_base::basefield;
     int __base = __flags == ios_base::hex ? 16 : __flags == ios_base::oct ? 8 : __flags ? 10 : 0;
-    __field __number(__at, __end);
+    __field __number(__at, __end, __io);
     bool __negative = __number.__take("+-") && __number.__text[0] == '-';
     __number.__text.clear();
     if (__base % 16 == 0 && __number.__take("0"))
       __base = __number.__take("xX") ? (__number.__text.clear(), 16) : __base ? 16 : 8;
     __number.__take_all(__base == 16  ? "0123456789abcdefABCDEF"
                         : __base == 8 ? "01234567"
-                                      : "0123456789");
+                                      : "0123456789",
+                        true);
 
     typedef numeric_limits<_Integer> __limits;
     int __saved = errno;
@@ -255,13 +251,15 @@ template <typename _Char, typename _In> class num_get {
   }
 
   template <typename _Real>
-  static _In __get_real(_In __at, _In __end, __state &__error, _Real &__value) {
+  static _In __get_real(_In __at, _In __end, ios_base &__io, __state &__error, _Real &__value) {
     const char *__digits = "0123456789";
-    __field __number(__at, __end);
+    __field __number(__at, __end, __io);
     __number.__take("+-");
-    bool __valid = __number.__take_all(__digits);
-    if (__number.__take("."))
+    bool __valid = __number.__take_all(__digits, true);
+    if (__number.__skip(__number.__point)) {
+      __number.__text += '.';
       __valid |= __number.__take_all(__digits);
+    }
     if (__valid && __number.__take("eE")) {
       __number.__take("+-");
       __valid = __number.__take_all(__digits);
@@ -278,21 +276,21 @@ template <typename _Char, typename _In> class num_get {
 public:
   template <typename _Integer>
   _In get(_In __at, _In __end, ios_base &__io, __state &__error, _Integer &__value) const {
-    return __get_integer(__at, __end, __io.flags(), __error, __value);
+    return __get_integer(__at, __end, __io, __io.flags(), __error, __value);
   }
-  _In get(_In __at, _In __end, ios_base &, __state &__error, float &__value) const {
-    return __get_real(__at, __end, __error, __value);
+  _In get(_In __at, _In __end, ios_base &__io, __state &__error, float &__value) const {
+    return __get_real(__at, __end, __io, __error, __value);
   }
-  _In get(_In __at, _In __end, ios_base &, __state &__error, double &__value) const {
-    return __get_real(__at, __end, __error, __value);
+  _In get(_In __at, _In __end, ios_base &__io, __state &__error, double &__value) const {
+    return __get_real(__at, __end, __io, __error, __value);
   }
-  _In get(_In __at, _In __end, ios_base &, __state &__error, long double &__value) const {
-    return __get_real(__at, __end, __error, __value);
+  _In get(_In __at, _In __end, ios_base &__io, __state &__error, long double &__value) const {
+    return __get_real(__at, __end, __io, __error, __value);
   }
 
-  _In get(_In __at, _In __end, ios_base &, __state &__error, void *&__value) const {
+  _In get(_In __at, _In __end, ios_base &__io, __state &__error, void *&__value) const {
     unsigned long __address;
-    __at = __get_integer(__at, __end, ios_base::hex, __error, __address);
+    __at = __get_integer(__at, __end, __io, ios_base::hex, __error, __address);
     __value = reinterpret_cast<void *>(__address);
     return __at;
   }
@@ -305,10 +303,13 @@ public:
       __error |= __number & ~1L ? ios_base::failbit : ios_base::goodbit;
       return __at;
     }
-    const char *__word = __at != __end && *__at == 't' ? "true" : "false", *__rest = __word;
+    string __yes = __ferry_name_of(__io._M_getloc(), true),
+           __no = __ferry_name_of(__io._M_getloc(), false);
+    bool __is_yes = __at != __end && *__at == __yes[0];
+    const char *__rest = (__is_yes ? __yes : __no).c_str();
     for (; *__rest && __at != __end && *__at == *__rest; ++__at)
       __rest++;
-    __value = !*__rest && *__word == 't';
+    __value = !*__rest && __is_yes;
     __error |= !*__rest        ? ios_base::goodbit
                : __at == __end ? ios_base::failbit | ios_base::eofbit
                                : ios_base::failbit;
