@@ -28,9 +28,9 @@ has rules '^goal:.* device.h'
 # ccache compares preprocessed text. The device's stands where a compiler does not read it.
 ferry-nvcc -E main.cu -o main.ii
 has main.ii 'int on_device'
-"$llvm/clang" -E -P -x c++ -w main.ii >read
-has read 'int on_host'
-lacks read on_device
+"$llvm/clang" -E -P -x c++ -w main.ii >tokens
+has tokens 'int on_host'
+lacks tokens on_device
 
 echo '#error only for the device' >device.h
 refuses 'only for the device' ferry-nvcc -fsyntax-only main.cu

@@ -81,7 +81,7 @@ static inline void count_in(u32 *arrived, u32 awaited) {
   const int size = __gpu_num_threads_x() * __gpu_num_threads_y() * __gpu_num_threads_z();          \
   const int t = (z * __gpu_num_threads_y() + y) * __gpu_num_threads_x() + x;                       \
   const int block = __gpu_block_id_x(), g = block * size + t;                                      \
-  u32 a = in[g], b = t, c = n, k = block + 1, awaited = 0, own[8] = {0};                                        \
+  u32 a = in[g], b = t, c = n, k = block + 1, awaited = 0, own[8] = {0};                           \
   const u32 zero = n - 37; /* which the compiler does not know */                                  \
   u64 wide = g;                                                                                    \
   _Float16 half = y;                                                                               \

@@ -105,7 +105,9 @@ static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int 
     if (LLVMIsAInstruction(input) && lanes_value_of(kernel, input) < lanes_value_of(kernel, ir))
       found |= sources(kernel, input, budget);
   }
-  if (LLVMGetInstructionOpcode(ir) == LLVMMul && !LLVMIsConstant(LLVMGetOperand(ir, 1)) && found & ON_BLOCK_X) found = (found & ~ON_BLOCK_X) | ON_SCALED_BLOCK_X;
+  if (LLVMGetInstructionOpcode(ir) == LLVMMul && !LLVMIsConstant(LLVMGetOperand(ir, 1)) &&
+      found & ON_BLOCK_X)
+    found = (found & ~ON_BLOCK_X) | ON_SCALED_BLOCK_X;
   return found;
 }
 

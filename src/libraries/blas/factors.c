@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* LAPACK's report of a singular matrix: where its diagonal has the first zero, from 1, or else 0. */
+/* LAPACK's report of a singular matrix: where its diagonal has the first zero, from 1, or else 0.
+ */
 static int first_zero_on_diagonal(cudaDataType type, int n, const void *a, int64_t lda) {
   for (int i = 0; i < n; i++)
     if (blas_load(type, a, i + i * lda) == 0)

@@ -19,7 +19,8 @@ static size_t scale_size(cublasComputeType_t compute, cudaDataType c) {
 static cudaDataType execution_type(cudaDataType type) {
   if (type == CUDA_R_16F || type == CUDA_R_16BF)
     return CUDA_R_32F;
-  bool is_plain = type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F;
+  bool is_plain =
+      type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F;
   return is_plain ? type : (cudaDataType)-1;
 }
 
