@@ -145,6 +145,7 @@ KERNEL(butterflies, {
 KERNEL(narrow_butterflies, {
   int partner = t ^ (n & 7);
   ((long *)out)[g] = ((const short *)in)[partner];
+  /* NOLINTNEXTLINE(bugprone-signed-char-misuse): the sign is meant to be extended. */
   ((long *)out)[ROW + g] = ((const signed char *)in)[partner];
   if (a & 1)
     ((short *)&out[4 * ROW])[block * size + partner] = (short)b;
