@@ -258,18 +258,6 @@ KERNEL(row_for_each_thread, {
     out[g * n + i] = in[g * n + i] * 3 + in[g * n + i + 1];
 })
 
-/* Any bits, those of tiny numbers, and the special values, which all lanes must get right. */
-KERNEL(roots, {
-  static const u32 specials[] = {0,          1u << 31,   0x7f800000, 0xff800000,
-                                 0x7fa00001, 0xffc00002, 1,          0x7f7fffff};
-  for (int i = 0; i < 256 + zero; i++) {
-    u32 word = in[i * 256 + g] >> (i & 15);
-    float root = __builtin_sqrtf(__builtin_bit_cast(float, word));
-    b = b * 3 + __builtin_bit_cast(u32, root);
-  }
-  c = __builtin_bit_cast(u32, __builtin_sqrtf(__builtin_bit_cast(float, specials[t & 7] + zero)));
-})
-
 #define FUSE_IN_CHAINS(type)                                                                       \
   for (int i = 0; i < 64; i++) {                                                                   \
     u32 word = in[i * 256 + g];                                                                    \

@@ -192,12 +192,9 @@ size_t lanes_emit_run(struct lanes_emitter *emitter, const struct lanes_value *f
 /* intrinsics.c: null if the call has no vector form. */
 LLVMValueRef lanes_vector_call(struct lanes_emitter *emitter, LLVMValueRef call, unsigned part);
 
-/* x86.c. These give null where they do not apply. */
-/* Each lane takes the word of the gang's lane that it names. */
+/* x86.c: each lane takes the word of the gang's lane that it names. Null if the CPU cannot. */
 LLVMValueRef lanes_x86_permute(struct lanes_emitter *emitter, const struct lanes_parts *values,
                                LLVMValueRef lanes);
-/* The square roots of one part. */
-LLVMValueRef lanes_x86_root(struct lanes_emitter *emitter, LLVMValueRef x);
 
 /* serial.c: runs `action` for each active lane in turn, on the lane's own inputs of `ir`, and
  * collects its results. `brief` allows it to be unrolled. */

@@ -49,11 +49,6 @@ LLVMValueRef lanes_vector_call(struct lanes_emitter *emitter, LLVMValueRef call,
     else /* the flag of the others allows poison */
       inputs[i] = tests ? input : LLVMConstNull(emitter->i1);
   }
-  /* Every other part leaves the divider to its neighbour. */
-  LLVMValueRef root =
-      LANES_CALLS(call, "sqrt") && part % 2 ? lanes_x86_root(emitter, inputs[0]) : NULL;
-  if (root)
-    return root;
   unsigned bits = lanes_bits(LLVMTypeOf(call));
   if (converts && bits >= 8 && bits <= 64 &&
       LLVMSizeOfTypeInBits(emitter->kernel->layout, input_type) >= 32)
