@@ -216,7 +216,7 @@ OUTLINED int32_t __ferry_omp_detach_omp_task_with_deps(location at, int32_t thre
   bool is_held = is_blocked(backlog, &trial);
   if (is_held && !record)
     record = add_record(backlog);
-  if (record && count)
+  if (count && (is_held || record))
     keep_dependences(record, count, dependences);
   if (is_held)
     record->held = task;

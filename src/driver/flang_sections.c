@@ -96,7 +96,8 @@ static void count_dimension(const char *bounds, const char *shape, const char *o
                       "(%s.size, %s.span, %s.stride) : " ADD_DIMENSION_TYPE "\n",
                       own, inner, own, inner);
   if (isdigit(*shape)) {
-    ferry_buffer_printf(out, "%s.extent = arith.constant %ld : index\n", own, atol(shape));
+    ferry_buffer_printf(out, "%s.extent = arith.constant %.*s : index\n", own,
+                        (int)strcspn(shape, "x"), shape);
     ferry_buffer_printf(out, "%s.stride = arith.muli %s.stride, %s.extent : index\n", own, inner,
                         own);
   } else {

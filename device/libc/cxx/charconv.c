@@ -76,7 +76,7 @@ static bool fits_in_digits(double value, bool is_float, int count, struct decima
   struct decimal number = {0};
   for (; *at != 'e'; at++)
     number.digits = *at == '.' ? number.digits : number.digits * 10 + (*at - '0');
-  number.exponent = atoi(at + 1) - (count - 1);
+  number.exponent = (int)strtol(at + 1, NULL, 10) - (count - 1);
   /* Above a power of two the gaps are wider, so the next number up may do though it is farther. */
   for (int tries = 0; tries < 2; tries++, number.digits++)
     if (reads_back(number, value, is_float)) {

@@ -81,6 +81,7 @@ __global__ void exchange() {
                "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(remote),
                "r"(blockIdx.x)
                : "memory");
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly sets it
   while (!done)
     asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared.b64 p, [%1], 0;"
                  "selp.u32 %0, 1, 0, p; }"

@@ -185,6 +185,7 @@ static void batches_of_boxes() {
   cudaStream_t stream;
   OK(cudaMallocArray(&array, &format, 4, 4));
   OK(cudaStreamCreate(&stream));
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the types are set below
   cudaMemcpy3DBatchOp copies[2] = {};
   cudaMemcpy3DBatchOp &in = copies[0], &out = copies[1];
   in.extent = out.extent = make_cudaExtent(2, 2, 1);

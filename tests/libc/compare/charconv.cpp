@@ -37,11 +37,12 @@ template <typename Real> static void scan(const std::string &text) {
   for (chars_format format : formats) {
     Real value = 7;
     auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, format);
-    printf("%a|%d|%d ", value == value ? value : 1, int(end - text.data()), int(error));
+    printf("%a|%d|%d ", std::isnan(value) ? 1 : value, int(end - text.data()), int(error));
   }
   puts(text.c_str());
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception should end the test
 int main(int, char **argv) {
   for (long rounds = begin(argv); rounds--;) {
     print(any_real());

@@ -19,7 +19,7 @@ static void show(const path &own, const path &other) {
 }
 
 struct Continental : std::numpunct<char> {
-  ~Continental() override { cout << "freed\n"; }
+  ~Continental() override { puts("freed"); }
   char do_decimal_point() const override { return ','; }
   char do_thousands_sep() const override { return '.'; }
   std::string do_grouping() const override { return "\3\2"; }
