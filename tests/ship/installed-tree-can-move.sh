@@ -16,7 +16,7 @@ has dynamic RUNPATH
 lacks dynamic 'RUNPATH.*(::|:\])'
 
 for library in ferry:'ol|ferry' ferry-loader:ferry_loader_main ferry-runtime:ferry_ \
-  ferry-omp:'__tgt_|omp_|ompx_|ompt_start_tool|llvm_omp_|__kmpc_' ferry-cuda:'cuda|hip|__|llvm'; do
+  ferry-omp:'__tgt_|omp_|ompx_|ompt_start_tool|llvm_omp_|__ferry_omp_' ferry-cuda:'cuda|hip|__|llvm'; do
   file=$prefix/lib/lib${library%:*}.so
   readelf -d "$file" >dynamic
   has dynamic "SONAME.*lib${library%:*}\.so\.1\]"
