@@ -24,7 +24,7 @@ test:
 
 # ALL=1 runs the whole conformance suite, and not only a few programs.
 test-aarch64:
-	@scripts/setup.sh build cross
+	@scripts/setup.sh build qemu
 	scripts/aarch64.sh "$(BUILD)-aarch64" bash tests/ship/slow/aarch64.sh $(if $(ALL),all)
 
 lint: all

@@ -1,5 +1,5 @@
 # Cross-compiles for 64-bit Arm Linux. -DCMAKE_SYSROOT names an Arm system that has LLVM, such as the
-# one that scripts/aarch64.sh makes.
+# one that scripts/aarch64.sh makes. With FERRY_RUNTIME_ONLY, Debian's cross libraries are enough.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 foreach(language C CXX ASM)

@@ -13,7 +13,8 @@ declare -A groups=(
   [lint]="clang-format-$llvm clang-tidy-$llvm shellcheck ocl-icd-opencl-dev"
   [bench]="pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
   [package]="dpkg-dev xz-utils"
-  [cross]="qemu-user-static"
+  [cross]="libc6-dev-arm64-cross libgcc-12-dev-arm64-cross"
+  [qemu]="qemu-user-static"
 )
 
 [[ -z ${FERRY_NO_SETUP:-} ]] || exit 0
