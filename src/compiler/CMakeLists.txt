@@ -11,7 +11,7 @@ list(TRANSFORM parts PREPEND ferry-compiler-)
 
 file(GLOB jobs CONFIGURE_DEPENDS jobs/*.c)
 add_executable(ferry-compiler main.c ${jobs})
-target_link_libraries(ferry-compiler PRIVATE ${parts} ferry-image ferry-request ferry-support ${FERRY_LIBLLVM})
+target_link_libraries(ferry-compiler PRIVATE ${parts} ferry-image ferry-ptx ferry-request ferry-support ${FERRY_LIBLLVM})
 set_target_properties(ferry-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry
                                                 INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH ON
                                                 BUILD_WITH_INSTALL_RPATH ON)

@@ -1,2 +1,2 @@
-ferry_component(ferry-compiler-ptx USES ferry-compiler-ir ferry-ptx ferry-support
+ferry_component(ferry-compiler-ptx USES ferry-image ferry-compiler-ir ferry-ptx ferry-support
                 LINK ${FERRY_LIBLLVM})
