@@ -314,16 +314,6 @@ ferry_status ferry_queue_poll(struct ferry_queue *queue, bool *out_done) {
   return finish(queue, false, out_done);
 }
 
-void rt_queue_forget_thread(struct ferry_queue *queue) {
-  queue->has_thread = queue->thread_asleep = false;
-  pthread_mutex_init(&queue->lock, NULL);
-  pthread_condattr_t monotonic;
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&queue->has_work, &monotonic);
-  pthread_condattr_destroy(&monotonic);
-}
-
 /* A wait with a time limit then does not depend on the time of day. */
 static void init_with_steady_clock(pthread_cond_t *condition) {
   pthread_condattr_t attributes;
@@ -331,6 +321,12 @@ static void init_with_steady_clock(pthread_cond_t *condition) {
   pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
   pthread_cond_init(condition, &attributes);
   pthread_condattr_destroy(&attributes);
+}
+
+void rt_queue_forget_thread(struct ferry_queue *queue) {
+  queue->has_thread = queue->thread_asleep = false;
+  pthread_mutex_init(&queue->lock, NULL);
+  init_with_steady_clock(&queue->has_work);
 }
 
 ferry_status rt_queue_open(struct ferry_device *device, unsigned flags,

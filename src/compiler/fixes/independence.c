@@ -6,10 +6,10 @@
 #include "compiler/ir/values.h"
 
 ferry_status ferry_fix_independence(LLVMModuleRef module) {
-  static const char name[] = "llvm.access.group";
-  unsigned kind = LLVMGetMDKindIDInContext(LLVMGetModuleContext(module), name, sizeof name - 1);
-  FERRY_EACH_FUNCTION (function, module)
+  FERRY_EACH_FUNCTION (function, module) {
+    unsigned kind = ferry_metadata_kind(function, "llvm.access.group");
     FERRY_EACH_INSTRUCTION (instruction, function)
       LLVMSetMetadata(instruction, kind, NULL);
+  }
   return NULL;
 }

@@ -4,8 +4,6 @@
 #include "compiler/openmp/openmp.h"
 #include "support/text.h"
 
-#include <string.h>
-
 /* The names are what follows __kmpc_ and FERRY_OPENMP_DETACH. */
 static const char *const replaced[] = {"omp_task", "omp_task_with_deps", "omp_taskwait_deps_51"};
 
@@ -89,7 +87,7 @@ ferry_status ferry_openmp_track_detached_tasks(struct ferry_device_link *link) {
     LLVMValueRef function = find_entry_point(link->module, replaced[i]);
     FERRY_AUTO_FREE char *twin = ferry_format(FERRY_OPENMP_DETACH "%s", replaced[i]);
     if (function)
-      LLVMSetValueName2(function, twin, strlen(twin));
+      ferry_rename(function, twin);
   }
   for (size_t i = 0; i < FERRY_COUNT(hooks); i++)
     add_hook(link, &hooks[i]);

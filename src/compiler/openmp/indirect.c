@@ -4,6 +4,7 @@
  * not needed. */
 #include "compiler/ir/values.h"
 #include "compiler/openmp/openmp.h"
+#include "support/symbols.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ ferry_status ferry_openmp_translate_host_addresses(struct ferry_device_link *lin
   bool has_tables = false, has_functions = false;
   FERRY_EACH_VARIABLE (global, link->module) {
     const char *name = ferry_name_of(global);
-    if (!ferry_after_prefix(name, "__omp_offloading_") || !LLVMGetInitializer(global))
+    if (!ferry_after_prefix(name, FERRY_OPENMP_PREFIX) || !LLVMGetInitializer(global))
       continue;
     has_functions |= LLVMIsAFunction(LLVMGetInitializer(global)) != NULL;
     has_tables |= ferry_has_suffix(name, "addr");
