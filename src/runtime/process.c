@@ -1,5 +1,6 @@
 /* What exit, fork and a signal do to a process whose kernels are still running. */
 #include "runtime/queue.h"
+#include "runtime/rpc/flush.h"
 #include "runtime/rpc/server.h"
 #include "support/clock.h"
 
@@ -96,8 +97,7 @@ static void finish_or_abandon(int exit_status, void *unused) {
   free(work.items);
 }
 
-/* --- Output. A program that hangs in a kernel is ended by a signal, which flushes nothing. So a
- * thread flushes standard output while a kernel is taking long. */
+/* --- Output. This thread flushes it for kernels that keep no RPC server awake. */
 
 static struct {
   _Atomic uint64_t began, ended;
@@ -116,7 +116,7 @@ static void *watch_kernels(void *unused) {
     if (watch.began == ended)
       ferry_word_wait(&watch.asleep, true, 0);
     else
-      fflush(stdout);
+      ferry_flush_in_background();
     watch.asleep = false;
   }
   return NULL;
@@ -158,6 +158,7 @@ static const char *why_child_cannot_go_on(void) {
 }
 
 static void after_fork_in_child(void) {
+  ferry_flush_after_fork();
   if (!abandoned)
     abandoned = why_child_cannot_go_on();
   if (abandoned)

@@ -34,3 +34,24 @@ done
 kill $!
 wait $! || true
 same "$(xargs <hung)" 'host device'
+
+# The pipe is full, so a flush that began during the kernel is still under way at the exit.
+cat >slow-reader.c <<'END'
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+int main(void) {
+  for (int left = fcntl(1, F_GETPIPE_SZ); left > 0; left--)
+    write(1, "\n", 1);
+#pragma omp target
+  {
+    printf("once\n");
+    nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL);
+  }
+}
+END
+ferry cc -w -fopenmp slow-reader.c -o slow-reader
+./slow-reader | cat >/dev/null
+same "$(./slow-reader | (sleep 1.5 && xargs))" once

@@ -4,13 +4,13 @@
 #include "runtime/rpc/server.h"
 
 #include "runtime/rpc/exchange.h"
+#include "runtime/rpc/flush.h"
 #include "support/alloc.h"
 #include "support/clock.h"
 #include "support/thread.h"
 
 #include <errno.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,11 +137,10 @@ static void *run_server(void *unused) {
     bool attended = server.attended && atomic_exchange(&server.attended, false);
     struct pass pass = attended ? (struct pass){.busy = true} : serve_all();
     uint64_t now = ferry_clock_ns();
-    /* A program that hangs in a kernel is ended by a signal, which flushes nothing. */
     if (!pass.busy) {
       flushed = now;
     } else if (now - flushed > FLUSH_NS) {
-      fflush(stdout);
+      ferry_flush_in_background();
       flushed = now;
     }
     if (launched || attended || pass.served)
