@@ -27,6 +27,17 @@ LLVMValueRef ferry_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+unsigned ferry_incoming_index(LLVMValueRef phi, LLVMBasicBlockRef block) {
+  unsigned index = 0;
+  while (LLVMGetIncomingBlock(phi, index) != block)
+    index++;
+  return index;
+}
+
+LLVMValueRef ferry_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block) {
+  return LLVMGetIncomingValue(phi, ferry_incoming_index(phi, block));
+}
+
 size_t ferry_function_size(LLVMValueRef function) {
   size_t size = 0;
   FERRY_EACH_INSTRUCTION (instruction, function)

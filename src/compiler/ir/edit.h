@@ -25,6 +25,9 @@ LLVMValueRef ferry_first_instruction(LLVMValueRef function);
 LLVMValueRef ferry_next_instruction(LLVMValueRef instruction);
 LLVMValueRef ferry_first_after_phis(LLVMBasicBlockRef block);
 LLVMValueRef ferry_function_of(LLVMValueRef instruction);
+/* Which of a phi's operands comes from `block`, which must be one of its predecessors. */
+unsigned ferry_incoming_index(LLVMValueRef phi, LLVMBasicBlockRef block);
+LLVMValueRef ferry_incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 /* In instructions. */
 size_t ferry_function_size(LLVMValueRef function);
 const char *ferry_name_of(LLVMValueRef value);

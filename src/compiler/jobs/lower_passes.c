@@ -82,6 +82,7 @@ const struct ferry_pass ferry_binary_passes[] = {
     {"describe", .lower = ferry_binary_describe},
     {"drop-unreached", .llvm = "globaldce"},
     {"fence-bit-selects", .module = ferry_fence_bit_selects},
+    {"carry-bfloats-as-bits", .lower = ferry_lower_carry_bfloats_as_bits},
     {"limit-effort", .module = ferry_effort_limit_code_generator},
     {"spare-huge-functions", .module = spare_huge_functions},
     {"verify-binary", .module = ferry_module_verify},

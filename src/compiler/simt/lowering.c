@@ -7,8 +7,22 @@
 
 void ferry_lower_configure_llvm(void) {
   static const char *const options[] = {"ferry-compiler", "-expand-variadics-override=lowering",
-                                        "-trap-unreachable"};
+                                        "-trap-unreachable",
+                                        /* That would undo carry-bfloats-as-bits. */
+                                        "-cgp-optimize-phi-types=false"};
   LLVMParseCommandLineOptions(FERRY_COUNT(options), options, NULL);
+}
+
+/* LLVM rounds to bfloat with these extensions where it can, and they flush subnormals to zero. */
+static char *host_features(void) {
+  static const char *const unwanted[] = {"+avx512bf16", "+avxneconvert"};
+  char *features = LLVMGetHostCPUFeatures();
+  for (size_t i = 0; i < FERRY_COUNT(unwanted); i++) {
+    char *found = strstr(features, unwanted[i]);
+    if (found)
+      *found = '-';
+  }
+  return features;
 }
 
 ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef module,
@@ -26,7 +40,7 @@ ferry_status ferry_lower_open(struct ferry_lowering *lowering, LLVMModuleRef mod
       .pointer = LLVMPointerTypeInContext(context, 0),
       .nothing = LLVMVoidTypeInContext(context),
       .cpu = LLVMGetHostCPUName(),
-      .features = LLVMGetHostCPUFeatures(),
+      .features = host_features(),
   };
   lowering->warp_size = ferry_kernels_warp_size(module, arch);
   lowering->gpu_layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(lowering->module));

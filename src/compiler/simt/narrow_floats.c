@@ -4,72 +4,47 @@
  */
 #include "compiler/simt/narrow_floats.h"
 
+#include "compiler/ir/elements.h"
 #include "support/table.h"
 
 #include <llvm-c/DebugInfo.h>
 
-static LLVMTypeKind element_kind(LLVMValueRef value) {
-  LLVMTypeRef type = LLVMTypeOf(value);
-  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
-    type = LLVMGetElementType(type);
-  return LLVMGetTypeKind(type);
-}
-
-/* `element`, or a vector of it if `model` is one. */
-static LLVMTypeRef shaped_like(LLVMValueRef model, LLVMTypeRef element) {
-  LLVMTypeRef type = LLVMTypeOf(model);
-  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
-    return element;
-  return LLVMVectorType(element, LLVMGetVectorSize(type));
-}
-
 static LLVMTypeRef integers(struct ferry_lowering *lowering, LLVMValueRef model, unsigned bits) {
-  return shaped_like(model, LLVMIntTypeInContext(lowering->context, bits));
-}
-
-/* An integer constant of the type of `model`. */
-static LLVMValueRef number(LLVMValueRef model, long long value) {
-  LLVMTypeRef type = LLVMTypeOf(model);
-  if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
-    return LLVMConstInt(type, value, true);
-  unsigned count = LLVMGetVectorSize(type);
-  FERRY_AUTO_FREE LLVMValueRef *items = ferry_alloc(count, sizeof *items);
-  for (unsigned i = 0; i < count; i++)
-    items[i] = LLVMConstInt(LLVMGetElementType(type), value, true);
-  return LLVMConstVector(items, count);
+  return ferry_shaped_like(model, LLVMIntTypeInContext(lowering->context, bits));
 }
 
 static LLVMValueRef widen(struct ferry_lowering *lowering, LLVMValueRef value) {
   LLVMBuilderRef builder = lowering->builder;
-  LLVMTypeRef type = shaped_like(value, LLVMFloatTypeInContext(lowering->context));
-  if (element_kind(value) == LLVMHalfTypeKind)
+  LLVMTypeRef type = ferry_shaped_like(value, LLVMFloatTypeInContext(lowering->context));
+  if (ferry_element_kind(value) == LLVMHalfTypeKind)
     return LLVMBuildFPExt(builder, value, type, "");
   LLVMValueRef bits = LLVMBuildBitCast(builder, value, integers(lowering, value, 16), "");
   bits = LLVMBuildZExt(builder, bits, integers(lowering, value, 32), "");
-  return LLVMBuildBitCast(builder, LLVMBuildShl(builder, bits, number(bits, 16), ""), type, "");
+  return LLVMBuildBitCast(builder, LLVMBuildShl(builder, bits, ferry_number_like(bits, 16), ""),
+                          type, "");
 }
 
 /* A word whose high half is the bfloat that is nearest to a float. */
 static LLVMValueRef bfloat_in_high_half(struct ferry_lowering *lowering, LLVMValueRef value) {
   LLVMBuilderRef builder = lowering->builder;
   LLVMValueRef bits = LLVMBuildBitCast(builder, value, integers(lowering, value, 32), "");
-  LLVMValueRef high = LLVMBuildLShr(builder, bits, number(bits, 16), "");
-  LLVMValueRef odd = LLVMBuildAnd(builder, high, number(bits, 1), "");
-  LLVMValueRef half = LLVMBuildAdd(builder, odd, number(bits, 0x7fff), "");
+  LLVMValueRef high = LLVMBuildLShr(builder, bits, ferry_number_like(bits, 16), "");
+  LLVMValueRef odd = LLVMBuildAnd(builder, high, ferry_number_like(bits, 1), "");
+  LLVMValueRef half = LLVMBuildAdd(builder, odd, ferry_number_like(bits, 0x7fff), "");
   return LLVMBuildAdd(builder, bits, half, "");
 }
 
 static LLVMValueRef round_to_bfloat(struct ferry_lowering *lowering, LLVMValueRef value) {
   LLVMBuilderRef builder = lowering->builder;
   LLVMValueRef bits = bfloat_in_high_half(lowering, value);
-  LLVMValueRef high = LLVMBuildLShr(builder, bits, number(bits, 16), "");
+  LLVMValueRef high = LLVMBuildLShr(builder, bits, ferry_number_like(bits, 16), "");
   return LLVMBuildTrunc(builder, high, integers(lowering, value, 16), "");
 }
 
 /* The bits of the value of the type of `model` that is nearest to a float, unless that is a NaN. */
 static LLVMValueRef rounded_bits(struct ferry_lowering *lowering, LLVMValueRef value,
                                  LLVMValueRef model) {
-  if (element_kind(model) != LLVMHalfTypeKind)
+  if (ferry_element_kind(model) != LLVMHalfTypeKind)
     return round_to_bfloat(lowering, value);
   LLVMValueRef half = LLVMBuildFPTrunc(lowering->builder, value, LLVMTypeOf(model), "");
   return LLVMBuildBitCast(lowering->builder, half, integers(lowering, value, 16), "");
@@ -80,9 +55,9 @@ static LLVMValueRef narrow(struct ferry_lowering *lowering, LLVMValueRef value,
                            LLVMValueRef model) {
   LLVMBuilderRef builder = lowering->builder;
   LLVMValueRef bits = rounded_bits(lowering, value, model);
-  if (element_kind(model) != LLVMHalfTypeKind || lowering->arch.vendor == FERRY_NVIDIA) {
+  if (ferry_element_kind(model) != LLVMHalfTypeKind || lowering->arch.vendor == FERRY_NVIDIA) {
     LLVMValueRef is_nan = LLVMBuildFCmp(builder, LLVMRealUNO, value, value, "");
-    bits = LLVMBuildSelect(builder, is_nan, number(bits, 0x7fff), bits, "");
+    bits = LLVMBuildSelect(builder, is_nan, ferry_number_like(bits, 0x7fff), bits, "");
   }
   return LLVMBuildBitCast(builder, bits, LLVMTypeOf(model), "");
 }
@@ -93,7 +68,7 @@ static LLVMValueRef fuse_to_odd(struct ferry_lowering *lowering, LLVMValueRef a,
                                 LLVMValueRef c) {
   LLVMBuilderRef builder = lowering->builder;
   LLVMTypeRef real = LLVMTypeOf(a);
-  LLVMTypeRef wide = shaped_like(a, LLVMDoubleTypeInContext(lowering->context));
+  LLVMTypeRef wide = ferry_shaped_like(a, LLVMDoubleTypeInContext(lowering->context));
   LLVMValueRef sum = ferry_build_intrinsic(builder, "llvm.fma", real, NULL, FERRY_VALUES(a, b, c));
   LLVMValueRef lost = LLVMBuildFMul(builder, LLVMBuildFPExt(builder, a, wide, ""),
                                     LLVMBuildFPExt(builder, b, wide, ""), "");
@@ -103,11 +78,11 @@ static LLVMValueRef fuse_to_odd(struct ferry_lowering *lowering, LLVMValueRef a,
   LLVMValueRef lost_negative = LLVMBuildFCmp(builder, LLVMRealOLT, lost, LLVMConstNull(wide), "");
 
   LLVMValueRef bits = LLVMBuildBitCast(builder, sum, integers(lowering, sum, 32), "");
-  LLVMValueRef negative = LLVMBuildICmp(builder, LLVMIntSLT, bits, number(bits, 0), "");
+  LLVMValueRef negative = LLVMBuildICmp(builder, LLVMIntSLT, bits, ferry_number_like(bits, 0), "");
   LLVMValueRef grew = LLVMBuildXor(builder, negative, lost_negative, "");
   LLVMValueRef odd =
       LLVMBuildSub(builder, bits, LLVMBuildZExt(builder, grew, LLVMTypeOf(bits), ""), "");
-  odd = LLVMBuildOr(builder, odd, number(bits, 1), "");
+  odd = LLVMBuildOr(builder, odd, ferry_number_like(bits, 1), "");
   return LLVMBuildBitCast(builder, LLVMBuildSelect(builder, inexact, odd, bits, ""), real, "");
 }
 
@@ -144,7 +119,8 @@ static LLVMValueRef rewrite_on_bfloats(struct ferry_lowering *lowering, LLVMValu
 }
 
 static bool is_narrow(LLVMValueRef value) {
-  return element_kind(value) == LLVMHalfTypeKind || element_kind(value) == LLVMBFloatTypeKind;
+  return ferry_element_kind(value) == LLVMHalfTypeKind ||
+         ferry_element_kind(value) == LLVMBFloatTypeKind;
 }
 
 /* Null leaves the instruction as it is. */
@@ -153,8 +129,9 @@ static LLVMValueRef rewrite(struct ferry_lowering *lowering, LLVMValueRef instru
   if (LLVMIsACallInst(instruction))
     return is_narrow(instruction) ? rewrite_call(lowering, instruction) : NULL;
   if (LLVMIsAFPTruncInst(instruction))
-    return element_kind(first) == LLVMFloatTypeKind ? narrow(lowering, first, instruction) : NULL;
-  if (element_kind(first) == LLVMBFloatTypeKind)
+    return ferry_element_kind(first) == LLVMFloatTypeKind ? narrow(lowering, first, instruction)
+                                                          : NULL;
+  if (ferry_element_kind(first) == LLVMBFloatTypeKind)
     return rewrite_on_bfloats(lowering, instruction);
   return NULL;
 }
@@ -218,8 +195,8 @@ static LLVMValueRef is_doubtful(struct ferry_lowering *lowering, LLVMValueRef ca
   LLVMValueRef misses_product =
       LLVMBuildFCmp(builder, LLVMRealUNE, LLVMBuildFSub(builder, sum, addend, ""), product, "");
   LLVMValueRef bits = LLVMBuildBitCast(builder, sum, integers(lowering, sum, 32), "");
-  int below_halfway = element_kind(call) == LLVMHalfTypeKind ? 0xfff : 0x7fff;
-  LLVMValueRef low_bits = LLVMBuildAnd(builder, bits, number(bits, below_halfway), "");
+  int below_halfway = ferry_element_kind(call) == LLVMHalfTypeKind ? 0xfff : 0x7fff;
+  LLVMValueRef low_bits = LLVMBuildAnd(builder, bits, ferry_number_like(bits, below_halfway), "");
   LLVMValueRef doubtful = LLVMBuildAnd(builder, LLVMBuildIsNull(builder, low_bits, ""),
                                        LLVMBuildOr(builder, misses_addend, misses_product, ""), "");
   if (LLVMTypeOf(doubtful) == lowering->i1)
@@ -276,8 +253,8 @@ static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMVa
   }
   LLVMValueRef smaller = ferry_build_intrinsic(builder, "llvm.umin", bits, NULL, sums, 2);
   LLVMValueRef larger = ferry_build_intrinsic(builder, "llvm.umax", bits, NULL, sums, 2);
-  LLVMValueRef odd =
-      LLVMBuildOr(builder, smaller, LLVMBuildAnd(builder, larger, number(larger, 1), ""), "");
+  LLVMValueRef odd = LLVMBuildOr(
+      builder, smaller, LLVMBuildAnd(builder, larger, ferry_number_like(larger, 1), ""), "");
   return LLVMBuildBitCast(builder, odd, LLVMTypeOf(wide[0]), "");
 }
 
@@ -291,11 +268,11 @@ static LLVMValueRef fuse_in_chain(struct ferry_lowering *lowering, const LLVMVal
     wide[i] = ferry_table_get(widened, (void *)&operands[i], sizeof operands[i])
                   ?: widen(lowering, operands[i]);
   LLVMValueRef sum = fuse_both_ways(lowering, wide), result = narrow(lowering, sum, model), rounded;
-  if (element_kind(model) == LLVMHalfTypeKind) {
+  if (ferry_element_kind(model) == LLVMHalfTypeKind) {
     rounded = widen(lowering, LLVMBuildFPTrunc(builder, sum, LLVMTypeOf(model), ""));
   } else {
     rounded = bfloat_in_high_half(lowering, sum);
-    rounded = LLVMBuildAnd(builder, rounded, number(rounded, -0x10000), "");
+    rounded = LLVMBuildAnd(builder, rounded, ferry_number_like(rounded, -0x10000), "");
     rounded = LLVMBuildBitCast(builder, rounded, LLVMTypeOf(sum), "");
   }
   ferry_table_put(widened, (void *)&result, sizeof result, rounded);

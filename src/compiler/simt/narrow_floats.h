@@ -11,3 +11,6 @@ ferry_status ferry_lower_narrow_fusions(struct ferry_lowering *lowering);
  */
 void ferry_settle_narrow_fusions(struct ferry_lowering *lowering, LLVMValueRef function,
                                  bool may_branch);
+
+/* bfloat_bits.c: the last step before the code generator. */
+ferry_status ferry_lower_carry_bfloats_as_bits(struct ferry_lowering *lowering);

@@ -171,9 +171,7 @@ static LLVMValueRef flat_phi(struct ferry_lowering *lowering, LLVMValueRef phi) 
   LLVMValueRef twin = LLVMBuildPhi(lowering->builder, lowering->pointer, "");
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
     LLVMBasicBlockRef block = LLVMGetIncomingBlock(phi, i);
-    unsigned first = 0;
-    while (LLVMGetIncomingBlock(phi, first) != block)
-      first++;
+    unsigned first = ferry_incoming_index(phi, block);
     LLVMPositionBuilderBefore(lowering->builder, LLVMGetBasicBlockTerminator(block));
     LLVMValueRef value = first < i ? LLVMGetIncomingValue(twin, first)
                                    : flat(lowering, LLVMGetIncomingValue(phi, i));
