@@ -32,6 +32,8 @@ struct ferry_omp_kernel_environment {
 struct ferry_omp_traits {
   /* The most threads that a team may have, not counting a main thread's warp; never 0. */
   uint32_t team_threads;
+  /* Whether an iteration seems to hold a loop of its own. The constant may end before this. */
+  uint32_t has_long_iterations;
 };
 
 /* What a kernel's first argument points to, if the kernel has a reduction across teams. The

@@ -7,6 +7,9 @@ enum {
   /* More teams than fit at once even out uneven iterations. */
   GPU_WAVES = 4,
   CPU_TEAMS_PER_CORE = 8,
+  /* Beside long iterations a team costs little. With one for each thread, a core goes through the
+   * rows of an array in order. */
+  CPU_TEAMS_FOR_LONG_ITERATIONS = 128,
   /* So that a machine with few cores still shows races between teams. */
   MIN_DEFAULT_TEAMS = 4,
   MAX_RECORD_BYTES = 64 << 20,
@@ -43,6 +46,9 @@ static uint64_t useful_teams(const struct ferry_omp_device *device,
                              const struct ferry_omp_kernel *kernel,
                              const struct ferry_launch *launch) {
   uint64_t units = device->info->compute_units;
+  if (runs_on_cores(device) && kernel->traits.has_long_iterations &&
+      !kernel->environment.reduction_size)
+    return units * CPU_TEAMS_FOR_LONG_ITERATIONS;
   if (device->info->caps & FERRY_CAP_CPU)
     return units * CPU_TEAMS_PER_CORE;
   unsigned resident =

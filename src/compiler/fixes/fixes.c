@@ -39,6 +39,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-independence", .module = ferry_fix_independence},
     {"fix-locks", .module = ferry_fix_openmp_locks, .only = FERRY_FOR_AMD},
     {"fix-plain-waits", .module = ferry_fix_plain_waits},
+    {"fix-early-unrolling", .module = ferry_fix_early_unrolling},
     {0},
 };
 

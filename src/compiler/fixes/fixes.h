@@ -30,6 +30,7 @@ ferry_status ferry_fix_private_variables(LLVMModuleRef module);
 ferry_status ferry_fix_kernel_attributes(LLVMModuleRef module);
 ferry_status ferry_fix_restrict(LLVMModuleRef module);
 ferry_status ferry_fix_independence(LLVMModuleRef module);
+ferry_status ferry_fix_early_unrolling(LLVMModuleRef module);
 ferry_status ferry_fix_shared_alignment(LLVMModuleRef module);
 ferry_status ferry_fix_thread_local_address(LLVMModuleRef module);
 ferry_status ferry_fix_thunks(LLVMModuleRef module);

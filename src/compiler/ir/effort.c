@@ -64,7 +64,7 @@ void ferry_effort_forget_cuts(LLVMModuleRef module) {
 }
 
 /* Blocks are laid out nearly in order, so a branch backwards is a good sign of a loop. */
-static size_t count_loops(LLVMValueRef function) {
+size_t ferry_count_loops(LLVMValueRef function) {
   struct ferry_table seen = {0}, headers = {0};
   FERRY_EACH (block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock) {
     ferry_table_put(&seen, (void *)&block, sizeof block, block);
@@ -83,7 +83,7 @@ static size_t count_loops(LLVMValueRef function) {
 
 static bool has_too_many_loops(LLVMValueRef function) {
   return LLVMCountBasicBlocks(function) > HUGE_LOOP_COUNT &&
-         count_loops(function) > HUGE_LOOP_COUNT;
+         ferry_count_loops(function) > HUGE_LOOP_COUNT;
 }
 
 bool ferry_effort_is_huge(LLVMValueRef function) {

@@ -17,3 +17,6 @@ bool ferry_effort_spare(LLVMValueRef function);
 
 /* A pass for just before any code generator. */
 ferry_status ferry_effort_limit_code_generator(LLVMModuleRef module);
+
+/* An estimate, which needs no analysis. */
+size_t ferry_count_loops(LLVMValueRef function);

@@ -118,6 +118,7 @@ const struct ferry_pass ferry_link_checks[] = {
 
 const struct ferry_pass ferry_emit_passes[] = {
     {"restore-weak", .link = ferry_exports_restore_weak, .only = FERRY_FOR_NVIDIA},
+    {"catch-up-unrolling", .link = ferry_unroll_catch_up, .only = FERRY_IF_OPTIMISING},
     {"native", .table = ferry_native_passes},
     {"limit-effort", .module = ferry_effort_limit_code_generator, .only = FERRY_IF_OPTIMISING},
     {"limit-ptx-effort", .link = ferry_optimise_limit_ptx_effort,

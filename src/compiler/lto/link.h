@@ -90,6 +90,9 @@ ferry_status ferry_optimise_limit_ptx_effort(struct ferry_device_link *link);
 /* often_called.c */
 ferry_status ferry_mark_often_called(struct ferry_device_link *link);
 
+/* late_unroll.c: before machine code is made. */
+ferry_status ferry_unroll_catch_up(struct ferry_device_link *link);
+
 /* unroll.c: before the optimiser, and after it. */
 ferry_status ferry_unroll_note_choices(LLVMModuleRef module);
 ferry_status ferry_unroll_for_arrays(struct ferry_device_link *link);

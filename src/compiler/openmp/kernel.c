@@ -8,6 +8,7 @@
  *
  * Serial: it is anonymous and has no parallel region, so one thread a team is enough. */
 #include "abi/openmp.h"
+#include "compiler/ir/effort.h"
 #include "compiler/openmp/graph.h"
 #include "compiler/openmp/openmp.h"
 #include "support/text.h"
@@ -252,11 +253,24 @@ static bool repeats_effects(const struct ferry_openmp_graph *graph) {
   return has_effects;
 }
 
-static void add_traits(struct ferry_device_link *link, LLVMValueRef kernel, unsigned team_threads) {
+/* The loop that the threads share is one of those in its parallel region. */
+static bool has_long_iterations(const struct ferry_openmp_graph *graph) {
+  size_t loops = 0;
+  for (size_t i = 0; i < graph->reached.count; i++)
+    if (graph->reached.items[i]->levels & FERRY_INSIDE_PARALLEL)
+      loops += ferry_count_loops(graph->reached.items[i]->function);
+  return loops > 1;
+}
+
+static void add_traits(struct ferry_device_link *link, LLVMValueRef kernel,
+                       struct ferry_omp_traits traits) {
   FERRY_AUTO_FREE char *name = ferry_format("%s" FERRY_OMP_TRAITS_SUFFIX, ferry_name_of(kernel));
   LLVMTypeRef type = LLVMInt32TypeInContext(link->context);
-  LLVMValueRef global = LLVMAddGlobalInAddressSpace(link->module, type, name, 1);
-  LLVMSetInitializer(global, LLVMConstInt(type, team_threads, 0));
+  LLVMValueRef fields =
+      LLVMConstArray2(type, FERRY_VALUES(LLVMConstInt(type, traits.team_threads, 0),
+                                         LLVMConstInt(type, traits.has_long_iterations, 0)));
+  LLVMValueRef global = LLVMAddGlobalInAddressSpace(link->module, LLVMTypeOf(fields), name, 1);
+  LLVMSetInitializer(global, fields);
   LLVMSetGlobalConstant(global, true);
   ferry_exports_add(link, name);
 }
@@ -315,7 +329,8 @@ ferry_status ferry_openmp_specialise_kernels(struct ferry_device_link *link) {
     int bound = setting_of(link->module, kernel, ENVIRONMENT_MAX_THREADS);
     if (bound <= 0)
       bound = MAX_BLOCK_THREADS;
-    add_traits(link, kernel, serial ? 1 : bound);
+    add_traits(link, kernel,
+               (struct ferry_omp_traits){serial ? 1 : bound, has_long_iterations(&graph)});
     if (mode == FERRY_OMP_GENERIC && !serial)
       make_room_for_main_warp(link, kernel);
   }

@@ -96,7 +96,7 @@ static void branch(struct ptx_instruction *in) {
   LLVMValueRef jump = LLVMBuildBr(in->builder, block);
   /* The compiler that wrote the PTX has unrolled its loops already. */
   if (goes_back)
-    ferry_loop_set_hint(jump, "llvm.loop.unroll.runtime.disable", NULL, false);
+    ferry_loop_set_hint(jump, FERRY_NO_RUNTIME_UNROLL_HINT, NULL, false);
   start_unreached_block(in);
 }
 

@@ -4,7 +4,7 @@
 ; RUN: pass drop-simd-hints --arch=sm_90 | check --check-prefix=HINTS
 target triple = "nvptx64-nvidia-cuda"
 
-; PLAIN: @kernel_traits = {{.*}} i32 128
+; PLAIN: @kernel_traits = {{.*}} [i32 128, i32 0]
 @kernel_kernel_environment = constant { { i8, i8, i8, i32, i32 } } { { i8, i8, i8, i32, i32 } { i8 0, i8 0, i8 2, i32 1, i32 128 } }
 
 ; WRAPPED: @__kmpc_parallel_60({{.*}} ptr @body_spread,
