@@ -400,3 +400,72 @@ KERNEL(elements_of_words, {
   if (a & 1)
     ((halves *)out)[g] = -((const halves *)in)[g].wzyx;
 })
+
+/* The loop over a halo has turns that only some threads take. */
+KERNEL(tile_with_halo, {
+  SHARED u32 tile[128 + 5];
+  for (int i = x; i < 128 + 5; i += 128)
+    tile[i] = in[clamp(block * 128 + i - 2, 200)];
+  SYNC();
+  a = tile[x] ^ tile[x + 5];
+})
+
+/* Loads and stores of the fields take turns. The second copy overlaps itself. */
+KERNEL(records_to_shared_memory, {
+  SHARED u32 records[128][4];
+  for (int i = 0; i < 4; i++)
+    records[t][i] = in[4 * g + i];
+  SYNC();
+  u32 *own = records[t], *from = records[t + zero];
+  for (int i = 0; i < 4; i++)
+    own[i] = from[(i + 3) % 4] + i;
+  SYNC();
+  for (int i = 0; i < 4; i++)
+    out[4 * g + i] = records[127 - t][i];
+})
+
+KERNEL(bytes_from_a_moving_pointer, {
+  const unsigned char *at = (const unsigned char *)(in + g) + (a & 1 ? zero : 2 * zero);
+  for (int i = 0; i < n; i++, at += 512)
+    b += at[3] * 5 + at[1025] - at[2];
+})
+
+/* Unrolling gives this loop several exits. */
+KERNEL(search_with_a_limit, {
+  u32 turns = 0;
+  _Pragma("unroll 4") for (; turns < 40 && a % 11; turns++) a = a * 5 + 1;
+  b = turns;
+})
+
+/* Subnormals and NaNs keep their bits round a loop, and a subnormal survives a change of sign. */
+KERNEL(bfloats_keep_their_bits, {
+  const unsigned short given = t & 1 ? t : 0x7f81 + t / 2;
+  ((volatile unsigned short *)out)[g] = given;
+  __bf16 kept = 0;
+  _Pragma("unroll 1") for (int i = 0; i < n; i++) if (i == t % 8) kept =
+      ((volatile __bf16 *)out)[g];
+  ((volatile __bf16 *)out)[g] = kept;
+  ((volatile __bf16 *)out)[ROW + g] = t & 1 ? -kept : 0;
+  assert(((volatile unsigned short *)out)[g] == given);
+  assert(((volatile unsigned short *)out)[ROW + g] == (t & 1 ? given ^ 0x8000 : 0));
+})
+
+/* So little is alive in these that a gang may have more lanes than a word has bits. */
+#define CHAIN(name, ...)                                                                           \
+  __gpu_kernel void name(u32 *out, const u32 *in, int n) {                                         \
+    const int t = __gpu_thread_id_x(), g = __gpu_block_id_x() * 256 + t;                           \
+    u32 a = in[g];                                                                                 \
+    for (int i = 0; i < n; i++)                                                                    \
+      a = a * a + i;                                                                               \
+    __VA_ARGS__;                                                                                   \
+  }
+
+CHAIN(chain_with_turns_under_a_mask, if (a & 16) __atomic_fetch_add(out + (a >> 24), 1, RELAXED))
+CHAIN(chain_with_a_fixed_mask, if (t % 128 > 69) out[g] = a)
+CHAIN(chain_with_clusters, out[g] = a + in[t / 8 * n + t % 8])
+CHAIN(chain_with_a_partial_barrier, {
+  if (a & 32)
+    return;
+  SYNC();
+  out[g] = a;
+})

@@ -20,6 +20,13 @@ static bool is_here(const struct lanes_emitter *emitter, LLVMValueRef ir) {
   return value && value->node == emitter->node && !lanes_is_constant_vector(value);
 }
 
+LLVMValueRef lanes_strip_offset_here(const struct lanes_emitter *emitter, LLVMValueRef pointer,
+                                     int64_t *offset) {
+  while (is_here(emitter, pointer) && lanes_add_offset(emitter->kernel->layout, pointer, offset))
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}
+
 static bool collect(struct lanes_emitter *emitter, LLVMValueRef pointer, struct terms *terms) {
   for (; !lanes_is_flat(lanes_shape_of(emitter->kernel, pointer));
        pointer = LLVMGetOperand(pointer, 0)) {

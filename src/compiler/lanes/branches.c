@@ -44,13 +44,6 @@ struct assignments {
   size_t count, capacity;
 };
 
-static LLVMValueRef incoming(const struct lanes_emitter *emitter, LLVMValueRef phi) {
-  unsigned i = 0;
-  while (LLVMGetIncomingBlock(phi, i) != emitter->kernel->nodes[emitter->node].block)
-    i++;
-  return LLVMGetIncomingValue(phi, i);
-}
-
 /* `blend` is set where other lanes may already wait at the target. */
 static void plan_phis(struct lanes_emitter *emitter, int target, const struct lanes_parts *blend,
                       struct assignments *plan) {
@@ -58,7 +51,7 @@ static void plan_phis(struct lanes_emitter *emitter, int target, const struct la
     return;
   LANES_EACH_PHI(ir, emitter->kernel->nodes[target].block) {
     const struct lanes_value *phi = lanes_value_of(emitter->kernel, ir);
-    LLVMValueRef source = incoming(emitter, ir);
+    LLVMValueRef source = ferry_incoming_from(ir, emitter->kernel->nodes[emitter->node].block);
     LANES_EACH_FORM(form, emitter, phi) {
       LLVMValueRef value = lanes_form(emitter, source, form);
       if (blend && form >= LANES_FIRST_VECTOR)

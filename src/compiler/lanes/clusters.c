@@ -2,11 +2,11 @@
  * One short load for each cluster, and some shuffles, are much faster than a gather. */
 #include "compiler/lanes/emitter.h"
 
-enum { MAX_LANES = 64, BUDGET = 48, LANES_PER_CLUSTER = 4, MAX_CLUSTER_BYTES = 32 };
+enum { BUDGET = 48, LANES_PER_CLUSTER = 4, MAX_CLUSTER_BYTES = 32 };
 
 /* Two lanes of a gang with the same key hold numbers that differ as their offsets do. */
 struct pattern {
-  uint64_t keys[MAX_LANES], offsets[MAX_LANES];
+  uint64_t keys[LANES_MAX_GANG], offsets[LANES_MAX_GANG];
 };
 
 struct search {
@@ -21,7 +21,7 @@ static uint64_t mix(uint64_t key, uint64_t more) {
 }
 
 static void add_scaled(struct pattern *sum, const struct pattern *term, uint64_t scale) {
-  for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+  for (unsigned lane = 0; lane < LANES_MAX_GANG; lane++) {
     sum->keys[lane] = mix(mix(sum->keys[lane], 0), term->keys[lane]);
     sum->offsets[lane] += term->offsets[lane] * scale;
   }
@@ -74,7 +74,7 @@ static bool pattern_of_extension(struct search *search, LLVMValueRef cast,
   if (search->kernel->lowering->huge_arrays || !add_operand(search, cast, 0, 1, out_pattern))
     return false;
   uint64_t first = out_pattern->offsets[0];
-  for (unsigned lane = 0; lane < MAX_LANES; lane++)
+  for (unsigned lane = 0; lane < LANES_MAX_GANG; lane++)
     out_pattern->offsets[lane] = (int32_t)(out_pattern->offsets[lane] - first);
   return true;
 }
@@ -97,7 +97,7 @@ static bool pattern_of_product(struct search *search, LLVMValueRef ir,
     struct pattern factor;
     if (!find_pattern(search, LLVMGetOperand(ir, i), &factor))
       return false;
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+    for (unsigned lane = 0; lane < LANES_MAX_GANG; lane++)
       out_pattern->keys[lane] =
           mix(mix(mix(out_pattern->keys[lane], 0), factor.keys[lane]), factor.offsets[lane]);
   }
@@ -147,14 +147,17 @@ static bool find_pattern(struct search *search, LLVMValueRef ir, struct pattern 
 
 struct clusters {
   unsigned count;
-  unsigned leaders[MAX_LANES], lengths[MAX_LANES];  /* by cluster: its lowest lane, and elements */
-  unsigned cluster_of[MAX_LANES], place[MAX_LANES]; /* by lane */
+  unsigned leaders[LANES_MAX_GANG],
+      lengths[LANES_MAX_GANG]; /* by cluster: its lowest lane, and elements */
+  unsigned cluster_of[LANES_MAX_GANG], place[LANES_MAX_GANG]; /* by lane */
 };
 
 /* The lane with the lowest offset among those that have no cluster yet. */
-static unsigned lowest_lane(const struct pattern *pattern, uint64_t left) {
-  unsigned lowest = __builtin_ctzll(left);
-  for (unsigned lane = lowest; lane < MAX_LANES; lane++)
+static unsigned lowest_lane(const struct pattern *pattern, lanes_gang_bits left) {
+  unsigned lowest = 0;
+  while (!(left >> lowest & 1))
+    lowest++;
+  for (unsigned lane = lowest; lane < LANES_MAX_GANG; lane++)
     if (left >> lane & 1 && (int64_t)(pattern->offsets[lane] - pattern->offsets[lowest]) < 0)
       lowest = lane;
   return lowest;
@@ -164,7 +167,7 @@ static bool find_clusters(const struct lanes_kernel *kernel, const struct patter
                           uint64_t size, struct clusters *out) {
   *out = (struct clusters){0};
   uint64_t most_bytes = FERRY_MIN(MAX_CLUSTER_BYTES, kernel->width * size);
-  for (uint64_t left = lanes_whole_gang(kernel); left; out->count++) {
+  for (lanes_gang_bits left = lanes_whole_gang(kernel); left; out->count++) {
     unsigned leader = out->leaders[out->count] = lowest_lane(pattern, left);
     unsigned *length = &out->lengths[out->count];
     for (unsigned lane = 0; lane < kernel->gang_size; lane++) {
@@ -172,7 +175,7 @@ static bool find_clusters(const struct lanes_kernel *kernel, const struct patter
       if (!(left >> lane & 1) || pattern->keys[lane] != pattern->keys[leader] ||
           distance >= most_bytes || distance % size)
         continue;
-      left &= ~(1ull << lane);
+      left &= ~((lanes_gang_bits)1 << lane);
       out->cluster_of[lane] = out->count;
       out->place[lane] = distance / size;
       *length = FERRY_MAX(*length, out->place[lane] + 1);
@@ -201,7 +204,7 @@ static LLVMValueRef load_cluster(struct lanes_emitter *emitter, LLVMValueRef loa
 
   /* Two loads that overlap cover a length that is not a power of two. */
   unsigned piece = 1u << (31 - __builtin_clz(length)), skipped = length - piece;
-  LLVMValueRef halves[2], order[MAX_LANES];
+  LLVMValueRef halves[2], order[LANES_MAX_GANG];
   for (unsigned i = 0; i < 2; i++) {
     LLVMValueRef place =
         lanes_element(emitter, LLVMTypeOf(load), start, lanes_number(emitter->i64, i * skipped));
@@ -225,13 +228,13 @@ bool lanes_load_clusters(struct lanes_emitter *emitter, LLVMValueRef load,
   if (!find_pattern(&search, ferry_pointer_of(load), &pattern) ||
       !find_clusters(kernel, &pattern, size, &clusters))
     return false;
-  LLVMValueRef loaded[MAX_LANES];
+  LLVMValueRef loaded[LANES_MAX_GANG];
   for (unsigned i = 0; i < clusters.count; i++)
     loaded[i] =
         load_cluster(emitter, load, lane_address(emitter, load, &pattern, clusters.leaders[i]),
                      clusters.lengths[i]);
   LANES_EACH_PART(part, emitter) {
-    unsigned sources[MAX_LANES];
+    unsigned sources[LANES_MAX_GANG];
     for (unsigned i = 0, lane = part * kernel->width; i < kernel->width; i++, lane++)
       sources[i] = clusters.cluster_of[lane] * kernel->width + clusters.place[lane];
     out_values->at[part] = lanes_pick(emitter, loaded, clusters.count, sources);

@@ -72,12 +72,12 @@ bool lanes_fixed_mask(struct lanes_emitter *emitter, LLVMValueRef condition, boo
                       struct lanes_parts *out_mask) {
   const struct lanes_kernel *kernel = emitter->kernel;
   const uint64_t *table = lanes_value_of(kernel, condition)->table;
-  uint64_t all = lanes_whole_gang(kernel), found = 0;
+  lanes_gang_bits all = lanes_whole_gang(kernel), found = 0;
   for (unsigned first = 0; table && first + kernel->gang_size <= kernel->threads;
        first += kernel->gang_size) {
-    uint64_t bits = 0;
+    lanes_gang_bits bits = 0;
     for (unsigned lane = 0; lane < kernel->gang_size; lane++)
-      bits |= (uint64_t)(table[first + lane] == wanted) << lane;
+      bits |= (lanes_gang_bits)(table[first + lane] == wanted) << lane;
     if (bits == 0 || bits == all)
       continue;
     if (found && bits != found)
@@ -85,6 +85,6 @@ bool lanes_fixed_mask(struct lanes_emitter *emitter, LLVMValueRef condition, boo
     found = bits;
   }
   if (found)
-    *out_mask = lanes_bits_to_mask(emitter, lanes_number(emitter->i64, found));
+    *out_mask = lanes_bits_to_mask(emitter, lanes_constant_bits(emitter, found));
   return found != 0;
 }

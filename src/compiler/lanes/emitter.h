@@ -45,6 +45,8 @@ struct lanes_emitter {
   LLVMTypeRef i1, i8, i32, i64;
   /* Without mask registers, a vector of i1 is held as one of i32 with all bits alike. */
   LLVMTypeRef mask_type;
+  /* An integer with a bit for each lane: an i64, unless the gang has more lanes. */
+  LLVMTypeRef bits_type;
   struct lanes_slot *slots; /* by value */
   bool is_crowded;          /* the parts together need many more registers than there are */
   uint64_t stack_bytes;
@@ -129,9 +131,12 @@ LLVMValueRef lanes_part_all(struct lanes_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef lanes_part_first(struct lanes_emitter *emitter, LLVMValueRef mask);
 LLVMValueRef lanes_any(struct lanes_emitter *emitter, const struct lanes_parts *mask);
 LLVMValueRef lanes_all(struct lanes_emitter *emitter, const struct lanes_parts *mask);
-/* Between a mask and an i64 with a bit for each lane of the gang. */
+/* Between a mask and an integer of `bits_type`. */
 LLVMValueRef lanes_mask_to_bits(struct lanes_emitter *emitter, const struct lanes_parts *mask);
 struct lanes_parts lanes_bits_to_mask(struct lanes_emitter *emitter, LLVMValueRef bits);
+LLVMValueRef lanes_constant_bits(struct lanes_emitter *emitter, lanes_gang_bits bits);
+/* The number of the lowest lane in `bits`, which has one, as an i64. */
+LLVMValueRef lanes_lowest_bit(struct lanes_emitter *emitter, LLVMValueRef bits);
 /* The active lanes in which the kernel's `condition` is `wanted`. */
 struct lanes_parts lanes_where(struct lanes_emitter *emitter, LLVMValueRef condition, bool wanted);
 /* The number of the first active lane, as an i64. */
@@ -220,7 +225,11 @@ struct lanes_address {
 };
 bool lanes_split_address(struct lanes_emitter *emitter, LLVMValueRef pointer,
                          struct lanes_address *out_address);
-/* The same, if the lanes of each part have its run of elements in the order `lane ^ bits`. */
+/* What a pointer is a constant distance from, as far as that is at hand. Adds to `offset`. */
+LLVMValueRef lanes_strip_offset_here(const struct lanes_emitter *emitter, LLVMValueRef pointer,
+                                     int64_t *offset);
+/* As lanes_split_address, if the lanes of each part have its run of elements in the order `lane ^
+ * bits`. */
 bool lanes_split_butterfly(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_t size,
                            struct lanes_address *out_address);
 

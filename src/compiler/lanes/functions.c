@@ -81,6 +81,7 @@ static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
       .i64 = lowering->i64,
       .mask_type =
           LLVMVectorType(kernel->mask_registers ? lowering->i1 : lowering->i32, kernel->width),
+      .bits_type = LLVMIntTypeInContext(lowering->context, FERRY_MAX(kernel->gang_size, 64)),
       .slots = ferry_alloc(kernel->value_count, sizeof(struct lanes_slot)),
       .places = ferry_alloc(kernel->node_count + 1, sizeof(struct lanes_place)),
       .block_arguments = ferry_alloc(kernel->node_count, sizeof(ferry_value_list)),

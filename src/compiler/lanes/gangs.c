@@ -2,12 +2,16 @@
 #include "compiler/lanes/kernel.h"
 
 #include <stdlib.h>
+
 /* A gang has several parts so that the CPU has independent work while results are on their way.
  * Past this many instructions for all parts, the time to compile them matters more. */
 enum { PREFERRED_PARTS = 4, GANG_BUDGET = 3000 };
 
 /* Twice as many parts may need this many registers in all. */
 enum { LOW_PRESSURE = 32 };
+
+/* With a chain of this many operations, the CPU cannot see as far as the next gang's work. */
+enum { LONG_CHAIN = 32 };
 
 /* The rough cost in instructions of one lane's share of a gather or of a call, and the iterations
  * that a loop is taken to have. */
@@ -164,24 +168,56 @@ bool lanes_is_crowded(const struct lanes_kernel *kernel) {
   return kernel->parts > 1 && kernel->parts * register_pressure(kernel) > register_room(kernel);
 }
 
-/* Whether the lanes never part, and some loop carries a result of theirs from turn to turn. Such
- * code waits for that result, unless many parts are in flight. */
+/* The most operations on vectors of which each needs the one before, within a node. */
+static unsigned longest_chain(const struct lanes_kernel *kernel) {
+  FERRY_AUTO_FREE unsigned *lengths = ferry_alloc(kernel->value_count, sizeof *lengths);
+  unsigned longest = 0;
+  for (size_t i = 0; i < kernel->value_count; i++) {
+    const struct lanes_value *value = &kernel->values[i];
+    if (value->shape.kind != LANES_VARYING || LLVMIsAPHINode(value->ir))
+      continue;
+    for (unsigned j = 0; j < lanes_input_count(value->ir); j++) {
+      const struct lanes_value *input = lanes_value_of(kernel, LLVMGetOperand(value->ir, j));
+      if (input && input->node == value->node)
+        lengths[i] = FERRY_MAX(lengths[i], lengths[input - kernel->values]);
+    }
+    lengths[i]++;
+    longest = FERRY_MAX(longest, lengths[i]);
+  }
+  return longest;
+}
+
+static bool has_barrier_in_loop(const struct lanes_kernel *kernel, int header) {
+  for (int i = header; i <= kernel->nodes[header].latch; i++)
+    if (kernel->nodes[i].barrier)
+      return true;
+  return false;
+}
+
+/* Whether the lanes never part in a loop, and the kernel carries a result of theirs from turn to
+ * turn or through a long chain. Such code waits for that result, unless many parts are in flight.
+ */
 static bool is_one_long_chain(const struct lanes_kernel *kernel) {
   bool carries = false;
   for (int i = 0; i < kernel->node_count; i++) {
     const struct lanes_node *node = &kernel->nodes[i];
     const struct lanes_value *first = &kernel->values[node->first_value];
-    if (node->loop != LANES_NONE && node->partial)
+    LLVMValueRef condition = lanes_condition(node);
+    if (node->loop != LANES_NONE && condition &&
+        lanes_shape_of(kernel, condition).kind != LANES_UNIFORM)
       return false;
+    /* Between barriers the gangs take turns, and so keep the CPU busy. */
     for (; node->loop == i && LLVMIsAPHINode(first->ir); first++)
-      carries |= first->shape.kind == LANES_VARYING;
+      carries |= first->shape.kind == LANES_VARYING && !has_barrier_in_loop(kernel, i);
   }
-  return carries;
+  return carries || longest_chain(kernel) >= LONG_CHAIN;
 }
 
 static bool can_double(const struct lanes_kernel *kernel, unsigned pressure) {
   unsigned parts = 2 * kernel->parts, gang_size = parts * kernel->width;
-  return kernel->parts == PREFERRED_PARTS && gang_size <= 64 && kernel->threads % gang_size == 0 &&
+  /* Less is known about the thread ids of a gang that spans several rows. */
+  bool is_one_row = kernel->lowering->block[0] == kernel->gang_size;
+  return kernel->parts == PREFERRED_PARTS && !is_one_row && kernel->threads % gang_size == 0 &&
          parts * pressure <= LOW_PRESSURE && kernel->value_count * parts <= GANG_BUDGET &&
          !kernel->has_pauses && is_one_long_chain(kernel);
 }

@@ -82,9 +82,13 @@ static struct run find_run(struct lanes_emitter *emitter, const struct access *a
     pointer = lanes_element(emitter, LLVMArrayType2(emitter->i8, address->scale),
                             address->base.at[part], start);
   } else {
-    LLVMValueRef all = LLVMBuildFreeze(builder, lanes_vector(emitter, access->pointer, part), "");
+    /* Accesses at constant distances from one pointer then share their test. */
+    int64_t offset = 0;
+    LLVMValueRef base = lanes_strip_offset_here(emitter, access->pointer, &offset);
+    LLVMValueRef all = LLVMBuildFreeze(builder, lanes_vector(emitter, base, part), "");
     starts = lanes_element(emitter, emitter->i8, all, lanes_steps(emitter, emitter->i64, -stride));
-    pointer = start = LLVMBuildExtractElement(builder, starts, anchor, "");
+    start = LLVMBuildExtractElement(builder, starts, anchor, "");
+    pointer = lanes_offset(emitter, start, offset);
   }
   LLVMValueRef members = LLVMBuildICmp(builder, LLVMIntEQ, starts, lanes_splat(emitter, start), "");
   return (struct run){pointer, lanes_hold(emitter, members)};
@@ -101,7 +105,7 @@ static void join_paths(struct lanes_emitter *emitter, struct access *access,
   LLVMPositionBuilderAtEnd(builder, done);
   if (!access->stored)
     LANES_EACH_PART(part, emitter) {
-      LLVMValueRef phi = LLVMBuildPhi(builder, access->vector_type, "");
+      LLVMValueRef phi = LLVMBuildPhi(builder, LLVMTypeOf(other->at[part]), "");
       LLVMAddIncoming(phi, (LLVMValueRef[]){other->at[part], access->values.at[part]}, from, 2);
       access->values.at[part] = phi;
     }
@@ -148,6 +152,13 @@ static void load_two_runs(struct lanes_emitter *emitter, struct access *access,
   emitter->masked = masked;
 }
 
+static void resize_loaded(struct lanes_emitter *emitter, struct access *access, LLVMTypeRef type) {
+  LANES_EACH_PART(part, emitter) {
+    access->values.at[part] =
+        LLVMBuildIntCast2(emitter->builder, access->values.at[part], type, false, "");
+  }
+}
+
 /* Looks whether the lanes are in fact `stride` apart. `address` may be null. */
 static void access_hopefully(struct lanes_emitter *emitter, struct access *access,
                              const struct lanes_address *address, int64_t stride) {
@@ -166,16 +177,26 @@ static void access_hopefully(struct lanes_emitter *emitter, struct access *acces
   lanes_leave_if(emitter, lanes_all(emitter, &fits), false, apart);
   struct access runs = *access;
   lanes_access_neighbours(emitter, &runs, &starts, stride);
+  /* A part of a word is mostly extended again. The paths join as words, so that it is never packed.
+   */
+  bool in_words = stride != access->size;
+  LLVMTypeRef words = lanes_vector_type(emitter, emitter->i32);
+  if (in_words)
+    resize_loaded(emitter, &runs, words);
   LLVMBasicBlockRef runs_end = LLVMGetInsertBlock(builder);
   LLVMBuildBr(builder, done);
   LLVMPositionBuilderAtEnd(builder, apart);
   /* In a large kernel, the time to compile the second try would outweigh it. */
-  if (!access->stored && stride == access->size && lanes_can_mask(emitter, access) &&
+  if (!access->stored && !in_words && lanes_can_mask(emitter, access) &&
       emitter->kernel->width >= 8 && !lanes_is_large(emitter->kernel))
     load_two_runs(emitter, access, address);
   else
     access_scattered(emitter, access, address);
+  if (in_words)
+    resize_loaded(emitter, access, words);
   join_paths(emitter, access, &runs.values, runs_end, done);
+  if (in_words)
+    resize_loaded(emitter, access, access->vector_type);
 }
 
 void lanes_access_masked_stride(struct lanes_emitter *emitter, struct access *access,

@@ -93,6 +93,15 @@ LLVMValueRef lanes_base_of(LLVMValueRef pointer) {
   return pointer;
 }
 
+bool lanes_add_offset(LLVMTargetDataRef layout, LLVMValueRef pointer, int64_t *offset) {
+  int64_t index, unused = 0;
+  if (!LLVMIsAGetElementPtrInst(pointer) || lanes_input_count(pointer) != 2 ||
+      !lanes_constant(LLVMGetOperand(pointer, 1), &index))
+    return false;
+  *offset += index * ferry_index_scale(layout, pointer, 1, &unused);
+  return true;
+}
+
 bool lanes_is_private(LLVMValueRef pointer) { return LLVMIsAAllocaInst(lanes_base_of(pointer)); }
 
 bool lanes_is_plain(LLVMTypeRef type) {

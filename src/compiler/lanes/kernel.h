@@ -13,6 +13,7 @@
 enum {
   LANES_MAX_NODES = UINT16_MAX - 1,
   LANES_MAX_PARTS = 16,
+  LANES_MAX_GANG = 128,  /* threads */
   LANES_MAX_FIELDS = 16, /* of a struct or a vector that differs between threads */
   LANES_NONE = -1,
   LANES_AXIS_LANE = 3, /* an axis of our own for thread ids: the place in the gang */
@@ -110,8 +111,14 @@ struct lanes_kernel {
 };
 
 /* A bit for each lane of a gang. */
-static inline uint64_t lanes_whole_gang(const struct lanes_kernel *kernel) {
-  return kernel->gang_size < 64 ? (1ull << kernel->gang_size) - 1 : UINT64_MAX;
+typedef unsigned __int128 lanes_gang_bits;
+
+static inline lanes_gang_bits lanes_first_lanes(unsigned count) {
+  return count ? ~(lanes_gang_bits)0 >> (LANES_MAX_GANG - count) : 0;
+}
+
+static inline lanes_gang_bits lanes_whole_gang(const struct lanes_kernel *kernel) {
+  return lanes_first_lanes(kernel->gang_size);
 }
 
 /* Whether the time to compile forbids second copies of its code for special cases. */
@@ -171,6 +178,8 @@ bool lanes_calls(LLVMValueRef instruction, const char *const *null_terminated);
   lanes_calls(instruction, (const char *const[]){__VA_ARGS__, NULL})
 /* What a pointer is an offset from. */
 LLVMValueRef lanes_base_of(LLVMValueRef pointer);
+/* If a pointer is its first operand plus a constant, adds that to `offset` and returns true. */
+bool lanes_add_offset(LLVMTargetDataRef layout, LLVMValueRef pointer, int64_t *offset);
 /* Whether a pointer plainly comes from an alloca. */
 bool lanes_is_private(LLVMValueRef pointer);
 /* Whether a type is a number or a pointer. */

@@ -83,6 +83,10 @@ static ferry_status prepare(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_prepare);
 }
 
+static ferry_status join_exits(struct ferry_lowering *lowering) {
+  return run_step(lowering, lanes_join_exits);
+}
+
 static ferry_status access_words(struct ferry_lowering *lowering) {
   return run_step(lowering, lanes_access_words);
 }
@@ -127,6 +131,7 @@ const struct ferry_pass ferry_lanes_passes[] = {
     {"unroll-tiles", .lower = unroll_tiles},
     {"access-words", .lower = access_words},
     {"prepare-lanes", .lower = prepare},
+    {"join-exits", .lower = join_exits},
     {"unpack-before-shuffles", .lower = unpack_before_shuffles},
     {"arrive-before-waits", .lower = arrive_before_waits},
     {"choose-gang", .lower = choose_gang},

@@ -93,8 +93,8 @@ static void share_storage(struct lanes_kernel *kernel) {
     if (!LLVMIsAPHINode(phi->ir) || latch == LANES_NONE || !phi->carried ||
         phi->shape.kind != LANES_VARYING)
       continue;
-    unsigned back = LLVMGetIncomingBlock(phi->ir, 0) != kernel->nodes[latch].block;
-    struct lanes_value *next = lanes_value_of(kernel, LLVMGetIncomingValue(phi->ir, back));
+    struct lanes_value *next =
+        lanes_value_of(kernel, ferry_incoming_from(phi->ir, kernel->nodes[latch].block));
     if (can_share_storage(kernel, phi, next))
       next->stored_with = phi;
   }

@@ -56,9 +56,10 @@ LLVMValueRef lanes_mask_to_bits(struct lanes_emitter *emitter, const struct lane
   struct lanes_parts shifted = {0};
   LANES_EACH_PART(part, emitter) {
     LLVMValueRef bits =
-        LLVMBuildZExt(emitter->builder, part_bits(emitter, mask->at[part]), emitter->i64, "");
-    shifted.at[part] = LLVMBuildShl(emitter->builder, bits,
-                                    lanes_number(emitter->i64, part * emitter->kernel->width), "");
+        LLVMBuildZExt(emitter->builder, part_bits(emitter, mask->at[part]), emitter->bits_type, "");
+    shifted.at[part] =
+        LLVMBuildShl(emitter->builder, bits,
+                     lanes_number(emitter->bits_type, part * emitter->kernel->width), "");
   }
   return fold(emitter, LLVMOr, &shifted);
 }
@@ -68,7 +69,9 @@ struct lanes_parts lanes_bits_to_mask(struct lanes_emitter *emitter, LLVMValueRe
   unsigned width = emitter->kernel->width;
   struct lanes_parts mask = {0};
   LANES_EACH_PART(part, emitter) {
-    LLVMValueRef own = LLVMBuildLShr(builder, bits, lanes_number(emitter->i64, part * width), "");
+    LLVMValueRef own =
+        LLVMBuildLShr(builder, bits, lanes_number(LLVMTypeOf(bits), part * width), "");
+    own = LLVMBuildTrunc(builder, own, LLVMIntTypeInContext(emitter->context, width), "");
     if (LLVMIsConstant(own)) {
       LLVMValueRef lanes[64];
       for (unsigned i = 0; i < width; i++)
@@ -76,7 +79,6 @@ struct lanes_parts lanes_bits_to_mask(struct lanes_emitter *emitter, LLVMValueRe
       mask.at[part] = lanes_hold(emitter, LLVMConstVector(lanes, width));
       continue;
     }
-    own = LLVMBuildTrunc(builder, own, LLVMIntTypeInContext(emitter->context, width), "");
     mask.at[part] = lanes_hold(
         emitter, LLVMBuildBitCast(builder, own, lanes_vector_type(emitter, emitter->i1), ""));
   }
@@ -95,10 +97,19 @@ struct lanes_parts lanes_where(struct lanes_emitter *emitter, LLVMValueRef condi
   return mask;
 }
 
+LLVMValueRef lanes_constant_bits(struct lanes_emitter *emitter, lanes_gang_bits bits) {
+  const uint64_t words[] = {bits, bits >> 64};
+  return LLVMConstIntOfArbitraryPrecision(emitter->bits_type, FERRY_COUNT(words), words);
+}
+
+LLVMValueRef lanes_lowest_bit(struct lanes_emitter *emitter, LLVMValueRef bits) {
+  LLVMValueRef lane = ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->bits_type, NULL,
+                                            FERRY_VALUES(bits, LLVMConstAllOnes(emitter->i1)));
+  return LLVMBuildTrunc(emitter->builder, lane, emitter->i64, "");
+}
+
 LLVMValueRef lanes_first_active(struct lanes_emitter *emitter) {
-  LLVMValueRef bits = lanes_mask_to_bits(emitter, &emitter->mask);
-  return ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->i64, NULL,
-                               FERRY_VALUES(bits, LLVMConstAllOnes(emitter->i1)));
+  return lanes_lowest_bit(emitter, lanes_mask_to_bits(emitter, &emitter->mask));
 }
 
 LLVMValueRef lanes_choose(struct lanes_emitter *emitter, LLVMValueRef mask, LLVMValueRef inside,

@@ -172,10 +172,15 @@ static void load_from_words(struct lanes_emitter *emitter, struct access *access
   words.size = WORD_BYTES;
   struct lanes_parts aligned = {0}, shifts = {0};
   LANES_EACH_PART(part, emitter) {
+    /* Whole words are added last, so that accesses from one pointer share the rest. */
     LLVMValueRef start = starts->at[part];
+    int64_t offset = 0;
+    if (lanes_add_offset(emitter->kernel->layout, start, &offset))
+      start = lanes_offset(emitter, LLVMGetOperand(start, 0), offset & (WORD_BYTES - 1));
     LLVMValueRef byte = LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, start, words.type, ""),
                                      lanes_number(words.type, WORD_BYTES - 1), "");
-    aligned.at[part] = lanes_element(emitter, emitter->i8, start, LLVMBuildNeg(builder, byte, ""));
+    start = lanes_element(emitter, emitter->i8, start, LLVMBuildNeg(builder, byte, ""));
+    aligned.at[part] = lanes_offset(emitter, start, offset & -WORD_BYTES);
     shifts.at[part] =
         lanes_splat(emitter, LLVMBuildMul(builder, byte, lanes_number(words.type, 8), ""));
   }

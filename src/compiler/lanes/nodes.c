@@ -94,9 +94,9 @@ LLVMValueRef lanes_existing_lanes(struct lanes_emitter *emitter) {
   const struct lanes_kernel *kernel = emitter->kernel;
   LLVMValueRef short_gang = lanes_number(emitter->i32, kernel->threads / kernel->gang_size);
   LLVMValueRef is_short = LLVMBuildICmp(emitter->builder, LLVMIntEQ, emitter->gang, short_gang, "");
-  uint64_t tail = (1ull << kernel->threads % kernel->gang_size) - 1;
-  return LLVMBuildSelect(emitter->builder, is_short, lanes_number(emitter->i64, tail),
-                         lanes_number(emitter->i64, lanes_whole_gang(kernel)), "");
+  lanes_gang_bits tail = lanes_first_lanes(kernel->threads % kernel->gang_size);
+  return LLVMBuildSelect(emitter->builder, is_short, lanes_constant_bits(emitter, tail),
+                         lanes_constant_bits(emitter, lanes_whole_gang(kernel)), "");
 }
 
 void lanes_emit_nodes(struct lanes_emitter *emitter, LLVMValueRef lanes) {
@@ -106,7 +106,7 @@ void lanes_emit_nodes(struct lanes_emitter *emitter, LLVMValueRef lanes) {
   LLVMBasicBlockRef together = emitter->places[schedule->start].together;
   LLVMBasicBlockRef end = emitter->places[kernel->node_count].together;
   if (schedule->partial) {
-    LLVMValueRef full = lanes_number(emitter->i64, lanes_whole_gang(kernel));
+    LLVMValueRef full = lanes_constant_bits(emitter, lanes_whole_gang(kernel));
     lanes_leave_if(emitter, LLVMBuildICmp(builder, LLVMIntEQ, lanes, full, ""), true, together);
     lanes_leave_if(emitter, LLVMBuildIsNull(builder, lanes, ""), true, end);
     lanes_emit_partial_start(emitter, lanes);

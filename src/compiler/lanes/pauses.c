@@ -117,7 +117,7 @@ void lanes_emit_wait(struct lanes_emitter *emitter, LLVMValueRef wait) {
 LLVMValueRef lanes_count_votes(struct lanes_emitter *emitter, LLVMValueRef vote) {
   struct lanes_parts votes = lanes_where(emitter, vote, true);
   LLVMValueRef bits = lanes_mask_to_bits(emitter, &votes);
-  bits = ferry_build_intrinsic(emitter->builder, "llvm.ctpop", emitter->i64, NULL, &bits, 1);
+  bits = ferry_build_intrinsic(emitter->builder, "llvm.ctpop", emitter->bits_type, NULL, &bits, 1);
   return LLVMBuildTrunc(emitter->builder, bits, emitter->i32, "");
 }
 

@@ -35,6 +35,8 @@ ferry_status lanes_specialise(struct ferry_lowering *lowering);
 /* prepare.c: leaves scalar code with two-way branches, simple loops and isolated barriers. */
 const char *lanes_prepare(struct lanes_program *program);
 
+/* exits.c: makes one exit of the several that unrolling gives a loop. */
+const char *lanes_join_exits(struct lanes_program *program);
 /* words.c: joins the accesses to narrow elements of one word. */
 const char *lanes_access_words(struct lanes_program *program);
 /* unpacking.c: converts narrow floats before they are shuffled, and not after. */

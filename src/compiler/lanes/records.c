@@ -7,19 +7,39 @@ enum { MAX_RECORD_FIELDS = 4 };
 
 static LLVMValueRef strip_offset(const struct lanes_kernel *kernel, LLVMValueRef pointer,
                                  int64_t *offset) {
-  int64_t index, unused = 0;
-  for (; LLVMIsAGetElementPtrInst(pointer) && lanes_input_count(pointer) == 2 &&
-         lanes_constant(LLVMGetOperand(pointer, 1), &index);
-       pointer = LLVMGetOperand(pointer, 0))
-    *offset += index * ferry_index_scale(kernel->layout, pointer, 1, &unused);
+  while (lanes_add_offset(kernel->layout, pointer, offset))
+    pointer = LLVMGetOperand(pointer, 0);
   return pointer;
 }
 
-/* The next or previous instruction that touches memory, if it is a plain store. */
-static LLVMValueRef neighbour(LLVMValueRef ir, LLVMValueRef (*step)(LLVMValueRef)) {
-  do
+/* No argument of a kernel can point into a block's own memory. */
+static bool is_behind_argument(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  LLVMValueRef base = lanes_base_of(ferry_pointer_of(access));
+  return !kernel->is_called && LLVMIsALoadInst(base) &&
+         LLVMIsAArgument(lanes_base_of(ferry_pointer_of(base)));
+}
+
+static bool is_local(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  return lanes_shape_of(kernel, ferry_pointer_of(access)).local;
+}
+
+/* Whether a plain access may change places with another instruction. */
+static bool may_pass(const struct lanes_kernel *kernel, LLVMValueRef access, LLVMValueRef other) {
+  if (!ferry_pointer_of(other))
+    return lanes_is_pure(other);
+  if (lanes_is_ordered(other))
+    return false;
+  return (LLVMIsALoadInst(access) && LLVMIsALoadInst(other)) ||
+         (is_local(kernel, access) && is_behind_argument(kernel, other)) ||
+         (is_local(kernel, other) && is_behind_argument(kernel, access));
+}
+
+/* The next or previous instruction that `store` cannot pass, if that is a plain store. */
+static LLVMValueRef neighbour(const struct lanes_kernel *kernel, LLVMValueRef store,
+                              LLVMValueRef (*step)(LLVMValueRef)) {
+  LLVMValueRef ir = step(store);
+  while (ir && may_pass(kernel, store, ir))
     ir = step(ir);
-  while (ir && lanes_is_pure(ir));
   return LLVMIsAStoreInst(ir) && !lanes_is_ordered(ir) ? ir : NULL;
 }
 
@@ -32,14 +52,14 @@ static bool find_fields(const struct lanes_kernel *kernel, LLVMValueRef store, u
   if (offset < 0 || offset >= count * size || lanes_is_ordered(store))
     return false;
   for (int64_t i = 0; store && i < offset / size; i++)
-    store = neighbour(store, LLVMGetPreviousInstruction);
+    store = neighbour(kernel, store, LLVMGetPreviousInstruction);
   for (unsigned i = 0; i < count; i++) {
     offset = 0;
     if (!store || LLVMTypeOf(LLVMGetOperand(store, 0)) != type ||
         strip_offset(kernel, ferry_pointer_of(store), &offset) != record || offset != i * size)
       return false;
     out_fields[i] = store;
-    store = neighbour(store, LLVMGetNextInstruction);
+    store = neighbour(kernel, store, LLVMGetNextInstruction);
   }
   return true;
 }
@@ -80,8 +100,8 @@ bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64
 
 enum { QUAD = 4, QUAD_BYTES = 16 };
 
-/* Finds the loads from the other words of a quad, soon after `load` and with no write between.
- * Returns which word `load` reads, or LANES_NONE. */
+/* Finds the loads from the other words of a quad, soon after `load` and with no write to it
+ * between. Returns which word `load` reads, or LANES_NONE. */
 static int find_quad(const struct lanes_kernel *kernel, LLVMValueRef load,
                      LLVMValueRef out_loads[QUAD]) {
   enum { WINDOW = 256 };
@@ -90,7 +110,7 @@ static int find_quad(const struct lanes_kernel *kernel, LLVMValueRef load,
   unsigned found = 0;
   LLVMValueRef ir = load;
   for (int i = 0; i < WINDOW && found < QUAD && ir; i++, ir = LLVMGetNextInstruction(ir)) {
-    if (LLVMIsALoadInst(ir) ? lanes_is_ordered(ir) : !lanes_is_pure(ir))
+    if (!may_pass(kernel, load, ir))
       break;
     int64_t offset = 0;
     if (!LLVMIsALoadInst(ir) || LLVMTypeOf(ir) != LLVMTypeOf(load) ||

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 static LLVMValueRef alive_place(struct lanes_emitter *emitter) {
-  return lanes_element(emitter, emitter->i64, emitter->alive, emitter->gang);
+  return lanes_element(emitter, emitter->bits_type, emitter->alive, emitter->gang);
 }
 
 /* Whether the region at hand may give a value a new meaning. */
@@ -94,10 +94,10 @@ static void restore_values(struct lanes_emitter *emitter, const struct lanes_nod
 /* Returns the lanes with which the gang starts the region. */
 static LLVMValueRef start_gang(struct lanes_emitter *emitter, int barrier) {
   LLVMValueRef lanes = barrier == LANES_NONE ? lanes_existing_lanes(emitter)
-                                             : LLVMBuildLoad2(emitter->builder, emitter->i64,
+                                             : LLVMBuildLoad2(emitter->builder, emitter->bits_type,
                                                               alive_place(emitter), "");
   if (emitter->ends_in_partial_barrier)
-    LLVMBuildStore(emitter->builder, lanes_number(emitter->i64, 0), alive_place(emitter));
+    LLVMBuildStore(emitter->builder, LLVMConstNull(emitter->bits_type), alive_place(emitter));
   return lanes;
 }
 
@@ -209,7 +209,8 @@ bool lanes_emit_regions(struct lanes_emitter *emitter) {
   const struct lanes_kernel *kernel = emitter->kernel;
   emitter->stop = lanes_block_memory(emitter, emitter->i32, 1, 4);
   emitter->votes = lanes_block_memory(emitter, emitter->i32, 1, 4);
-  emitter->alive = lanes_block_memory(emitter, emitter->i64, kernel->gang_count, 8);
+  emitter->alive = lanes_block_memory(emitter, emitter->bits_type, kernel->gang_count,
+                                      LLVMABIAlignmentOfType(kernel->layout, emitter->bits_type));
   emitter->gang_counter = lanes_alloca(emitter, emitter->i32, 1);
   emitter->gang_limit = lanes_alloca(emitter, emitter->i32, 1);
   emitter->has_paused = lanes_alloca(emitter, emitter->i1, 1);

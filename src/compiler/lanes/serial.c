@@ -134,17 +134,14 @@ static void take_turns(struct lanes_emitter *emitter, struct series *series, LLV
 /* Under a mask, the counter holds the lanes that are left; otherwise the next lane's number. */
 static void loop(struct lanes_emitter *emitter, struct series *series, unsigned unroll) {
   LLVMBuilderRef builder = emitter->builder;
-  LLVMValueRef zero = lanes_number(emitter->i64, 0);
+  LLVMValueRef zero = LLVMConstNull(emitter->masked ? emitter->bits_type : emitter->i64);
   LLVMValueRef start = emitter->masked ? lanes_mask_to_bits(emitter, &emitter->mask) : zero, next;
   LLVMBasicBlockRef before = LLVMGetInsertBlock(builder), body = lanes_block(emitter, "lane");
   LLVMBuildBr(builder, body);
   LLVMPositionBuilderAtEnd(builder, body);
-  LLVMValueRef counter = LLVMBuildPhi(builder, emitter->i64, "");
+  LLVMValueRef counter = LLVMBuildPhi(builder, LLVMTypeOf(zero), "");
   if (emitter->masked) {
-    LLVMValueRef arguments[] = {counter, LLVMConstAllOnes(emitter->i1)};
-    LLVMValueRef lane =
-        ferry_build_intrinsic(emitter->builder, "llvm.cttz", emitter->i64, NULL, arguments, 2);
-    take_turns(emitter, series, lane, 1);
+    take_turns(emitter, series, lanes_lowest_bit(emitter, counter), 1);
     next = LLVMBuildAnd(builder, counter, lanes_offset(emitter, counter, -1), "");
   } else {
     take_turns(emitter, series, counter, unroll);

@@ -8,10 +8,13 @@
 enum { LARGEST_KERNEL = 60000, SMALL_FUNCTION = 400 };
 
 /* Folds what a known block shape makes constant, and sees through what has been inlined. Removing
- * partial redundancy would turn uniform values into phis, which vary after a divergent branch. */
+ * partial redundancy would turn uniform values into phis, which vary after a divergent branch.
+ * The shape also bounds a loop such as `for (x = threadIdx.x; x < 20; x += 16)`. Once that is
+ * unrolled, the lanes that take each turn are known. */
 static const char simplify[] =
     "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,correlated-propagation,"
-    "loop-mssa(licm),gvn<no-pre>,instcombine<no-verify-fixpoint>,adce,simplifycfg";
+    "loop-mssa(licm),loop-unroll<O2;no-partial;no-runtime;no-peeling;upperbound>,gvn<no-pre>,"
+    "instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
 enum treatment { UNSEEN, INLINED, VECTOR_FORM, EACH_LANE };
 

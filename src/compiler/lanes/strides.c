@@ -111,18 +111,6 @@ static unsigned sources(const struct lanes_kernel *kernel, LLVMValueRef ir, int 
   return found;
 }
 
-int64_t lanes_prefetch_distance(const struct lanes_kernel *kernel, LLVMValueRef access) {
-  enum { NEXT_LINES = 256, NEXT_PAGE = 4096 };
-  bool is_flat_block = kernel->lowering->block[0] == kernel->threads;
-  if (is_flat_block && kernel->nodes[lanes_value_of(kernel, access)->node].loop != LANES_NONE)
-    return kernel->gang_count > 1 ? NEXT_LINES : 0;
-  int budget = GUESS_BUDGET;
-  unsigned found = sources(kernel, ferry_pointer_of(access), &budget);
-  if (is_flat_block)
-    return found == ON_BLOCK_X ? NEXT_PAGE : 0;
-  return found == (ON_BLOCK_X | ON_THREAD_Y) ? NEXT_LINES : 0;
-}
-
 /* How much a value grows in each turn of a loop. */
 static int64_t guess_step(struct guess *guess, int header, LLVMValueRef ir) {
   const struct lanes_kernel *kernel = guess->kernel;
@@ -165,10 +153,33 @@ static int64_t guess_step(struct guess *guess, int header, LLVMValueRef ir) {
   return step;
 }
 
-bool lanes_is_walk(const struct lanes_kernel *kernel, LLVMValueRef access) {
-  enum { MAX_STEP_BYTES = 64 };
+/* The bytes by which an access moves in each turn of its loop, or 0 if that is not known. */
+static int64_t step_in_loop(const struct lanes_kernel *kernel, LLVMValueRef access) {
   struct guess guess = {kernel, GUESS_BUDGET};
   int header = kernel->nodes[lanes_value_of(kernel, access)->node].loop;
   int64_t step = header == LANES_NONE ? 0 : guess_step(&guess, header, ferry_pointer_of(access));
-  return guess.budget >= 0 && step > 0 && step <= MAX_STEP_BYTES;
+  return guess.budget >= 0 ? step : 0;
+}
+
+bool lanes_is_walk(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  enum { MAX_STEP_BYTES = 64 };
+  int64_t step = step_in_loop(kernel, access);
+  return step > 0 && step <= MAX_STEP_BYTES;
+}
+
+int64_t lanes_prefetch_distance(const struct lanes_kernel *kernel, LLVMValueRef access) {
+  enum { NEXT_LINES = 256, NEXT_PAGE = 4096, LATER_TURNS = 8192 };
+  bool is_flat_block = kernel->lowering->block[0] == kernel->threads;
+  if (is_flat_block && kernel->nodes[lanes_value_of(kernel, access)->node].loop != LANES_NONE) {
+    if (kernel->gang_count == 1)
+      return 0;
+    /* In a loop that steps by the block's size, the gang itself soon gets to those lines. */
+    int64_t step = step_in_loop(kernel, access);
+    return step > 0 && step < LATER_TURNS && LATER_TURNS % step == 0 ? LATER_TURNS : NEXT_LINES;
+  }
+  int budget = GUESS_BUDGET;
+  unsigned found = sources(kernel, ferry_pointer_of(access), &budget);
+  if (is_flat_block)
+    return found == ON_BLOCK_X ? NEXT_PAGE : 0;
+  return found == (ON_BLOCK_X | ON_THREAD_Y) ? NEXT_LINES : 0;
 }
