@@ -17,16 +17,33 @@ static size_t sort_lanes(const uintptr_t *addresses, uint64_t lanes, uintptr_t s
   return count;
 }
 
+/* Whether the lanes are the first of the warp, and each has the element after its neighbour's. */
+static bool is_one_run(const struct request *request, uint64_t lanes) {
+  if (lanes & (lanes + 1))
+    return false;
+  uintptr_t differences = 0;
+  for (int lane = 1, count = __builtin_popcountll(lanes); lane < count; lane++)
+    differences |= request->addresses[lane] - request->addresses[lane - 1] - request->size;
+  return !differences;
+}
+
 /* Memory moves in whole sectors, however few of their bytes are wanted. */
 static void count_sectors(const struct kernel_profile *kernel, const struct request *request,
                           uint64_t lanes, struct counts *counts) {
-  uintptr_t sorted[LANE_LIMIT];
-  size_t count = sort_lanes(request->addresses, lanes, sorted);
+  const uintptr_t *addresses = request->addresses;
+  size_t count = __builtin_popcountll(lanes);
   unsigned shift = __builtin_ctz(kernel->sector_size);
   uint64_t sectors = 1, distinct = 1;
-  for (size_t i = 1; i < count; i++) {
-    sectors += sorted[i] >> shift != sorted[i - 1] >> shift;
-    distinct += sorted[i] != sorted[i - 1];
+  if (request->size <= kernel->sector_size && is_one_run(request, lanes)) {
+    sectors += (addresses[count - 1] >> shift) - (addresses[0] >> shift);
+    distinct = count;
+  } else {
+    uintptr_t sorted[LANE_LIMIT];
+    count = sort_lanes(addresses, lanes, sorted);
+    for (size_t i = 1; i < count; i++) {
+      sectors += sorted[i] >> shift != sorted[i - 1] >> shift;
+      distinct += sorted[i] != sorted[i - 1];
+    }
   }
   counts->of[GLOBAL_REQUESTS]++;
   counts->of[SECTORS] += sectors;

@@ -148,9 +148,9 @@ static bool can_join(const struct thread *thread, uint64_t number,
   return step->site == site && step->context == context && !(step->lanes & thread->bit);
 }
 
-static __attribute__((noinline)) uint64_t find_step(const struct thread *thread,
-                                                    const struct ferry_event_site *site,
-                                                    uint64_t context) {
+/* It is seldom called, so its callers should not have to save their registers. */
+static __attribute__((noinline, preserve_most)) uint64_t
+find_step(const struct thread *thread, const struct ferry_event_site *site, uint64_t context) {
   struct warp *warp = thread->warp;
   for (;;) {
     uint64_t number = warp->capacity ? *bucket_of(warp, site, context) : 0;
@@ -255,7 +255,8 @@ static void free_blocks(void *unused) {
   free((void *)blocks.all.items);
 }
 
-static struct block *find_block(const struct ferry_block_state *state) {
+static __attribute__((noinline, preserve_most)) struct block *
+find_block(const struct ferry_block_state *state) {
   for (size_t i = 0; i < blocks.all.count; i++)
     if (blocks.all.items[i]->state == state)
       return blocks.all.items[i];
@@ -266,8 +267,9 @@ static struct block *find_block(const struct ferry_block_state *state) {
   return block;
 }
 
-static void begin_block(struct block *block, const struct ferry_profiled_kernel *kernel,
-                        const void *arguments) {
+static __attribute__((noinline, preserve_most)) void
+begin_block(struct block *block, const struct ferry_profiled_kernel *kernel,
+            const void *arguments) {
   /* A fault has ended the last one. */
   if (block->live_threads)
     end_block(block);
