@@ -67,6 +67,11 @@ static void add_leniency(struct ferry_strings *arguments) {
     ferry_strings_addf(arguments, "-Wno-error=%s", warnings[i]);
 }
 
+static bool wants_image(const struct ferry_nvcc *nvcc) {
+  return nvcc->goal == FERRY_NVCC_PTX || nvcc->goal == FERRY_NVCC_CUBIN ||
+         nvcc->goal == FERRY_NVCC_FATBIN;
+}
+
 /* With no `output`, the driver's default. */
 static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *output) {
   const char *language = language_of(nvcc, path);
@@ -82,6 +87,10 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
     ferry_strings_extend(&arguments, &nvcc->cxx);
   if (has_kernels(language)) {
     FERRY_STRINGS_ADD(&arguments, "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__");
+    /* An image is searched for variables by name, and only -fgpu-rdc leaves those as they are. If
+     * no other file will join it, the static ones can be found too. */
+    if (wants_image(nvcc) && !ferry_strings_has(&nvcc->compile, "-fgpu-rdc"))
+      FERRY_STRINGS_ADD(&arguments, "-fgpu-rdc", "-fplugin-arg-ferry-named-statics");
     ferry_strings_extend(&arguments, &nvcc->cuda);
     ferry_strings_extend(&arguments, &nvcc->device_link);
   }
@@ -94,11 +103,6 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
   if (output)
     FERRY_STRINGS_ADD(&arguments, "-o", output);
   return drive(&arguments);
-}
-
-static bool wants_image(const struct ferry_nvcc *nvcc) {
-  return nvcc->goal == FERRY_NVCC_PTX || nvcc->goal == FERRY_NVCC_CUBIN ||
-         nvcc->goal == FERRY_NVCC_FATBIN;
 }
 
 static ferry_status extract_ptx(struct ferry_bytes bundle, struct ferry_buffer *out_text) {

@@ -59,10 +59,9 @@ static const struct option options[] = {
     {"device-c", "dc", false, GOAL, FERRY_NVCC_COMPILE, "-fgpu-rdc"},
     {"device-link", "dlink", false, GOAL, FERRY_NVCC_DEVICE_LINK, NULL},
     {"lib", "lib", false, GOAL, FERRY_NVCC_ARCHIVE, NULL},
-    /* An image is searched for variables by name, and only -fgpu-rdc leaves those as they are. */
-    {"ptx", "ptx", false, GOAL, FERRY_NVCC_PTX, "-fgpu-rdc"},
-    {"cubin", "cubin", false, GOAL, FERRY_NVCC_CUBIN, "-fgpu-rdc"},
-    {"fatbin", "fatbin", false, GOAL, FERRY_NVCC_FATBIN, "-fgpu-rdc"},
+    {"ptx", "ptx", false, GOAL, FERRY_NVCC_PTX, NULL},
+    {"cubin", "cubin", false, GOAL, FERRY_NVCC_CUBIN, NULL},
+    {"fatbin", "fatbin", false, GOAL, FERRY_NVCC_FATBIN, NULL},
     {"preprocess", "E", false, GOAL, FERRY_NVCC_PREPROCESS, "-E"},
     {"fsyntax-only", "fsyntax-only", false, GOAL, FERRY_NVCC_PREPROCESS, "-fsyntax-only"},
     {"generate-dependencies", "M", false, GOAL, FERRY_NVCC_PREPROCESS, "-M"},

@@ -3,6 +3,8 @@
 
 cat >kernels.cu <<'END'
 __device__ double scale;
+static __constant__ float weights[2];
+extern "C" __global__ void weigh(float *f) { *f *= weights[1]; }
 extern "C" __global__ void plain(float *f, double *d) { *f /= f[1], *d /= scale; }
 template <int N> __global__ void __maxnreg__(N) limited() {}
 template __global__ void limited<24>();
@@ -12,10 +14,12 @@ extern "C" __global__ void hopper() { __nvvm_barrier_cluster_arrive_relaxed(); }
 END
 ferry-nvcc -ptx -arch=sm_90 -maxrregcount 40 --use_fast_math -MD kernels.cu
 has kernels.d '^kernels.ptx: kernels.cu'
-same "$(grep -o 'maxnreg [0-9]*' kernels.ptx | xargs)" "maxnreg 40 maxnreg 24 maxnreg 40"
+same "$(grep -o 'maxnreg [0-9]*' kernels.ptx | xargs)" "maxnreg 40 maxnreg 40 maxnreg 24 maxnreg 40"
 has kernels.ptx 'div\.approx\.ftz\.f32'
 has kernels.ptx 'div\.rn\.f64'
 has kernels.ptx ' scale( |;)'
+has kernels.ptx '^\.visible \.const .* weights\['
+has kernels.ptx 'ld\.const.*\[weights\+4\]'
 has kernels.ptx 'barrier\.cluster\.arrive\.relaxed'
 has kernels.ptx '^\.version 8\.0'
 

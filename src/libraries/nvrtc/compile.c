@@ -124,6 +124,9 @@ static ferry_status compile_in(const char *folder, nvrtcProgram program,
   struct ferry_strings command = {0};
   FERRY_STRINGS_ADD(&command, nvcc, "-D__FERRY_RTC__", "-dc", source, "-o", object, "-I", headers,
                     "-arch", settings->arch.processor);
+  /* No other file will join this one, so its static variables can keep their names. */
+  if (!program->jit.is_relocatable)
+    ferry_strings_add(&command, "-fplugin-arg-ferry-named-statics");
   ferry_strings_extend(&command, &settings->command);
   FERRY_STRINGS_ADD(&command, "-I", source_folder);
   ferry_status status = ferry_process_run(&(struct ferry_process){
