@@ -219,6 +219,9 @@ static ferry_status compile_device(const struct unit *unit, const struct ferry_a
   FERRY_STRINGS_ADD(&command, compiler, "cuda", bitcode);
   if (unit->private)
     ferry_strings_addf(&command, "--unit=%s", unit->id);
+  if (unit->build->image || last_flag(unit->build, "-D__FERRY_MODULE__") ||
+      last_flag(unit->build, "-D__FERRY_RTC__"))
+    ferry_strings_add(&command, "--no-host");
   if (!unit->hip && arch->vendor == FERRY_AMD)
     ferry_strings_add(&command, "--expand-ptx");
   return ferry_build_run(unit->build, &command);

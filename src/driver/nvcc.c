@@ -87,6 +87,8 @@ static int compile(const struct ferry_nvcc *nvcc, const char *path, const char *
     ferry_strings_extend(&arguments, &nvcc->cxx);
   if (has_kernels(language)) {
     FERRY_STRINGS_ADD(&arguments, "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__");
+    if (wants_image(nvcc))
+      ferry_strings_add(&arguments, "-D__FERRY_MODULE__");
     /* An image is searched for variables by name, and only -fgpu-rdc leaves those as they are. If
      * no other file will join it, the static ones can be found too. */
     if (wants_image(nvcc) && !ferry_strings_has(&nvcc->compile, "-fgpu-rdc"))

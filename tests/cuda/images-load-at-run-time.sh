@@ -42,3 +42,33 @@ END
 ferry cc --gpu=sm_80 --image -O2 kernel.c -o kernel.image
 ferry cc main.c -lcudart -o main
 exits 0 ./main
+
+# No host code registers these two variables, and the program still finds and sets them.
+cat >variables.cu <<'END'
+__managed__ int total = 5;
+static __constant__ int step;
+extern "C" __global__ void add() { total += step; }
+END
+cat >setter.c <<'END'
+#include <assert.h>
+#include <cuda_runtime.h>
+int main(int argc, char **argv) {
+  cudaLibrary_t library;
+  cudaKernel_t kernel;
+  void *total, *step;
+  size_t size;
+  assert(!cudaLibraryLoadFromFile(&library, argv[argc - 1], 0, 0, 0, 0, 0, 0));
+  assert(!cudaLibraryGetKernel(&kernel, library, "add"));
+  assert(!cudaLibraryGetGlobal(&total, &size, library, "total") && size == sizeof(int));
+  assert(!cudaLibraryGetGlobal(&step, &size, library, "step"));
+  assert(!cudaMemcpy(step, &(int){2}, size, cudaMemcpyHostToDevice));
+  assert(!cudaLaunchKernel(kernel, (dim3){1, 1, 1}, (dim3){1, 1, 1}, 0, 0, 0));
+  assert(!cudaDeviceSynchronize() && *(int *)total == 7);
+}
+END
+ferry cc setter.c -lcudart -o setter
+for form in ptx fatbin; do
+  ferry-nvcc -$form -arch=sm_80 variables.cu
+  exits 0 ./setter variables.$form
+done
+has variables.ptx '\.attribute\(\.managed\).* total = 5'

@@ -1,9 +1,10 @@
 /* Finishes the device half of one CUDA or HIP file, as clang left it, before any optimisation.
  *
- *   ferry-compiler cuda BITCODE [--unit=ID] [--expand-ptx]
+ *   ferry-compiler cuda BITCODE [--unit=ID] [--expand-ptx] [--no-host]
  *
  * Clang always compiles as for -fgpu-rdc, so that one link can merge all files. With --unit, what
- * the file defines is made private to it. */
+ * the file defines is made private to it. With --no-host, a program will load the code as a module,
+ * and no host half will register it. */
 #include "abi/cuda.h"
 #include "compiler/commands.h"
 #include "compiler/ir/edit.h"
@@ -43,6 +44,40 @@ static void keep_only_needed(LLVMModuleRef module, LLVMValueRef list) {
     LLVMSetSection(list, "llvm.metadata");
   }
   free(kept.items);
+}
+
+static void mark_as_managed(LLVMModuleRef module, LLVMValueRef variable) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMMetadataRef fields[] = {
+      LLVMValueAsMetadata(variable), LLVMMDStringInContext2(context, "managed", strlen("managed")),
+      LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, false))};
+  LLVMAddNamedMetadataOperand(
+      module, "nvvm.annotations",
+      LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, FERRY_COUNT(fields))));
+}
+
+/* Clang makes a __managed__ variable a pointer, which the host's half is to set, and puts the first
+ * value in NAME.managed. With no host half, that value becomes the variable itself. */
+static void keep_managed_in_module(LLVMModuleRef module) {
+  ferry_value_list values = {0};
+  FERRY_EACH_VARIABLE (variable, module)
+    if (ferry_has_suffix(ferry_name_of(variable), ".managed"))
+      FERRY_PUSH(&values, variable);
+  for (size_t i = 0; i < values.count; i++) {
+    LLVMValueRef value = values.items[i];
+    FERRY_AUTO_FREE char *name = ferry_strdup(ferry_name_of(value));
+    *strrchr(name, '.') = '\0';
+    LLVMValueRef pointer = LLVMGetNamedGlobal(module, name);
+    LLVMSetInitializer(pointer, LLVMConstPointerCast(value, LLVMGlobalGetValueType(pointer)));
+    LLVMSetGlobalConstant(pointer, true);
+    LLVMSetExternallyInitialized(pointer, false);
+    /* The pointer is now the needless one. */
+    FERRY_AUTO_FREE char *pointers_name = ferry_format("%s.address.managed", name);
+    ferry_rename(pointer, pointers_name);
+    ferry_rename(value, name);
+    mark_as_managed(module, value);
+  }
+  free((void *)values.items);
 }
 
 static void drop_needless(LLVMModuleRef module) {
@@ -122,9 +157,11 @@ static void define_clock(LLVMModuleRef module) {
 /* The process ends with the job, so nothing is freed. */
 static ferry_status finish(int argc, char **argv) {
   const char *unit = NULL;
-  bool expands_ptx = false;
-  const struct ferry_option options[] = {
-      {"--unit", .value = &unit}, {"--expand-ptx", .flag = &expands_ptx}, {0}};
+  bool expands_ptx = false, has_no_host = false;
+  const struct ferry_option options[] = {{"--unit", .value = &unit},
+                                         {"--expand-ptx", .flag = &expands_ptx},
+                                         {"--no-host", .flag = &has_no_host},
+                                         {0}};
   static struct ferry_strings files;
   FERRY_TRY(ferry_options_parse(options, argc, argv, &files));
   if (files.count != 1)
@@ -135,6 +172,8 @@ static ferry_status finish(int argc, char **argv) {
   FERRY_TRY(ferry_file_map(path, &input));
   FERRY_TRY(ferry_module_parse(LLVMContextCreate(), input, path, false, &module));
   struct ferry_buffer output = {0};
+  if (has_no_host)
+    keep_managed_in_module(module);
   drop_needless(module);
   join_renamed_statics(module);
   settle_variables(module, unit);
