@@ -67,16 +67,11 @@ FERRY_UNSANITISED struct ferry_fiber *ferry_fiber_create(size_t stack_size) {
   return fiber;
 }
 
-struct ferry_block *ferry_block_take(struct ferry_worker *worker) {
-  struct ferry_block *block = worker->free_blocks;
-  if (block) {
-    worker->free_blocks = block->next;
-    return block;
-  }
+static struct ferry_block *create_block(struct ferry_worker *worker) {
   char *memory = map_guarded(SHARED_MAPPING);
   if (!memory)
     return NULL;
-  block = malloc(sizeof *block);
+  struct ferry_block *block = malloc(sizeof *block);
   if (!block) {
     unmap_guarded(memory, SHARED_MAPPING);
     return NULL;
@@ -84,6 +79,27 @@ struct ferry_block *ferry_block_take(struct ferry_worker *worker) {
   block->worker = worker;
   block->cluster = NULL;
   block->state.shared = memory + SHARED_SLACK;
+  return block;
+}
+
+/* The idle lanes of an access such as `tile[y - 1][x]` point just outside shared memory. If that
+ * page was never written, a masked access takes the CPU many times as long, and does so every time.
+ */
+static void touch_margins(struct ferry_block *block, const struct ferry_job *job) {
+  enum { ROW_BYTES = 1024 };
+  char *shared = block->state.shared;
+  size_t size = job->shape.dynamic_offset + job->shape.dynamic_size;
+  if (job->whole_blocks && size)
+    shared[-1] = shared[size + ROW_BYTES] = 0;
+}
+
+struct ferry_block *ferry_block_take(struct ferry_worker *worker) {
+  struct ferry_block *block = worker->free_blocks;
+  if (block)
+    worker->free_blocks = block->next;
+  else if (!(block = create_block(worker)))
+    return NULL;
+  touch_margins(block, worker->job);
   return block;
 }
 
