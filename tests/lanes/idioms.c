@@ -424,6 +424,20 @@ KERNEL(records_to_shared_memory, {
     out[4 * g + i] = records[127 - t][i];
 })
 
+KERNEL(records_under_a_mask, {
+  struct pair {
+    u32 first, second;
+  };
+  if (a & 3)
+    ((u32x4 *)out)[g] =
+        __builtin_shufflevector(((const u32x4 *)in)[g + 1], (u32x4){0}, 3, 2, 0, 1) + b;
+  if (t % 5 < 3)
+    ((struct pair *)out)[ROW + g] = (struct pair){a, in[4 * g + 2]};
+  if (a & 4)
+    for (int i = 0; i < 3; i++)
+      ((unsigned char *)out)[12 * ROW + 3 * g + i] = a >> i;
+})
+
 KERNEL(bytes_from_a_moving_pointer, {
   const unsigned char *at = (const unsigned char *)(in + g) + (a & 1 ? zero : 2 * zero);
   for (int i = 0; i < n; i++, at += 512)

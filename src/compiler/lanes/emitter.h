@@ -233,10 +233,11 @@ LLVMValueRef lanes_strip_offset_here(const struct lanes_emitter *emitter, LLVMVa
 bool lanes_split_butterfly(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_t size,
                            struct lanes_address *out_address);
 
-/* records.c: for a store without a mask whose lanes are `count` elements apart. Returns whether it
+/* records.c: for a store whose lanes are `count` elements apart. Returns whether it
  * has been done, or will be by a later store. */
 bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64_t count);
-/* For a load of a word, without a mask. Returns whether it has defined the load's value. */
+/* For a load of a word. Under a mask, its lanes must be four words apart. Returns whether it has
+ * defined the load's value. */
 bool lanes_load_quad(struct lanes_emitter *emitter, LLVMValueRef load);
 
 /* clusters.c: for a load without a mask from a varying pointer. Returns whether it has been done.

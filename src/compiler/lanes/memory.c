@@ -315,6 +315,7 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
     }
   struct lanes_address address;
   bool in_words = shape.stride == WORD_BYTES && lanes_reads_part_of_word(access);
+  int64_t step = shape.stride % access->size ? 0 : shape.stride / access->size;
   if (affine && (shape.stride == access->size || in_words)) {
     struct lanes_parts starts = {0};
     LANES_EACH_PART(part, emitter) {
@@ -323,13 +324,14 @@ static void access_vectors(struct lanes_emitter *emitter, struct access *access)
     access->compact = access->local && shape.whole;
     lanes_access_neighbours(emitter, access, &starts, shape.stride);
   } else if (affine && !emitter->masked) {
-    int64_t step = shape.stride % access->size ? 0 : shape.stride / access->size;
     if (!access->stored && step && step >= -4 && step <= 4)
       load_spaced(emitter, access, step);
     else if (!access->stored || !lanes_store_record(emitter, access->ir, step))
       access_strided(emitter, access, shape.stride);
   } else if (affine) {
-    lanes_access_masked_stride(emitter, access, shape.stride);
+    if (!access->stored || !lanes_can_mask(emitter, access) ||
+        !lanes_store_record(emitter, access->ir, step))
+      lanes_access_masked_stride(emitter, access, shape.stride);
   } else if (lanes_split_butterfly(emitter, access->pointer, access->size, &address)) {
     access_reordered(emitter, access, &address);
   } else if (!access->stored && !emitter->masked &&
@@ -386,7 +388,8 @@ static bool may_be_in_quad(const struct lanes_emitter *emitter, const struct acc
   struct lanes_shape shape = lanes_shape_of(emitter->kernel, access->pointer);
   bool is_word = access->type == emitter->i32 || LLVMGetTypeKind(access->type) == LLVMFloatTypeKind;
   bool lanes_are_apart = shape.kind == LANES_VARYING || llabs(shape.stride) >= 16;
-  return !access->stored && !emitter->masked && is_word && lanes_are_apart;
+  bool is_one_run = shape.kind == LANES_AFFINE && shape.stride == 16;
+  return !access->stored && is_word && (emitter->masked ? is_one_run : lanes_are_apart);
 }
 
 void lanes_emit_access(struct lanes_emitter *emitter, const struct lanes_value *value) {

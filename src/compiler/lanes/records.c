@@ -78,6 +78,17 @@ static LLVMValueRef interleave(struct lanes_emitter *emitter, const LLVMValueRef
   return result;
 }
 
+/* The mask of that vector. */
+static LLVMValueRef mask_of_piece(struct lanes_emitter *emitter, unsigned part, unsigned count,
+                                  unsigned piece) {
+  unsigned width = emitter->kernel->width;
+  LLVMValueRef mask = emitter->mask.at[part], order[64];
+  for (unsigned i = 0; i < width; i++)
+    order[i] = lanes_number(emitter->i32, (piece * width + i) / count);
+  return lanes_truth(emitter, LLVMBuildShuffleVector(emitter->builder, mask, mask,
+                                                     LLVMConstVector(order, width), ""));
+}
+
 bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64_t count) {
   LLVMValueRef stores[MAX_RECORD_FIELDS], fields[MAX_RECORD_FIELDS];
   if (count < 2 || count > MAX_RECORD_FIELDS || !find_fields(emitter->kernel, store, count, stores))
@@ -91,8 +102,13 @@ bool lanes_store_record(struct lanes_emitter *emitter, LLVMValueRef store, int64
     for (unsigned piece = 0; piece < count; piece++) {
       LLVMValueRef place =
           lanes_element(emitter, LLVMTypeOf(fields[0]), start, lanes_number(emitter->i64, piece));
-      LLVMSetAlignment(
-          LLVMBuildStore(emitter->builder, interleave(emitter, fields, count, piece), place), 1);
+      LLVMValueRef vector = interleave(emitter, fields, count, piece);
+      if (emitter->masked)
+        ferry_build_intrinsic(
+            emitter->builder, "llvm.masked.store", LLVMTypeOf(vector), LLVMTypeOf(place),
+            FERRY_VALUES(vector, place, mask_of_piece(emitter, part, count, piece)));
+      else
+        LLVMSetAlignment(LLVMBuildStore(emitter->builder, vector, place), 1);
     }
   }
   return true;
@@ -167,24 +183,51 @@ static LLVMValueRef mix_quads(struct lanes_emitter *emitter, LLVMValueRef a, LLV
   return LLVMBuildShuffleVector(emitter->builder, a, b, LLVMConstVector(order, width), "");
 }
 
-bool lanes_load_quad(struct lanes_emitter *emitter, LLVMValueRef load) {
+static void load_each_quad(struct lanes_emitter *emitter, LLVMValueRef load, int own, unsigned part,
+                           LLVMValueRef out_words[QUAD]) {
   static const unsigned words[2][QUAD] = {{0, 4, 1, 5}, {2, 6, 3, 7}};
   static const unsigned pairs[2][QUAD] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
+  LLVMValueRef rows[QUAD];
+  for (unsigned i = 0; i < QUAD; i++)
+    rows[i] = load_quads(emitter, load, own, part, i, emitter->kernel->width / QUAD);
+  for (unsigned word = 0; word < QUAD; word++) {
+    LLVMValueRef low = mix_quads(emitter, rows[0], rows[1], words[word / 2]);
+    LLVMValueRef high = mix_quads(emitter, rows[2], rows[3], words[word / 2]);
+    out_words[word] = mix_quads(emitter, low, high, pairs[word % 2]);
+  }
+}
+
+/* The lanes' quads lie next to each other, and only some lanes are active. */
+static void load_run_of_quads(struct lanes_emitter *emitter, LLVMValueRef load, int own,
+                              unsigned part, LLVMValueRef out_words[QUAD]) {
+  unsigned width = emitter->kernel->width, sources[64];
+  LLVMTypeRef type = lanes_vector_type(emitter, LLVMTypeOf(load));
+  LLVMValueRef start = lanes_scalar(emitter, ferry_pointer_of(load), part), pieces[QUAD];
+  for (unsigned piece = 0; piece < QUAD; piece++) {
+    LLVMValueRef place = lanes_offset(emitter, start, ((int64_t)piece * width - own) * QUAD);
+    pieces[piece] = ferry_build_intrinsic(
+        emitter->builder, "llvm.masked.load", type, LLVMTypeOf(place),
+        FERRY_VALUES(place, mask_of_piece(emitter, part, QUAD, piece), LLVMConstNull(type)));
+  }
+  for (unsigned word = 0; word < QUAD; word++) {
+    for (unsigned lane = 0; lane < width; lane++)
+      sources[lane] = lane * QUAD + word;
+    out_words[word] = lanes_pick(emitter, pieces, QUAD, sources);
+  }
+}
+
+bool lanes_load_quad(struct lanes_emitter *emitter, LLVMValueRef load) {
   const struct lanes_kernel *kernel = emitter->kernel;
   LLVMValueRef loads[QUAD] = {0};
   int own = kernel->width >= QUAD ? find_quad(kernel, load, loads) : LANES_NONE;
   if (own == LANES_NONE)
     return false;
   LANES_EACH_PART(part, emitter) {
-    LLVMValueRef rows[QUAD];
-    for (unsigned i = 0; i < QUAD; i++)
-      rows[i] = load_quads(emitter, load, own, part, i, kernel->width / QUAD);
-    for (unsigned word = 0; word < QUAD; word++) {
-      LLVMValueRef low = mix_quads(emitter, rows[0], rows[1], words[word / 2]);
-      LLVMValueRef high = mix_quads(emitter, rows[2], rows[3], words[word / 2]);
+    LLVMValueRef words[QUAD];
+    (emitter->masked ? load_run_of_quads : load_each_quad)(emitter, load, own, part, words);
+    for (unsigned word = 0; word < QUAD; word++)
       lanes_define(emitter, lanes_value_of(kernel, loads[word]), LANES_FIRST_VECTOR + part,
-                   mix_quads(emitter, low, high, pairs[word % 2]));
-    }
+                   words[word]);
   }
   for (unsigned word = 0; word < QUAD; word++)
     lanes_slot_of(emitter, lanes_value_of(kernel, loads[word]))->is_loaded = loads[word] != load;
