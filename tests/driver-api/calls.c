@@ -148,7 +148,10 @@ static void mappings_join(CUmodule module) {
   CUdeviceptr start;
   CUmemGenericAllocationHandle handle;
   OK(cuMemAddressReserve(&start, 2 * size, 0, 0, 0));
+  properties.allocFlags.compressionType = CU_MEM_ALLOCATION_COMP_GENERIC;
   OK(cuMemCreate(&handle, size, &properties, 0));
+  OK(cuMemGetAllocationPropertiesFromHandle(&properties, handle));
+  EQUAL(properties.allocFlags.compressionType, CU_MEM_ALLOCATION_COMP_NONE);
   for (size_t at = 0; at < 2 * size; at += size) {
     OK(cuMemMap(start + at, size, 0, handle, 0));
     OK(cuMemSetAccess(start + at, size, &access, 1));

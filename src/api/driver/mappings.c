@@ -19,6 +19,7 @@ enum state { RESERVED, MAPPED, ACCESSIBLE };
 struct allocation {
   int file;
   size_t size;
+  CUmemAllocationProp properties;
 };
 
 struct reservation {
@@ -163,10 +164,19 @@ static cudaError_t create(CUmemGenericAllocationHandle *out_handle, size_t size,
     return cudaErrorMemoryAllocation;
   }
   struct allocation *allocation = ferry_alloc(1, sizeof *allocation);
-  *allocation = (struct allocation){file, size};
+  *allocation = (struct allocation){file, size, *properties};
+  /* Compression is a wish, and the properties tell whether it was granted. */
+  allocation->properties.allocFlags.compressionType = CU_MEM_ALLOCATION_COMP_NONE;
   *out_handle = (uintptr_t)allocation;
   ferry_table_put(&allocations, out_handle, sizeof *out_handle, allocation);
   return cudaSuccess;
+}
+
+static cudaError_t properties_of(CUmemAllocationProp *out_properties,
+                                 CUmemGenericAllocationHandle handle) {
+  const struct allocation *allocation = ferry_table_get(&allocations, &handle, sizeof handle);
+  DRIVER_REQUIRE(allocation);
+  return DRIVER_GIVE(out_properties, allocation->properties);
 }
 
 /* The memory lives on until its last mapping goes. */
@@ -237,6 +247,9 @@ DRIVER_CALL(cuMemCreate, NEEDS_INIT,
             (CUmemGenericAllocationHandle * out_handle, size_t size,
              const CUmemAllocationProp *properties, unsigned long long flags),
             must_be_zero(flags) ?: LOCKED(create(out_handle, size, properties)))
+DRIVER_CALL(cuMemGetAllocationPropertiesFromHandle, NEEDS_INIT,
+            (CUmemAllocationProp * out_properties, CUmemGenericAllocationHandle handle),
+            LOCKED(properties_of(out_properties, handle)))
 DRIVER_CALL(cuMemRelease, NEEDS_INIT, (CUmemGenericAllocationHandle handle),
             LOCKED(release(handle)))
 DRIVER_CALL(cuMemMap, NEEDS_INIT,
