@@ -28,6 +28,10 @@
 /* Starts the name of a function that does one operation in another rounding mode. */
 #define FERRY_ROUNDED_PREFIX "ferry.rounded."
 
+/* An attribute of a routine, which is a function that stands for one instruction of a GPU. It has
+ * no branch and touches no memory, and all lanes of a warp must call it together. */
+#define FERRY_ROUTINE_KEY "ferry-routine"
+
 /* An `axis` is a constant from 0 to 2. Threads are numbered x first; a warp is a run of warp-size
  * threads in that order, and a block's last warp may be short.
  *

@@ -43,12 +43,26 @@ static bool needs_lock_holders(const struct lanes_kernel *kernel) {
   return splits_at_lock && converges;
 }
 
+static bool may_be_split(const struct lanes_kernel *kernel) {
+  bool splits = false;
+  for (int start = LANES_NONE; start < kernel->node_count && !splits; start++) {
+    if (start != LANES_NONE && !kernel->nodes[start].barrier)
+      continue;
+    struct lanes_schedule schedule = lanes_schedule_region(kernel, start);
+    splits = schedule.splits;
+    lanes_schedule_free(&schedule);
+  }
+  return splits;
+}
+
 const char *lanes_admit(const struct lanes_kernel *kernel) {
   bool fits = has_vector_form(LLVMGetReturnType(LLVMGlobalGetValueType(kernel->function)));
   for (size_t i = 0; i < kernel->value_count; i++)
     fits &= has_vector_forms(&kernel->values[i]);
   if (!fits)
     return "it has a value of a type with no vector form";
+  if (kernel->has_routines && may_be_split(kernel))
+    return "it has many matrix products, and its threads wait for each other";
   return needs_lock_holders(kernel) ? "a lane may hold a lock in an operation of its wave" : NULL;
 }
 
@@ -88,18 +102,6 @@ static bool carries_timed_scalar(const struct lanes_kernel *kernel) {
   }
   free((void *)open.items);
   return carries;
-}
-
-static bool may_be_split(const struct lanes_kernel *kernel) {
-  bool splits = false;
-  for (int start = LANES_NONE; start < kernel->node_count && !splits; start++) {
-    if (start != LANES_NONE && !kernel->nodes[start].barrier)
-      continue;
-    struct lanes_schedule schedule = lanes_schedule_region(kernel, start);
-    splits = schedule.splits;
-    lanes_schedule_free(&schedule);
-  }
-  return splits;
 }
 
 /* A call ends a region for the whole block, so all threads must make it and return from it. It also

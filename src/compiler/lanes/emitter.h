@@ -72,6 +72,8 @@ struct lanes_emitter {
   LLVMValueRef outer_lanes, returned_lanes;
   LLVMValueRef depth; /* the number of calls of vector forms that are open */
 
+  LLVMValueRef *result_places; /* by the function that a gang calls */
+
   /* The region at hand. */
   struct lanes_schedule schedule;
   struct lanes_place *places; /* by node; that of the end has only `together` */
@@ -317,6 +319,7 @@ void lanes_leave_gang_function(struct lanes_emitter *emitter);
 void lanes_emit_gang_parameter(struct lanes_emitter *emitter, const struct lanes_value *parameter);
 void lanes_emit_gang_return(struct lanes_emitter *emitter, LLVMValueRef end);
 void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call);
+void lanes_emit_routine_call(struct lanes_emitter *emitter, const struct lanes_value *call);
 
 /* block_calls.c */
 LLVMTypeRef lanes_block_function_type(struct lanes_emitter *emitter);

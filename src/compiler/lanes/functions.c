@@ -68,7 +68,7 @@ static void declare(struct lanes_emitter *emitter) {
   }
 }
 
-static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
+static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel, size_t function_count) {
   const struct ferry_lowering *lowering = kernel->lowering;
   return (struct lanes_emitter){
       .kernel = kernel,
@@ -85,6 +85,7 @@ static struct lanes_emitter open_emitter(const struct lanes_kernel *kernel) {
       .slots = ferry_alloc(kernel->value_count, sizeof(struct lanes_slot)),
       .places = ferry_alloc(kernel->node_count + 1, sizeof(struct lanes_place)),
       .block_arguments = ferry_alloc(kernel->node_count, sizeof(ferry_value_list)),
+      .result_places = (LLVMValueRef *)ferry_alloc(function_count, sizeof(LLVMValueRef)),
       .is_crowded = lanes_is_crowded(kernel),
       .depth = LLVMConstNull(lowering->i32),
   };
@@ -96,6 +97,7 @@ static void close_emitter(struct lanes_emitter *emitter) {
   for (int i = 0; i < emitter->kernel->node_count; i++)
     free((void *)emitter->block_arguments[i].items);
   free(emitter->block_arguments);
+  free((void *)emitter->result_places);
   free(emitter->slots);
   free(emitter->places);
 }
@@ -174,7 +176,7 @@ const char *lanes_emit(struct lanes_program *program) {
   struct lanes_notes notes = {0};
   FERRY_AUTO_FREE struct lanes_emitter *emitters = ferry_alloc(program->count, sizeof *emitters);
   for (size_t i = 0; i < program->count; i++) {
-    emitters[i] = open_emitter(&program->kernels[i]);
+    emitters[i] = open_emitter(&program->kernels[i], program->count);
     emitters[i].all = emitters;
     emitters[i].notes = &notes;
     declare(&emitters[i]);

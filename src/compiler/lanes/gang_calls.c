@@ -90,18 +90,27 @@ static LLVMValueRef open_call(struct lanes_emitter *emitter) {
                                             lanes_number(emitter->i32, FERRY_PATH_LIMIT - 1)));
 }
 
-void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
+/* The result is read at once, so all calls of one function can share the place. */
+static LLVMValueRef result_place(struct lanes_emitter *emitter, const struct lanes_emitter *callee,
+                                 LLVMTypeRef type) {
+  LLVMValueRef *place = &emitter->result_places[callee - emitter->all];
+  if (!*place)
+    *place = lanes_alloca(emitter, type, emitter->kernel->parts);
+  return *place;
+}
+
+/* Defines the call's value, and returns the callee's two sets of lanes. */
+static LLVMValueRef build_call(struct lanes_emitter *emitter, const struct lanes_value *call,
+                               LLVMValueRef lanes, LLVMValueRef outer_lanes, LLVMValueRef depth) {
   LLVMBuilderRef builder = emitter->builder;
   struct lanes_emitter *callee = lanes_emitter_of_callee(emitter, call->ir);
   LLVMTypeRef result_type = NULL;
   LLVMValueRef result = LLVMConstNull(emitter->kernel->lowering->pointer);
   if (LLVMTypeOf(call->ir) != emitter->kernel->lowering->nothing) {
     result_type = lanes_form_type(emitter, call, LANES_FIRST_VECTOR);
-    result = lanes_alloca(emitter, result_type, emitter->kernel->parts);
+    result = result_place(emitter, callee, result_type);
   }
-  LLVMValueRef lanes = lanes_mask_to_bits(emitter, &emitter->mask);
-  LLVMValueRef fixed[FIXED_PARAMETERS] = {lanes, lanes_other_lanes(emitter), emitter->gang,
-                                          open_call(emitter), result};
+  LLVMValueRef fixed[FIXED_PARAMETERS] = {lanes, outer_lanes, emitter->gang, depth, result};
   ferry_value_list arguments = {0};
   for (unsigned i = 0; i < FIXED_PARAMETERS; i++)
     FERRY_PUSH(&arguments, fixed[i]);
@@ -122,6 +131,19 @@ void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_valu
       lanes_define(emitter, call, LANES_FIRST_VECTOR + part,
                    LLVMBuildLoad2(builder, result_type, place, ""));
     }
+  return sets;
+}
+
+void lanes_emit_routine_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
+  build_call(emitter, call, lanes_constant_bits(emitter, lanes_whole_gang(emitter->kernel)),
+             LLVMConstNull(emitter->i64), emitter->depth);
+}
+
+void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef lanes = lanes_mask_to_bits(emitter, &emitter->mask);
+  LLVMValueRef others = lanes_other_lanes(emitter);
+  LLVMValueRef sets = build_call(emitter, call, lanes, others, open_call(emitter));
   if (lanes_has_others(emitter))
     lanes_drop_others_unless(
         emitter, LLVMBuildIsNotNull(builder, LLVMBuildExtractValue(builder, sets, 1, ""), ""));

@@ -59,7 +59,8 @@ void lanes_choose_gang(struct lanes_kernel *kernel) {
   /* The scheduler keeps a gang that has paused among the lanes of one warp. */
   if (kernel->has_pauses)
     parts = FERRY_MIN(parts, lowering->warp_size / width);
-  kernel->whole_warps = kernel->by_warps || kernel->has_vector_calls || needs_whole_warps(kernel);
+  kernel->whole_warps = kernel->by_warps || kernel->has_vector_calls || kernel->has_routines ||
+                        needs_whole_warps(kernel);
   lanes_set_gang(kernel, width, kernel->whole_warps ? lowering->warp_size / width : parts);
 }
 

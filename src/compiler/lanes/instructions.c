@@ -31,7 +31,13 @@ unsigned lanes_waits_of(LLVMValueRef instruction) {
 
 LLVMValueRef lanes_vector_callee(LLVMValueRef instruction) {
   LLVMValueRef callee = ferry_callee_of(instruction);
-  return callee && ferry_attribute_text(callee, LANES_VECTOR_FORM_KEY) ? callee : NULL;
+  bool has_form = callee && ferry_attribute_text(callee, LANES_VECTOR_FORM_KEY);
+  return has_form && !lanes_routine_callee(instruction) ? callee : NULL;
+}
+
+LLVMValueRef lanes_routine_callee(LLVMValueRef instruction) {
+  LLVMValueRef callee = ferry_callee_of(instruction);
+  return callee && ferry_attribute_text(callee, LANES_ROUTINE_KEY) ? callee : NULL;
 }
 
 int lanes_parameter_of(LLVMValueRef instruction) {

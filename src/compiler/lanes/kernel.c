@@ -22,7 +22,7 @@ int lanes_node_of(const struct lanes_kernel *kernel, LLVMBasicBlockRef block) {
 const struct lanes_kernel *lanes_kernel_of_callee(const struct lanes_kernel *kernel,
                                                   LLVMValueRef call) {
   const struct lanes_kernel *callee = kernel->all;
-  while (callee->function != lanes_vector_callee(call))
+  while (callee->function != ferry_callee_of(call))
     callee++;
   return callee;
 }

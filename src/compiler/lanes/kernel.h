@@ -21,6 +21,9 @@ enum {
 
 /* An attribute of the functions that are called for a whole gang at once. */
 #define LANES_VECTOR_FORM_KEY "ferry-vector-form"
+/* Beside that, on a routine (compiler/ir/simt.h). It runs with no mask and cannot part the gang, so
+ * its calls need no basic blocks of their own. */
+#define LANES_ROUTINE_KEY "ferry-vector-routine"
 /* Metadata on a return that stands for the end of the thread. */
 #define LANES_EXIT_KIND "ferry.exit"
 
@@ -90,10 +93,11 @@ struct lanes_kernel {
   const struct ferry_lowering *lowering;
   LLVMValueRef function;
   LLVMTargetDataRef layout;
-  bool is_called, has_vector_calls; /* the second is about the whole program */
-  struct lanes_shape *parameters;   /* of a function that is called */
-  bool result_varies;               /* between the threads of the block */
-  const struct lanes_kernel *all;   /* the program's functions */
+  bool is_called, is_routine;
+  bool has_vector_calls, has_routines; /* both are about the whole program */
+  struct lanes_shape *parameters;      /* of a function that is called */
+  bool result_varies;                  /* between the threads of the block */
+  const struct lanes_kernel *all;      /* the program's functions */
   unsigned threads;
   unsigned width, parts; /* lanes in a part, and parts in a gang */
   unsigned gang_size, gang_count;
@@ -161,8 +165,9 @@ bool lanes_is_warp_operation(LLVMValueRef instruction);
 bool lanes_converges(LLVMValueRef instruction);
 /* The bits of enum ferry_wait, if it is a wait; else 0. */
 unsigned lanes_waits_of(LLVMValueRef instruction);
-/* The function whose vector form it calls, or null. */
+/* The function whose vector form it calls, or null. For the first, that is not a routine. */
 LLVMValueRef lanes_vector_callee(LLVMValueRef instruction);
+LLVMValueRef lanes_routine_callee(LLVMValueRef instruction);
 /* In a function that is called, each parameter is used only by a freeze that stands for it. This
  * gives that parameter's number, or LANES_NONE for any other instruction. */
 int lanes_parameter_of(LLVMValueRef instruction);

@@ -245,6 +245,8 @@ void lanes_emit_instruction(struct lanes_emitter *emitter, const struct lanes_va
     lanes_emit_wait(emitter, ir);
   } else if (lanes_vector_callee(ir)) {
     lanes_emit_gang_call(emitter, value);
+  } else if (lanes_routine_callee(ir)) {
+    lanes_emit_routine_call(emitter, value);
   } else if (lanes_parameter_of(ir) != LANES_NONE) {
     emit_parameter(emitter, value);
   } else if (lanes_is_pure(ir) || ferry_simt_op_of(ir) == FERRY_SIMT_CLOCK) {

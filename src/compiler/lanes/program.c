@@ -9,14 +9,16 @@
 struct lanes_program lanes_program_open(struct ferry_lowering *lowering) {
   ferry_value_list functions = {0};
   struct ferry_table seen = {0};
+  size_t routines = 0;
   FERRY_PUSH(&functions, lowering->entry);
   for (size_t i = 0; i < functions.count; i++)
     FERRY_EACH_INSTRUCTION (call, functions.items[i]) {
-      LLVMValueRef callee = lanes_vector_callee(call);
+      LLVMValueRef callee = lanes_vector_callee(call) ?: lanes_routine_callee(call);
       if (!callee || ferry_table_get(&seen, (void *)&callee, sizeof callee))
         continue;
       ferry_table_put(&seen, (void *)&callee, sizeof callee, callee);
       FERRY_PUSH(&functions, callee);
+      routines += lanes_routine_callee(call) != NULL;
     }
   struct lanes_program program = {lowering, ferry_alloc(functions.count, sizeof *program.kernels),
                                   functions.count};
@@ -28,7 +30,9 @@ struct lanes_program lanes_program_open(struct ferry_lowering *lowering) {
         .threads = lanes_block_threads(lowering),
         .all = program.kernels,
         .is_called = i > 0,
-        .has_vector_calls = functions.count > 1,
+        .is_routine = ferry_attribute_text(functions.items[i], LANES_ROUTINE_KEY),
+        .has_vector_calls = functions.count > 1 + routines,
+        .has_routines = routines > 0,
     };
   ferry_table_free(&seen);
   free((void *)functions.items);
@@ -64,7 +68,7 @@ static void pass_shapes_on(const struct lanes_program *program, const struct lan
                            bool *stale) {
   for (size_t i = 0; i < caller->value_count; i++) {
     LLVMValueRef call = caller->values[i].ir;
-    if (!lanes_vector_callee(call))
+    if (!lanes_vector_callee(call) && !lanes_routine_callee(call))
       continue;
     size_t callee = lanes_kernel_of_callee(caller, call) - program->kernels;
     for (unsigned j = 0; j < lanes_input_count(call); j++)
@@ -112,7 +116,7 @@ const char *lanes_program_analyse(struct lanes_program *program) {
   bool by_warps = ferry_attribute_text(program->kernels->function, BY_WARPS_KEY) != NULL;
   for (size_t i = 0; i < program->count; i++) {
     struct lanes_kernel *kernel = &program->kernels[i];
-    kernel->by_warps = kernel->result_varies = by_warps;
+    kernel->by_warps = kernel->result_varies = by_warps || kernel->is_routine;
     const char *problem = lanes_kernel_index(kernel);
     if (problem)
       return problem;

@@ -214,14 +214,16 @@ void lanes_schedule_free(struct lanes_schedule *schedule) {
 }
 
 static bool starts_partial(const struct lanes_kernel *kernel) {
-  return lanes_is_gang_function(kernel) || kernel->threads % kernel->gang_size != 0;
+  return !kernel->is_routine &&
+         (lanes_is_gang_function(kernel) || kernel->threads % kernel->gang_size != 0);
 }
 
 struct lanes_schedule lanes_schedule_region(const struct lanes_kernel *kernel, int barrier) {
   struct lanes_schedule schedule = {.kernel = kernel,
                                     .region = true,
                                     .partial = starts_partial(kernel),
-                                    .splits = kernel->has_vector_calls && kernel->by_warps};
+                                    .splits = kernel->has_vector_calls && kernel->by_warps &&
+                                              !kernel->is_routine};
   if (barrier != LANES_NONE) {
     schedule.start = kernel->nodes[barrier].successors[0];
     schedule.partial = kernel->nodes[barrier].partial;

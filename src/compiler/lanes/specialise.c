@@ -6,6 +6,8 @@
 
 /* In instructions. Past the first, functions above the second are called and not copied. */
 enum { LARGEST_KERNEL = 60000, SMALL_FUNCTION = 400 };
+/* Past this, calling the routines of matrix products saves much more time than it costs. */
+enum { LARGEST_WITH_ROUTINES = 20000 };
 
 /* Folds what a known block shape makes constant, and sees through what has been inlined. Removing
  * partial redundancy would turn uniform values into phis, which vary after a divergent branch.
@@ -16,19 +18,21 @@ static const char simplify[] =
     "loop-mssa(licm),loop-unroll<O2;no-partial;no-runtime;no-peeling;upperbound>,gvn<no-pre>,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg";
 
-enum treatment { UNSEEN, INLINED, VECTOR_FORM, EACH_LANE };
+enum treatment { UNSEEN, INLINED, VECTOR_FORM, ROUTINE, EACH_LANE };
 
 struct inlining {
   struct ferry_graph graph;
   enum treatment *treatments; /* by node */
   size_t *call_counts;        /* by node */
-  bool one_thread, too_large;
+  bool one_thread, too_large, calls_routines;
 };
 
 static enum treatment treatment_of(const struct inlining *inlining, size_t index) {
   const struct ferry_graph_node *node = &inlining->graph.nodes[index];
   if (!node->function || node->library || LLVMIsDeclaration(node->function))
     return EACH_LANE;
+  if (inlining->calls_routines && ferry_attribute_text(node->function, FERRY_ROUTINE_KEY))
+    return ROUTINE;
   /* Scalar code must not call a function that is being made into a vector form. */
   bool may_call_vector_form = node->user_effects || inlining->too_large;
   if (node->recursive)
@@ -69,15 +73,17 @@ static size_t treat_callees(struct inlining *inlining, size_t entry) {
 }
 
 static void apply_treatment(LLVMValueRef function, enum treatment treatment) {
-  if (treatment != INLINED && treatment != VECTOR_FORM)
+  if (treatment == UNSEEN || treatment == EACH_LANE)
     return;
   ferry_attribute_remove(function, "optnone");
   ferry_attribute_remove(function, "noinline");
   ferry_attribute_remove(function, "alwaysinline");
-  if (treatment == VECTOR_FORM)
-    ferry_attribute_set_text(function, LANES_VECTOR_FORM_KEY, "");
-  else
+  if (treatment == INLINED)
     ferry_attribute_add(function, LLVMAttributeFunctionIndex, "alwaysinline");
+  else
+    ferry_attribute_set_text(function, LANES_VECTOR_FORM_KEY, "");
+  if (treatment == ROUTINE)
+    ferry_attribute_set_text(function, LANES_ROUTINE_KEY, "");
   ferry_value_list calls = ferry_calls_of(function);
   for (size_t i = 0; i < calls.count; i++)
     ferry_attribute_remove(calls.items[i], treatment == INLINED ? "noinline" : "alwaysinline");
@@ -95,6 +101,11 @@ const char *lanes_choose_inlining(struct ferry_lowering *lowering) {
   struct inlining inlining = {graph, treatments, call_counts,
                               .one_thread = lanes_block_threads(lowering) == 1,
                               .too_large = graph.nodes[entry].size > LARGEST_KERNEL};
+  /* A wait may split the gang, which a routine cannot bear. */
+  bool may_wait = graph.nodes[entry].user_effects & FERRY_POLLS;
+  inlining.calls_routines =
+      !inlining.one_thread &&
+      graph.nodes[entry].size > (may_wait ? LARGEST_KERNEL : LARGEST_WITH_ROUTINES);
   const char *problem = NULL;
   if (treat_callees(&inlining, entry) > LARGEST_KERNEL ||
       (inlining.too_large && inlining.one_thread))

@@ -264,7 +264,7 @@ static ferry_status expand_function(LLVMValueRef function, bool for_amd) {
 static ferry_status expand_all(LLVMModuleRef module, bool for_amd) {
   FERRY_EACH_FUNCTION (function, module)
     FERRY_TRY(expand_function(function, for_amd));
-  return NULL;
+  return ptx_inline_rare_routines(module);
 }
 
 ferry_status ferry_ptx_expand(LLVMModuleRef module) {

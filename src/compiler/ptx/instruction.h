@@ -181,6 +181,23 @@ LLVMValueRef ptx_nvvm_typed(struct ptx_instruction *in, const char *name, LLVMTy
                             LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ptx_read_special(struct ptx_instruction *in, const char *name, const char *axis);
 
+/* --- routines.c */
+
+enum { PTX_MAX_ROUTINE_RESULTS = 8 };
+
+/* The long code of an instruction that a whole warp runs together, and that touches no memory. */
+struct ptx_routine {
+  void (*build)(struct ptx_instruction *in, const void *context, const LLVMValueRef *inputs,
+                LLVMValueRef *out_results);
+  const void *context;
+  unsigned result_count, result_bits;
+};
+
+/* Calls the function that all instructions of this form share, and builds that on first use. */
+void ptx_call_routine(struct ptx_instruction *in, const struct ptx_routine *routine,
+                      LLVMValueRef *inputs, unsigned count, LLVMValueRef *out_results);
+ferry_status ptx_inline_rare_routines(LLVMModuleRef module);
+
 /* --- control.c */
 
 /* Null if ferry cannot express it. */

@@ -107,13 +107,15 @@ static LLVMValueRef read_accumulator(struct ptx_instruction *in, const struct pt
   return element_of(in, whole, index % packed, type);
 }
 
-static void write_results(struct ptx_instruction *in, const struct ptx_type *type,
-                          LLVMValueRef *sums, unsigned count) {
+/* Turns `count` sums into the registers of D, in place. Returns how many those are. */
+static unsigned pack_results(struct ptx_instruction *in, const struct ptx_type *type,
+                             LLVMValueRef *sums, unsigned count) {
   unsigned packed = per_register(type);
   for (unsigned i = 0; i < count && type->kind == PTX_FLOAT; i++)
     sums[i] = ptx_result_bits(in, sums[i], type, PTX_TO_NEAREST);
-  for (unsigned i = 0; i < count / packed; i++)
-    write_register(in, i, count / packed, ptx_join(in, &sums[i * packed], packed));
+  for (size_t i = 0; i < count / packed; i++)
+    sums[i] = ptx_join(in, &sums[i * packed], packed);
+  return count / packed;
 }
 
 /* The registers that each lane holds of a matrix with this many rows along K. A fragment of halves
@@ -128,29 +130,35 @@ static unsigned listed_registers(const struct ptx_instruction *in, unsigned rows
   return repeats ? MAX_REGISTERS : needed_registers(rows, k, type);
 }
 
-/* The sum of integers cannot overflow before C is added, so only that step saturates. */
-static void multiply(struct ptx_instruction *in, const struct product *product) {
+static unsigned sum_count(const struct product *product) {
+  return 2 * (product->m / TILE) * (product->n / TILE);
+}
+
+/* Takes the registers that are needed of A, of B and of C, in a row. The sum of integers cannot
+ * overflow before C is added, so only that step saturates. */
+static void build_product(struct ptx_instruction *in, const void *context,
+                          const LLVMValueRef *registers, LLVMValueRef *sums) {
+  const struct product *product = context;
   struct position self = position_of(in);
   unsigned row_tiles = product->m / TILE, column_tiles = product->n / TILE;
-  unsigned steps = needed_registers(TILE, product->k, product->a);
-  unsigned a_count = listed_registers(in, product->m, product->k, product->a);
-  unsigned b_count = listed_registers(in, product->n, product->k, product->b);
-  unsigned count = 2 * row_tiles * column_tiles;
+  unsigned steps = needed_registers(TILE, product->k, product->a), count = sum_count(product);
+  const LLVMValueRef *own_a = registers, *own_b = own_a + (size_t)steps * row_tiles;
+  const LLVMValueRef *own_c = own_b + (size_t)steps * column_tiles;
   bool is_integer = product->c->kind != PTX_FLOAT;
-  LLVMValueRef c[MAX_REGISTERS], sums[MAX_REGISTERS] = {0};
-  for (unsigned i = 0; i < count; i++) {
-    c[i] = read_accumulator(in, product->c, i, count);
+  LLVMValueRef c[MAX_REGISTERS];
+  for (unsigned i = 0, packed = per_register(product->c); i < count; i++) {
+    c[i] = element_of(in, own_c[i / packed], i % packed, product->c);
     sums[i] = is_integer ? ptx_like(c[i], 0) : c[i];
   }
   for (unsigned step = 0; step < steps * QUAD; step++) {
     unsigned k_tile = step / QUAD, quarter = step % QUAD;
     LLVMValueRef a[MAX_REGISTERS], b[MAX_REGISTERS];
     for (unsigned tile = 0; tile < row_tiles; tile++)
-      a[tile] = from_lane(in, read_register(in, 1, k_tile * row_tiles + tile, a_count, product->a),
-                          scaled(in, self.group, QUAD, quarter));
+      a[tile] =
+          from_lane(in, own_a[k_tile * row_tiles + tile], scaled(in, self.group, QUAD, quarter));
     /* This lane's results lie in columns 2q and 2q + 1 of each tile, which those groups hold. */
     for (unsigned i = 0; i < 2 * column_tiles; i++)
-      b[i] = from_lane(in, read_register(in, 2, i / 2 * steps + k_tile, b_count, product->b),
+      b[i] = from_lane(in, own_b[i / 2 * steps + k_tile],
                        scaled(in, self.quarter, 2 * QUAD, i % 2 * QUAD + quarter));
     for (unsigned i = 0; i < count; i++) {
       unsigned row_tile = i / 2 % row_tiles, column_tile = i / 2 / row_tiles;
@@ -160,7 +168,28 @@ static void multiply(struct ptx_instruction *in, const struct product *product) 
   for (unsigned i = 0; i < count && is_integer; i++)
     sums[i] = ptx_has(in, "satfinite") ? ptx_apply(in, "llvm.sadd.sat", FERRY_VALUES(sums[i], c[i]))
                                        : ptx_op(in, LLVMAdd, sums[i], c[i]);
-  write_results(in, product->d, sums, count);
+  pack_results(in, product->d, sums, count);
+}
+
+static void multiply(struct ptx_instruction *in, const struct product *product) {
+  LLVMValueRef registers[3 * MAX_REGISTERS], results[MAX_REGISTERS];
+  struct ptx_routine routine = {.build = build_product,
+                                .context = product,
+                                .result_count = sum_count(product) / per_register(product->d),
+                                .result_bits = register_bits(product->d)};
+  unsigned count = 0;
+  for (size_t operand = 1; operand <= 2; operand++) {
+    unsigned rows = operand == 1 ? product->m : product->n;
+    const struct ptx_type *type = operand == 1 ? product->a : product->b;
+    unsigned listed = listed_registers(in, rows, product->k, type);
+    for (unsigned i = 0; i < needed_registers(rows, product->k, type); i++)
+      registers[count++] = read_register(in, operand, i, listed, type);
+  }
+  for (unsigned i = 0, listed = sum_count(product) / per_register(product->c); i < listed; i++)
+    registers[count++] = read_register(in, 3, i, listed, product->c);
+  ptx_call_routine(in, &routine, registers, count, results);
+  for (unsigned i = 0; i < routine.result_count; i++)
+    write_register(in, i, routine.result_count, results[i]);
 }
 
 /* The shape, from a modifier such as m16n8k16. */
@@ -265,7 +294,8 @@ static void multiply_volta(struct ptx_instruction *in) {
       sums[i] = add_product(in, volta_factor(in, 1, lane, row, k),
                             volta_factor(in, 2, lane, column, k), sums[i]);
   }
-  write_results(in, product.d, sums, TILE);
+  for (unsigned i = 0, count = pack_results(in, product.d, sums, TILE); i < count; i++)
+    write_register(in, i, count, sums[i]);
 }
 
 /* --- wmma.load and wmma.store. */

@@ -272,6 +272,7 @@ static ferry_status translate(struct translation *translation, struct ferry_byte
   LLVMDIBuilderFinalize(translation->debug);
   LLVMDisposeDIBuilder(translation->debug);
   FERRY_TRY(status);
+  FERRY_TRY(ptx_inline_rare_routines(module));
   FERRY_TRY(ferry_module_run(module, NULL, "function(unreachableblockelim,sroa)"));
   return ferry_ptx_recover_pointers(module);
 }

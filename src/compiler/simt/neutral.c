@@ -8,17 +8,15 @@
 #include <string.h>
 
 static void retarget_function(struct ferry_lowering *lowering, LLVMValueRef function) {
-  const char *subnormals = ferry_attribute_text(function, FERRY_SUBNORMAL_MODE);
   unsigned count = LLVMGetAttributeCountAtIndex(function, LLVMAttributeFunctionIndex);
   FERRY_AUTO_FREE LLVMAttributeRef *attributes = ferry_alloc(count + 1, sizeof *attributes);
   LLVMGetAttributesAtIndex(function, LLVMAttributeFunctionIndex, attributes);
   for (unsigned i = 0, length; i < count; i++)
     if (LLVMIsStringAttribute(attributes[i])) {
       const char *key = LLVMGetStringAttributeKind(attributes[i], &length);
-      LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, length);
+      if (strcmp(key, FERRY_SUBNORMAL_MODE) != 0 && strcmp(key, FERRY_ROUTINE_KEY) != 0)
+        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, length);
     }
-  if (subnormals)
-    ferry_attribute_set_text(function, FERRY_SUBNORMAL_MODE, subnormals);
   ferry_attribute_set_text(function, "target-cpu", lowering->cpu);
   ferry_attribute_set_text(function, "target-features", lowering->features);
   /* A large frame must not step over the guard below the stack. */
