@@ -99,7 +99,7 @@ static void attributes() {
   cudaLaunchAttribute urgent = {cudaLaunchAttributePriority};
   urgent.val.priority = greatest;
   cudaLaunchConfig_t launch = {1, 1, 0, stream, &urgent, 1};
-  OK(cudaLaunchKernelEx(&launch, store, pinned, (char)-9));
+  OK(cudaLaunchKernelEx(&launch, store, pinned, (signed char)-9));
   OK(cudaStreamSynchronize(stream));
   CHECK(*pinned == -9);
   OK(cudaStreamDestroy(stream));
