@@ -1,5 +1,6 @@
 /* Loads and stores, by the shape of their address. */
 #include "compiler/lanes/access.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 
@@ -87,10 +88,14 @@ void lanes_access_one_by_one(struct lanes_emitter *emitter, struct access *acces
 }
 
 static void prefetch(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_t distance) {
+  enum { TO_SECOND_CACHE = 2, TO_FIRST_CACHE = 3 };
+  /* Each measures faster on its kind of CPU. */
+  bool is_zen = ferry_after_prefix(emitter->kernel->lowering->cpu, "znver");
+  LLVMValueRef level = lanes_number(emitter->i32, is_zen ? TO_FIRST_CACHE : TO_SECOND_CACHE);
   LLVMValueRef place = lanes_offset(emitter, pointer, distance);
   LLVMValueRef reads = lanes_number(emitter->i32, 0), data = lanes_number(emitter->i32, 1);
   ferry_build_intrinsic(emitter->builder, "llvm.prefetch", LLVMTypeOf(place), NULL,
-                        FERRY_VALUES(place, reads, lanes_number(emitter->i32, 2), data));
+                        FERRY_VALUES(place, reads, level, data));
 }
 
 static void prefetch_runs(struct lanes_emitter *emitter, const struct access *access,
