@@ -34,6 +34,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
     {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},
     {"fix-shared-alignment", .module = ferry_fix_shared_alignment},
+    {"fix-array-alignment", .module = ferry_fix_array_alignment, .only = FERRY_FOR_NVIDIA},
     {"verify-file", .module = verify_functions},
     {"fix-restrict", .module = ferry_fix_restrict},
     {"fix-independence", .module = ferry_fix_independence},

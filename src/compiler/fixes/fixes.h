@@ -22,6 +22,7 @@ static inline bool ferry_fixes_is_private(LLVMModuleRef module) {
 ferry_status ferry_fixes_run(LLVMModuleRef module);
 
 /* Each of these has a file of its own. */
+ferry_status ferry_fix_array_alignment(LLVMModuleRef module);
 ferry_status ferry_fix_atomic_scopes(LLVMModuleRef module);
 ferry_status ferry_fix_by_value_objects(LLVMModuleRef module);
 ferry_status ferry_fix_constructor_keys(LLVMModuleRef module);
