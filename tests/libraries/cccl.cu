@@ -48,6 +48,14 @@ __global__ void sum_through_stages(const int *numbers, int *total) {
                                           cooperative_groups::plus<int>());
 }
 
+/* Too large to share a word with a tile's status, so that a scan keeps the two apart. */
+struct Range {
+  double low, high;
+  __host__ __device__ Range operator+(Range other) const {
+    return {low < other.low ? low : other.low, high > other.high ? high : other.high};
+  }
+};
+
 int main() try {
   std::vector<int> numbers(128 * 200), got(numbers.size());
   for (size_t i = 0; i < numbers.size(); i++)
@@ -66,6 +74,14 @@ int main() try {
   std::sort(numbers.begin(), numbers.end());
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
   CHECK(got == numbers);
+
+  thrust::device_vector<Range> ranges(device.size(), {1, 2}), joined(1);
+  ranges.back() = Range{0, 1};
+  thrust::fill(device.begin(), device.end(), 7);
+  thrust::reduce_by_key(device.begin(), device.end(), ranges.begin(), total.begin(),
+                        joined.begin());
+  Range whole = joined[0];
+  CHECK(whole.low == 0 && whole.high == 2);
   return finish();
 } catch (const std::exception &error) {
   puts(error.what());

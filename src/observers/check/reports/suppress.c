@@ -77,7 +77,22 @@ static bool matches_report(const char *pattern, const struct report *report) {
   return strcmp(pattern, "*") == 0;
 }
 
+/* The scans of CUB 1, which Debian ships, read the unset entries before their first tile. They sum
+ * those with the rest, and drop that sum. The read is in the report's first note. */
+static bool is_padding_of_scan(const struct report *report) {
+  if (report->rule != RULE_UNINITIALISED || !report->notes.count)
+    return false;
+  const struct stack *read = &report->notes.items[0].stack;
+  for (size_t i = 0; i < read->count; i++)
+    if (matches_frame("WaitForValid", &read->items[i]) &&
+        matches_frame("single_pass_scan_operators.cuh", &read->items[i]))
+      return true;
+  return false;
+}
+
 bool ferry_is_suppressed(const struct report *report) {
+  if (is_padding_of_scan(report))
+    return true;
   for (size_t i = 0; i < suppressions.count; i++)
     if (suppressions.items[i].rules >> report->rule & 1 &&
         matches_report(suppressions.items[i].pattern, report))
