@@ -50,9 +50,10 @@ __global__ void sum_through_stages(const int *numbers, int *total) {
 
 /* Too large to share a word with a tile's status, so that a scan keeps the two apart. */
 struct Range {
-  double low, high;
+  double low, high, sum;
   __host__ __device__ Range operator+(Range other) const {
-    return {low < other.low ? low : other.low, high > other.high ? high : other.high};
+    return {low < other.low ? low : other.low, high > other.high ? high : other.high,
+            sum + other.sum};
   }
 };
 
@@ -75,13 +76,13 @@ int main() try {
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
   CHECK(got == numbers);
 
-  thrust::device_vector<Range> ranges(device.size(), {1, 2}), joined(1);
-  ranges.back() = Range{0, 1};
+  thrust::device_vector<Range> ranges(device.size(), {1, 2, 1}), joined(1);
+  ranges.back() = Range{0, 1, 1};
   thrust::fill(device.begin(), device.end(), 7);
   thrust::reduce_by_key(device.begin(), device.end(), ranges.begin(), total.begin(),
                         joined.begin());
   Range whole = joined[0];
-  CHECK(whole.low == 0 && whole.high == 2);
+  CHECK(whole.low == 0 && whole.high == 2 && whole.sum == ranges.size());
   return finish();
 } catch (const std::exception &error) {
   puts(error.what());
