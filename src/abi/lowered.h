@@ -117,6 +117,8 @@ struct ferry_gang_services {
   /* A warp operation in a gang that is split. The arrays have an element for each lane. */
   void (*meet)(uint64_t lanes, uint32_t operation, uint32_t site, const uint64_t *masks,
                const uint32_t *arguments, uint64_t *values);
+  /* Waits for the rest of a split warp, and fills in their elements of `values`. */
+  void (*pool)(uint64_t lanes, uint64_t *values);
 };
 
 /* The back end's side of the operations in compiler/ir/simt.h. All results have 64 bits, so that a

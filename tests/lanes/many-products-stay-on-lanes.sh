@@ -13,8 +13,20 @@ __device__ void multiply(float (&d)[4], const unsigned *from) {
                : "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3]), "r"(from[4]), "r"(from[5]));
 }
 
-template <int COPIES> __global__ void products(float *out, const unsigned *in) {
+template <int COPIES, bool WAITS = false> __global__ void products(float *out, const unsigned *in) {
   float sums[4] = {};
+  __shared__ int turn;
+  if (WAITS) {
+    /* Lanes of one warp wait for each other, which splits it. */
+    turn = 0;
+    __syncthreads();
+    if (threadIdx.x % 8 == 0)
+      while (atomicAdd(&turn, 0) < THREADS / 8) {
+      }
+    else if (threadIdx.x % 8 == 1)
+      while (atomicAdd(&turn, 0) != threadIdx.x / 8 || atomicAdd(&turn, 1) < 0) {
+      }
+  }
   if (threadIdx.x / 32 != 1) {
 #pragma unroll COPIES
     for (int i = 0; i < PRODUCTS; i++)
@@ -26,7 +38,7 @@ template <int COPIES> __global__ void products(float *out, const unsigned *in) {
 }
 
 __managed__ unsigned in[THREADS + PRODUCTS + 6];
-__managed__ float looped[4 * THREADS], unrolled[4 * THREADS];
+__managed__ float looped[4 * THREADS], unrolled[4 * THREADS], waited[4 * THREADS];
 
 int main() {
   unsigned seed = 1;
@@ -34,7 +46,9 @@ int main() {
     halves = (seed = seed * 1664525 + 1013904223) & 0xbfffbfff;
   products<1><<<1, THREADS>>>(looped, in);
   products<PRODUCTS><<<1, THREADS>>>(unrolled, in);
+  products<PRODUCTS, true><<<1, THREADS>>>(waited, in);
   assert(!cudaDeviceSynchronize() && looped[4] && !memcmp(looped, unrolled, sizeof looped));
+  assert(!memcmp(looped, waited, sizeof looped));
 }
 END
 ferry nvcc -O2 -arch=sm_80 products.cu -o products

@@ -154,6 +154,12 @@ static uint64_t barrier_named(uint64_t lanes, uint32_t id, uint32_t threads, uin
   return fiber->state.votes;
 }
 
+static void wait_for_meeting(struct ferry_fiber *fiber, uint64_t lanes) {
+  /* Lanes with different masks may be through at different times. */
+  while (lanes & (fiber->warp->at_mask | fiber->warp->converging))
+    ferry_fiber_pass_on(fiber);
+}
+
 static void meet(uint64_t lanes, uint32_t operation, uint32_t site, const uint64_t *masks,
                  const uint32_t *arguments, uint64_t *values) {
   struct ferry_fiber *fiber = running_with(lanes);
@@ -170,11 +176,24 @@ static void meet(uint64_t lanes, uint32_t operation, uint32_t site, const uint64
     else
       warp->converging |= bit;
   }
-  /* Lanes with different masks may be through at different times. */
-  while (lanes & (warp->at_mask | warp->converging))
-    ferry_fiber_pass_on(fiber);
+  wait_for_meeting(fiber, lanes);
   EACH_LANE (lane, lanes)
     values[lane] = warp->requests[lane].value;
+}
+
+static void pool(uint64_t lanes, uint64_t *values) {
+  struct ferry_fiber *fiber = running_with(lanes);
+  struct ferry_warp *warp = fiber->warp;
+  EACH_LANE (lane, lanes)
+    warp->requests[lane] =
+        (struct ferry_lane_request){FERRY_WARP_SYNC, 0, UINT64_MAX, values[lane]};
+  warp->at_mask |= lanes;
+  wait_for_meeting(fiber, lanes);
+  EACH_LANE (lane, warp->live)
+    values[lane] = warp->requests[lane].value;
+  /* A second meeting keeps the values in place until every fiber has read them. */
+  warp->at_mask |= lanes;
+  wait_for_meeting(fiber, lanes);
 }
 
 struct ferry_gang_services ferry_gang_services(void) {
@@ -183,7 +202,8 @@ struct ferry_gang_services ferry_gang_services(void) {
                                       .pause = pause_lanes,
                                       .barrier = barrier,
                                       .barrier_named = barrier_named,
-                                      .meet = meet};
+                                      .meet = meet,
+                                      .pool = pool};
 }
 
 FERRY_END_UNSANITISED

@@ -61,8 +61,6 @@ const char *lanes_admit(const struct lanes_kernel *kernel) {
     fits &= has_vector_forms(&kernel->values[i]);
   if (!fits)
     return "it has a value of a type with no vector form";
-  if (kernel->has_routines && may_be_split(kernel))
-    return "it has many matrix products, and its threads wait for each other";
   return needs_lock_holders(kernel) ? "a lane may hold a lock in an operation of its wave" : NULL;
 }
 

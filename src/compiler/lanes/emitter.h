@@ -304,6 +304,8 @@ LLVMValueRef lanes_call_service(struct lanes_emitter *emitter, size_t offset, LL
                      FERRY_VALUES(__VA_ARGS__))
 /* The bits of the fiber's lanes that are neither active nor finished. */
 LLVMValueRef lanes_other_lanes(struct lanes_emitter *emitter);
+/* Whether other fibers have some of the gang's lanes. */
+LLVMValueRef lanes_is_split(struct lanes_emitter *emitter);
 /* The number of active lanes in which `vote` is true, as an i32. */
 LLVMValueRef lanes_count_votes(struct lanes_emitter *emitter, LLVMValueRef vote);
 void lanes_emit_wait(struct lanes_emitter *emitter, LLVMValueRef wait);

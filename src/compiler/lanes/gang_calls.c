@@ -30,8 +30,59 @@ LLVMTypeRef lanes_gang_function_type(struct lanes_emitter *emitter) {
   return type;
 }
 
+static LLVMValueRef whole_gang(struct lanes_emitter *emitter) {
+  return lanes_constant_bits(emitter, lanes_whole_gang(emitter->kernel));
+}
+
+/* Replaces the parts of one parameter with ones that have the values of the warp's other fibers. */
+static void pool_parts(struct lanes_emitter *emitter, LLVMValueRef *parts) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMTypeRef wide = lanes_vector_type(emitter, emitter->i64);
+  struct lanes_parts own = {0};
+  LANES_EACH_PART(part, emitter) { own.at[part] = LLVMBuildZExt(builder, parts[part], wide, ""); }
+  LLVMValueRef values = lanes_stash(emitter, &own);
+  LANES_SERVICE(emitter, pool, emitter->kernel->lowering->nothing,
+                LLVMGetParam(emitter->function, LANES), values);
+  LANES_EACH_PART(part, emitter) {
+    LLVMValueRef place = lanes_element(emitter, wide, values, lanes_number(emitter->i64, part));
+    parts[part] = LLVMBuildTrunc(builder, LLVMBuildLoad2(builder, wide, place, ""),
+                                 LLVMTypeOf(parts[part]), "");
+  }
+}
+
+/* A routine needs the whole warp. If that is split, each of its fibers gets all the arguments, and
+ * then calls the routine as if it had every lane. */
+static void enter_routine(struct lanes_emitter *emitter) {
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef function = emitter->function;
+  FERRY_AUTO_FREE LLVMValueRef *arguments =
+      (LLVMValueRef *)ferry_alloc(LLVMCountParams(function), sizeof *arguments);
+  LLVMGetParams(function, arguments);
+  LLVMBasicBlockRef split = lanes_block(emitter, "split"), whole = lanes_block(emitter, "whole");
+  LLVMBuildCondBr(builder,
+                  LLVMBuildICmp(builder, LLVMIntEQ, arguments[LANES], whole_gang(emitter), ""),
+                  whole, split);
+  LLVMPositionBuilderAtEnd(builder, split);
+  unsigned count = FIXED_PARAMETERS;
+  LANES_EACH_PARAMETER(value, emitter->kernel) {
+    LANES_EACH_FORM(form, emitter, value) {
+      if (form == LANES_FIRST_VECTOR)
+        pool_parts(emitter, arguments + count);
+      count++;
+    }
+  }
+  arguments[LANES] = whole_gang(emitter);
+  LLVMValueRef again =
+      LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+  ferry_attribute_add(again, LLVMAttributeFunctionIndex, "cold");
+  LLVMBuildRet(builder, again);
+  LLVMPositionBuilderAtEnd(builder, whole);
+}
+
 LLVMValueRef lanes_enter_gang_function(struct lanes_emitter *emitter) {
   LLVMValueRef function = emitter->function;
+  if (emitter->kernel->is_routine)
+    enter_routine(emitter);
   emitter->gang = LLVMGetParam(function, GANG);
   emitter->depth = LLVMGetParam(function, DEPTH);
   emitter->outer_lanes = lanes_alloca(emitter, emitter->i64, 1);
@@ -135,8 +186,14 @@ static LLVMValueRef build_call(struct lanes_emitter *emitter, const struct lanes
 }
 
 void lanes_emit_routine_call(struct lanes_emitter *emitter, const struct lanes_value *call) {
-  build_call(emitter, call, lanes_constant_bits(emitter, lanes_whole_gang(emitter->kernel)),
-             LLVMConstNull(emitter->i64), emitter->depth);
+  LLVMBuilderRef builder = emitter->builder;
+  LLVMValueRef lanes = whole_gang(emitter);
+  if (emitter->masked && emitter->schedule.splits) {
+    LLVMValueRef own = LLVMBuildOr(builder, lanes_mask_to_bits(emitter, &emitter->mask),
+                                   lanes_other_lanes(emitter), "");
+    lanes = LLVMBuildSelect(builder, lanes_is_split(emitter), own, lanes, "");
+  }
+  build_call(emitter, call, lanes, LLVMConstNull(emitter->i64), emitter->depth);
 }
 
 void lanes_emit_gang_call(struct lanes_emitter *emitter, const struct lanes_value *call) {

@@ -41,6 +41,12 @@ LLVMValueRef lanes_other_lanes(struct lanes_emitter *emitter) {
   return LLVMBuildOr(builder, others, LLVMBuildOr(builder, outer, returned, ""), "");
 }
 
+LLVMValueRef lanes_is_split(struct lanes_emitter *emitter) {
+  LLVMValueRef place = lanes_state_place(emitter, offsetof(struct ferry_thread_state, split));
+  return LLVMBuildIsNotNull(emitter->builder,
+                            LLVMBuildLoad2(emitter->builder, emitter->i32, place, ""), "");
+}
+
 /* Tells the scheduler which node the gang is at, and how many calls are open. */
 static LLVMValueRef site(struct lanes_emitter *emitter) {
   LLVMValueRef depth = LLVMBuildShl(emitter->builder, emitter->depth,
@@ -194,9 +200,7 @@ void lanes_emit_meeting(struct lanes_emitter *emitter, const struct lanes_value 
     lanes_emit_warp_operation(emitter, value);
     return;
   }
-  LLVMValueRef place = lanes_state_place(emitter, offsetof(struct ferry_thread_state, split));
-  LLVMValueRef is_apart =
-      LLVMBuildIsNotNull(builder, LLVMBuildLoad2(builder, emitter->i32, place, ""), "");
+  LLVMValueRef is_apart = lanes_is_split(emitter);
   if (emitter->kernel->nodes[emitter->node].crosses && lanes_has_others(emitter))
     is_apart = LLVMBuildOr(builder, is_apart, names_others(emitter, value->ir), "");
   LLVMBasicBlockRef apart = lanes_block(emitter, "meet"), done = lanes_block(emitter, "met");

@@ -101,11 +101,7 @@ const char *lanes_choose_inlining(struct ferry_lowering *lowering) {
   struct inlining inlining = {graph, treatments, call_counts,
                               .one_thread = lanes_block_threads(lowering) == 1,
                               .too_large = graph.nodes[entry].size > LARGEST_KERNEL};
-  /* A wait may split the gang, which a routine cannot bear. */
-  bool may_wait = graph.nodes[entry].user_effects & FERRY_POLLS;
-  inlining.calls_routines =
-      !inlining.one_thread &&
-      graph.nodes[entry].size > (may_wait ? LARGEST_KERNEL : LARGEST_WITH_ROUTINES);
+  inlining.calls_routines = !inlining.one_thread && graph.nodes[entry].size > LARGEST_WITH_ROUTINES;
   const char *problem = NULL;
   if (treat_callees(&inlining, entry) > LARGEST_KERNEL ||
       (inlining.too_large && inlining.one_thread))
