@@ -108,16 +108,6 @@ LLVMValueRef ferry_rule_warp_size(const struct ferry_intrinsic *in) {
   return ferry_int(in, in->lowering->warp_size);
 }
 
-LLVMValueRef ferry_rule_is_shared(const struct ferry_intrinsic *in) {
-  LLVMValueRef base = ferry_simt_call(in->builder, FERRY_SIMT_SHARED_BASE, NULL);
-  LLVMValueRef offset = LLVMBuildPtrDiff2(in->builder, in->lowering->i8, in->operands[0], base, "");
-  return LLVMBuildICmp(in->builder, LLVMIntULT, offset, ferry_long(in, FERRY_SHARED_LIMIT), "");
-}
-
-LLVMValueRef ferry_rule_is_private(const struct ferry_intrinsic *in) {
-  return ferry_simt_call(in->builder, FERRY_SIMT_IS_PRIVATE, (LLVMValueRef[]){in->operands[0]});
-}
-
 LLVMValueRef ferry_rule_reciprocal(const struct ferry_intrinsic *in) {
   return LLVMBuildFDiv(in->builder, LLVMConstReal(in->type, 1), in->operands[0], "");
 }
