@@ -75,6 +75,10 @@ static void append_fix(const struct ferry_link *link, const struct ferry_target 
   if (is_in_host_libc(symbol) || in_system)
     ferry_buffer_printf(text, "ferry's device library does not support it; call it from the host, "
                               "or define your own");
+  else if (on_host && strstr(on_host->name, "/libferry-cuda"))
+    ferry_buffer_printf(text,
+                        "kernels have only a part of the runtime API, and only with -rdc=true; "
+                        "add that option, or make the call on the host");
   else if (on_host && !on_host->object.is_relocatable)
     ferry_buffer_printf(text,
                         "%s is a shared library, whose device code cannot be called from "

@@ -67,3 +67,30 @@ for arch in sm_90 gfx90a; do
   has err 'work that a kernel added has failed: cannot launch count: the block has 2048 threads'
 done
 refuses 'launch_through_a_pointer' ferry c++ -fgpu-rdc -DREACH_POINTER family.cu
+
+# As with nvcc, a device function may name calls that the device lacks, until a kernel reaches it.
+cat >named.cu <<'END'
+#include <memory>
+__device__ void explain(void **room) {
+  int device;
+  printf("%s\n", cudaGetErrorString(cudaMalloc(room, cudaGetDevice(&device))));
+}
+__global__ void kernel(void **room) {
+#ifdef REACH
+  explain(room);
+#endif
+}
+int main() {
+  void **room;
+  cudaMalloc(&room, sizeof *room);
+  std::unique_ptr<void, decltype(&cudaFree)> owner(room, cudaFree);
+  kernel<<<1, 1>>>(room);
+  return cudaDeviceSynchronize();
+}
+END
+for flag in -rdc=false -rdc=true; do
+  ferry nvcc $flag named.cu -o named
+  exits 0 ./named
+  refuses 'cudaGetDevice' ferry nvcc $flag -DREACH named.cu
+  has err 'kernels have only a part of the runtime API'
+done

@@ -65,9 +65,35 @@ extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, u
 extern "C" __device__ void *cudaGetParameterBuffer(size_t, size_t);
 extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance(void);
 
+/* nvcc lets any device function name these calls. The link fails if a kernel reaches one. */
+#define __FERRY_NAMED_ON_DEVICE(name) extern "C" __host__ __device__ decltype(name) name;
+__FERRY_NAMED_ON_DEVICE(cudaDeviceGetAttribute)
+__FERRY_NAMED_ON_DEVICE(cudaDeviceGetLimit)
+__FERRY_NAMED_ON_DEVICE(cudaGetDevice)
+__FERRY_NAMED_ON_DEVICE(cudaGetDeviceCount)
+__FERRY_NAMED_ON_DEVICE(cudaRuntimeGetVersion)
+
 /* As with nvcc, device code has the runtime API only with -rdc. A launch that the device cannot run
  * stops it, so there is never an error for a kernel to read. */
-#ifdef __CUDACC_RDC__
+#ifndef __CUDACC_RDC__
+
+__FERRY_NAMED_ON_DEVICE(cudaEventCreateWithFlags)
+__FERRY_NAMED_ON_DEVICE(cudaEventDestroy)
+__FERRY_NAMED_ON_DEVICE(cudaEventRecord)
+__FERRY_NAMED_ON_DEVICE(cudaFree)
+__FERRY_NAMED_ON_DEVICE(cudaGetErrorName)
+__FERRY_NAMED_ON_DEVICE(cudaGetErrorString)
+__FERRY_NAMED_ON_DEVICE(cudaGetLastError)
+__FERRY_NAMED_ON_DEVICE(cudaMemcpyAsync)
+__FERRY_NAMED_ON_DEVICE(cudaMemsetAsync)
+__FERRY_NAMED_ON_DEVICE(cudaPeekAtLastError)
+__FERRY_NAMED_ON_DEVICE(cudaStreamCreateWithFlags)
+__FERRY_NAMED_ON_DEVICE(cudaStreamDestroy)
+__FERRY_NAMED_ON_DEVICE(cudaStreamWaitEvent)
+/* This one has overloads, and so no single type. */
+extern "C" __host__ __device__ cudaError_t cudaMalloc(void **, size_t);
+
+#else
 
 __FERRY_DEVICE cudaError_t cudaGetLastError() { return cudaSuccess; }
 __FERRY_DEVICE cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
@@ -127,3 +153,4 @@ __FERRY_DEVICE cudaError_t cudaMemsetAsync(void *__to, int __byte, size_t __size
 }
 
 #endif
+#undef __FERRY_NAMED_ON_DEVICE
