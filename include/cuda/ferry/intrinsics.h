@@ -220,11 +220,13 @@ template <class T> __FERRY_DEVICE T __ldcv(const T *__at) {
 }
 template <class T> __FERRY_DEVICE T __ldcg(const T *__at) { return __ldcv(__at); }
 template <class T, class U> __FERRY_DEVICE void __stwb(T *__at, U __value) { *__at = __value; }
-template <class T, class U> __FERRY_DEVICE void __stcg(T *__at, U __value) { *__at = __value; }
 template <class T, class U> __FERRY_DEVICE void __stcs(T *__at, U __value) { *__at = __value; }
 template <class T, class U> __FERRY_DEVICE void __stwt(T *__at, U __value) {
   typedef unsigned char __bytes __attribute__((vector_size(sizeof(T)), may_alias));
   *(volatile __bytes *)__at = __builtin_bit_cast(__bytes, (T)__value);
+}
+template <class T, class U> __FERRY_DEVICE void __stcg(T *__at, U __value) {
+  __stwt(__at, __value);
 }
 
 #undef __FERRY_U64

@@ -1,5 +1,6 @@
 /* The order of the passes that turn a GPU's bitcode into code for the CPU. */
 #include "compiler/fibers/ordered_reads.h"
+#include "compiler/fibers/whole_vectors.h"
 #include "compiler/fixes/fixes.h"
 #include "compiler/ir/effort.h"
 #include "compiler/jobs/lower.h"
@@ -78,6 +79,7 @@ const struct ferry_pass ferry_binary_passes[] = {
     {"import-functions", .lower = ferry_lower_import_functions},
     {"list-imports", .lower = ferry_lower_list_imports},
     {"binding", .table = ferry_bind_passes},
+    {"keep-vectors-whole", .lower = ferry_lower_keep_vectors_whole},
     {"order-reads", .lower = ferry_lower_order_reads},
     {"describe", .lower = ferry_binary_describe},
     {"drop-unreached", .llvm = "globaldce"},

@@ -122,12 +122,33 @@ LLVMValueRef ptx_read_address(struct ptx_instruction *in, size_t index, enum ptx
   return pointer;
 }
 
-/* A vector is accessed element by element. The first access states the alignment of the whole. */
+/* The cache operators among these are how a program sees the stores of other blocks. */
+static bool is_volatile(const struct ptx_instruction *in) {
+  return ptx_has(in, "volatile|mmio|cg|cv|wt") && !ptx_has(in, "nc");
+}
+
+static unsigned total_bits(const struct ptx_instruction *in) {
+  return ptx_vector_length(in) * in->type->bits;
+}
+
+/* A GPU moves a vector of up to 16 bytes in one piece. Where another block may be watching, so does
+ * ferry. Other vectors are accessed element by element, which the vectoriser does better with. */
+static bool is_one_piece(const struct ptx_instruction *in) {
+  bool is_watched = is_volatile(in) || ptx_ordering(in, LLVMAtomicOrderingNotAtomic);
+  enum ptx_space space = ptx_space_of(in);
+  return is_watched && (space == PTX_GLOBAL || space == PTX_GENERIC) && ptx_vector_length(in) > 1 &&
+         total_bits(in) <= 128;
+}
+
+static LLVMTypeRef vector_type(struct ptx_instruction *in) {
+  return LLVMVectorType(ptx_int(in, in->type->bits), ptx_vector_length(in));
+}
+
+/* The first access of a vector states the alignment of the whole. */
 static void qualify(struct ptx_instruction *in, LLVMValueRef access, unsigned element) {
   if (!element)
-    LLVMSetAlignment(access, ptx_vector_length(in) * in->type->bits / 8);
-  /* The cache operators among these are how a program sees the stores of other blocks. */
-  LLVMSetVolatile(access, ptx_has(in, "volatile|mmio|cg|cv|wt") && !ptx_has(in, "nc"));
+    LLVMSetAlignment(access, total_bits(in) / 8);
+  LLVMSetVolatile(access, is_volatile(in));
   LLVMAtomicOrdering ordering = ptx_ordering(in, LLVMAtomicOrderingNotAtomic);
   if (ordering != LLVMAtomicOrderingNotAtomic) {
     LLVMSetOrdering(access, ordering);
@@ -137,10 +158,18 @@ static void qualify(struct ptx_instruction *in, LLVMValueRef access, unsigned el
 
 static void load(struct ptx_instruction *in) {
   unsigned count = ptx_vector_length(in), size = in->type->bits / 8;
-  LLVMValueRef start = ptx_read_address(in, 1, ptx_space_of(in), count * size);
+  LLVMValueRef start = ptx_read_address(in, 1, ptx_space_of(in), count * size), whole = NULL;
+  if (is_one_piece(in)) {
+    whole = ptx_load(in, start, total_bits(in));
+    qualify(in, whole, 0);
+    whole = LLVMBuildBitCast(in->builder, whole, vector_type(in), "");
+  }
   for (unsigned i = 0; i < count; i++) {
-    LLVMValueRef value = ptx_load(in, ptx_step_by(in, start, i * size), in->type->bits);
-    qualify(in, value, i);
+    LLVMValueRef value =
+        whole ? LLVMBuildExtractElement(in->builder, whole, ptx_number(in, 32, i), "")
+              : ptx_load(in, ptx_step_by(in, start, i * size), in->type->bits);
+    if (!whole)
+      qualify(in, value, i);
     struct ptx_operand destination = ptx_item(in, 0, i, count);
     ptx_write_operand(in, &destination, in->type, value);
   }
@@ -149,10 +178,18 @@ static void load(struct ptx_instruction *in) {
 static void store(struct ptx_instruction *in) {
   unsigned count = ptx_vector_length(in), size = in->type->bits / 8;
   LLVMValueRef start = ptx_read_address(in, 0, ptx_space_of(in), count * size);
+  LLVMValueRef whole = is_one_piece(in) ? LLVMGetPoison(vector_type(in)) : NULL;
   for (unsigned i = 0; i < count; i++) {
     struct ptx_operand source = ptx_item(in, 1, i, count);
     LLVMValueRef value = ptx_read_operand(in, &source, in->type);
-    qualify(in, ptx_store(in, ptx_step_by(in, start, i * size), value), i);
+    if (whole)
+      whole = LLVMBuildInsertElement(in->builder, whole, value, ptx_number(in, 32, i), "");
+    else
+      qualify(in, ptx_store(in, ptx_step_by(in, start, i * size), value), i);
+  }
+  if (whole) {
+    whole = LLVMBuildBitCast(in->builder, whole, ptx_int(in, total_bits(in)), "");
+    qualify(in, ptx_store(in, start, whole), 0);
   }
 }
 

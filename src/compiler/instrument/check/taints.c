@@ -104,6 +104,13 @@ static bool get_constant(LLVMValueRef value, uint64_t *out_number) {
   return true;
 }
 
+/* The length of a shift is small, also where its type has more than 64 bits. */
+static bool get_place(const struct pass *pass, LLVMValueRef value, uint64_t *out_number) {
+  if (LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
+    value = LLVMConstTrunc(value, pass->i64);
+  return get_constant(value, out_number);
+}
+
 /* Setting a bit-field reads its neighbours, so the bytes that it touches count as defined. */
 static uint64_t bytes_left_by_mask(LLVMValueRef instruction, uint64_t mask) {
   bool is_or = LLVMGetInstructionOpcode(instruction) == LLVMOr;
@@ -158,8 +165,8 @@ static uint64_t offset_of_member(const struct pass *pass, LLVMValueRef extract) 
 static LLVMValueRef moved_taint(struct pass *pass, LLVMValueRef instruction) {
   LLVMValueRef first = operand_taint(pass, instruction, 0);
   uint64_t kept = bytes_of(pass, instruction), number = 0;
-  bool constant =
-      LLVMGetNumOperands(instruction) == 2 && get_constant(LLVMGetOperand(instruction, 1), &number);
+  bool constant = LLVMGetNumOperands(instruction) == 2 &&
+                  get_place(pass, LLVMGetOperand(instruction, 1), &number);
   switch (LLVMGetInstructionOpcode(instruction)) {
   case LLVMBitCast:
   case LLVMAddrSpaceCast:
