@@ -94,3 +94,31 @@ for flag in -rdc=false -rdc=true; do
   refuses 'cudaGetDevice' ferry nvcc $flag -DREACH named.cu
   has err 'kernels have only a part of the runtime API'
 done
+
+# A lambda launches for the side that calls it, wherever it is written.
+cat >lambdas.cu <<'END'
+#include <string>
+__managed__ int total;
+__global__ void add(int step) { atomicAdd(&total, step); }
+template <class Action> __global__ void call(Action action) { action(); }
+template <class T> struct steps {
+  void on_host(T step) {
+    std::string name = "host";
+    [&] { add<<<1, 1>>>(step); }();
+    [&](auto times) { add<<<1, 1>>>(times * step * name.size()); }(2);
+    void (*pointer)(int) = add;
+    [&] { pointer<<<1, 1>>>(step); }();
+  }
+};
+struct plain {
+  void on_host() { [] { add<<<1, 1>>>(100); }(); }
+};
+int main() {
+  steps<int>().on_host(1);
+  plain().on_host();
+  call<<<1, 1>>>([] __device__() { add<<<1, 1>>>(1000); });
+  return cudaDeviceSynchronize() || total != 1110;
+}
+END
+ferry nvcc -rdc=true lambdas.cu -o lambdas
+exits 0 ./lambdas

@@ -45,8 +45,9 @@ public:
     for (Decl *top : group)
       walk(top, [&](Decl *declaration) {
         auto *function = dyn_cast<FunctionDecl>(declaration);
-        if (function && function->doesThisDeclarationHaveABody() && !function->isTemplated())
-          replace_launches(function);
+        if (function && function->doesThisDeclarationHaveABody() && function->getBody() &&
+            !function->isTemplated())
+          replace_launches(function, function->getBody());
       });
     return true;
   }
@@ -134,22 +135,28 @@ private:
     return call;
   }
 
-  void replace_launches(FunctionDecl *function) const {
-    walk(function->getBody(), [&](Stmt *parent) {
-      for (Stmt *&child : parent->children()) {
-        auto *launch = dyn_cast_or_null<CUDAKernelCallExpr>(child);
-        if (!launch || launch->isInstantiationDependent() || !is_for_device(launch))
-          continue;
-        Sema::ContextRAII inside(sema(), function);
-        EnterExpressionEvaluationContext evaluated(
-            sema(), Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-        sema().PushFunctionScope();
-        if (Expr *call = call_for(launch))
-          child = call;
-        sema().DiscardCleanupsInEvaluationContext();
-        sema().PopFunctionScopeInfo();
-      }
-    });
+  void replace_launches(FunctionDecl *function, Stmt *parent) const {
+    for (Stmt *&child : parent->children()) {
+      if (!child)
+        continue;
+      // A lambda may be for the device where the function round it is not.
+      auto *lambda = dyn_cast<LambdaExpr>(parent);
+      replace_launches(lambda && child == lambda->getBody() ? lambda->getCallOperator() : function,
+                       child);
+      auto *launch = dyn_cast<CUDAKernelCallExpr>(child);
+      if (!launch || launch->isInstantiationDependent() || !is_for_device(launch))
+        continue;
+      Sema::ContextRAII inside(sema(), function);
+      EnterExpressionEvaluationContext evaluated(
+          sema(), Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+      sema().PushFunctionScope();
+      if (Expr *call = call_for(launch))
+        child = call;
+      sema().DiscardCleanupsInEvaluationContext();
+      sema().PopFunctionScopeInfo();
+    }
+    if (auto *captured = dyn_cast<CapturedStmt>(parent))
+      replace_launches(function, captured->getCapturedStmt());
   }
 
   bool is_for_device(const CUDAKernelCallExpr *launch) const {
