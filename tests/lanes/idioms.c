@@ -483,3 +483,15 @@ CHAIN(chain_with_a_partial_barrier, {
   SYNC();
   out[g] = a;
 })
+
+/* Only after several turns does a value that differs between threads get to the last variable of
+ * its chain. The two chains run in opposite directions through the declarations. */
+KERNEL(slow_rotation, {
+  u32 up[8] = {0}, down[8] = {0};
+  _Pragma("nounroll") for (int turn = 0; turn < n % 4 + 9; turn++) {
+    b += up[0] + down[7];
+    for (int i = 0; i < 7; i++)
+      up[i] = up[i + 1], down[7 - i] = down[6 - i];
+    up[7] = down[0] = t;
+  }
+})

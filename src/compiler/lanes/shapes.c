@@ -172,7 +172,7 @@ static void propagate(struct lanes_kernel *kernel) {
     int header = kernel->nodes[i].loop;
     if (header != LANES_NONE && kernel->nodes[header].latch == i &&
         update_node(kernel, &kernel->nodes[header]))
-      i = header;
+      i = header - 1; /* the header may be its own latch */
   }
 }
 
