@@ -121,6 +121,7 @@ class Kernel:
                 "b += __builtin_mul_overflow(a, c, &c);",
             ]),
             self.narrow,
+            self.regular,
             self.store,
             self.store,
         )
@@ -134,6 +135,43 @@ class Kernel:
             f"{name} {self.pick(['+=', '*=', '='])} {other};",
             f"a += bits({name});",
         ])
+
+    def regular(self) -> str:
+        """Loops over variables that start the same in all threads, or step evenly between them.
+        The vectoriser keeps such values as scalars for as long as it believes that."""
+        names = [self.name() for _ in range(self.random.randint(2, 6))]
+
+        def term() -> str:
+            others = ["0", "n", "k", "zero - 3", "t", "g", "x", "y", str(self.small())]
+            return f"(u64)({self.pick(names * 4 + others)})"
+
+        def update() -> str:
+            one, other, small = self.pick(names), term(), self.small()
+            chain = self.random.sample(names, len(names))
+            return self.pick([
+                "".join(f"{to} = {source}; " for to, source in zip(chain, [*chain[1:], other])),
+                f"{one} = {term()} {self.pick('++--*|&^')} {other};",
+                f"{one} = {other} {self.pick(['*', '<<', '>>', '/', '%', '&', '|'])} {small};",
+                f"{one} += ({self.pick(['int', 'short', 'signed char', 'u32'])}){other};",
+                f"{one} = {self.pick(['k & 1', 'n > 9', f'{term()} < {small}'])} ? {other} : {one};",
+                f"b = b * 3 + {self.pick([f'fold({other})', f'in[{other} & 4095]'])};",
+                f"c += in[({self.pick(['unsigned char', 'unsigned short'])}){other}];",
+            ])
+
+        def loop(depth: int) -> str:
+            turn, end = self.name(), self.pick(["n / 4", "n / 4", "k % 3 + 7", "t % 5", "y + 6"])
+            parts = [update() for _ in range(self.random.randint(1, 4))]
+            if depth and self.random.random() < 0.3:
+                parts.insert(self.random.randrange(len(parts)), loop(depth - 1))
+            if self.random.random() < 0.2:
+                parts.append(f"if ({term()} % 7 == 3) {self.pick(['break;', update()])}")
+            head = f'_Pragma("nounroll") for (int {turn} = 0; {turn} < {end}; {turn}++)'
+            return head + " {\n" + "\n".join(parts) + "\n}"
+
+        kinds = ["u32", "u32", "u64", "unsigned short", "unsigned char"]
+        starts = ["0", "0", "1", "n", "k", "zero - 9", "t", "g", "x", "4 * t", "y", "250 - t"]
+        declared = "".join(f"{self.pick(kinds)} {name} = {self.pick(starts)};\n" for name in names)
+        return f"{{\n{declared}{loop(2)}\nwide = wide * 5 + {term()} + {self.pick(names)};\n}}"
 
     def wait(self) -> str:
         """Any thread may do this at any time."""
