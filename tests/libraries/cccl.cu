@@ -10,7 +10,10 @@
 #include <numeric>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
+#include <thrust/sequence.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <vector>
 
@@ -75,6 +78,12 @@ int main() try {
   std::sort(numbers.begin(), numbers.end());
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
   CHECK(got == numbers);
+
+  thrust::device_vector<int> even(device.size()), common(device.size());
+  thrust::sequence(even.begin(), even.end());
+  auto end = thrust::remove_if(even.begin(), even.end(), thrust::placeholders::_1 % 2);
+  CHECK(thrust::set_intersection(even.begin(), end, even.begin() + 99, end, common.begin()) ==
+        common.begin() + device.size() / 2 - 99);
 
   thrust::device_vector<Range> ranges(device.size(), {1, 2, 1}), joined(1);
   ranges.back() = Range{0, 1, 1};

@@ -67,32 +67,54 @@ static bool matches_frame(const char *pattern, const struct ferry_source_frame *
   return false;
 }
 
-static bool matches_report(const char *pattern, const struct report *report) {
-  for (size_t i = 0; i < report->notes.count; i++) {
-    const struct stack *stack = &report->notes.items[i].stack;
-    for (size_t j = 0; j < stack->count; j++)
-      if (matches_frame(pattern, &stack->items[j]))
-        return true;
-  }
-  return strcmp(pattern, "*") == 0;
-}
-
-/* The scans of CUB 1, which Debian ships, read the unset entries before their first tile. They sum
- * those with the rest, and drop that sum. The read is in the report's first note. */
-static bool is_padding_of_scan(const struct report *report) {
-  if (report->rule != RULE_UNINITIALISED || !report->notes.count)
-    return false;
-  const struct stack *read = &report->notes.items[0].stack;
-  for (size_t i = 0; i < read->count; i++)
-    if (matches_frame("WaitForValid", &read->items[i]) &&
-        matches_frame("single_pass_scan_operators.cuh", &read->items[i]))
+static bool matches_stack(const char *pattern, const struct stack *stack) {
+  for (size_t i = 0; i < stack->count; i++)
+    if (matches_frame(pattern, &stack->items[i]))
       return true;
   return false;
 }
 
+static bool matches_report(const char *pattern, const struct report *report) {
+  for (size_t i = 0; i < report->notes.count; i++)
+    if (matches_stack(pattern, &report->notes.items[i].stack))
+      return true;
+  return strcmp(pattern, "*") == 0;
+}
+
+/* Reads in Thrust and CUB that break a rule by design, and do no harm. Their users can do nothing
+ * about them. The stack of the read has a frame for each of the two patterns. */
+static const struct harmless_read {
+  enum rule rule;
+  const char *function, *file;
+} harmless_reads[] = {
+    /* CUB 1, which Debian ships, sums the entries before a scan's first tile, and drops that sum.
+     */
+    {RULE_UNINITIALISED, "WaitForValid", "agent/single_pass_scan_operators.cuh"},
+    /* Each thread compares a fixed number of keys, also past the end of the last tile. */
+    {RULE_UNINITIALISED, "operator()*", "cuda/detail/set_operations.h"},
+    /* A selection in place has its tile in shared memory before it lets later blocks overwrite it.
+     * So it does without the fence that the memory model asks for. */
+    {RULE_RACE, "LoadDirect*", "agent/agent_select_if.cuh"},
+    {RULE_RACE, "LoadDirect*", "agent/agent_unique_by_key.cuh"},
+    {RULE_RACE, "LoadDirect*", "cuda/detail/copy_if.h"},
+    {RULE_RACE, "LoadDirect*", "cuda/detail/unique*.h"},
+};
+
+/* The first note of a race is the later access, and the second is the earlier one. */
+static bool is_harmless(const struct report *report, const struct harmless_read *harmless) {
+  size_t read = report->rule == RULE_RACE;
+  if (report->rule != harmless->rule || report->notes.count <= read)
+    return false;
+  const struct note *notes = report->notes.items;
+  return matches_stack(harmless->function, &notes[read].stack) &&
+         matches_stack(harmless->file, &notes[read].stack) &&
+         matches_stack(harmless->file, &notes[0].stack);
+}
+
 bool ferry_is_suppressed(const struct report *report) {
-  if (is_padding_of_scan(report))
-    return true;
+  for (size_t i = 0; i < FERRY_COUNT(harmless_reads); i++)
+    if (is_harmless(report, &harmless_reads[i]))
+      return true;
   for (size_t i = 0; i < suppressions.count; i++)
     if (suppressions.items[i].rules >> report->rule & 1 &&
         matches_report(suppressions.items[i].pattern, report))
