@@ -65,8 +65,16 @@ extern "C" __device__ cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, u
 extern "C" __device__ void *cudaGetParameterBuffer(size_t, size_t);
 extern "C" __host__ __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance(void);
 
-/* nvcc lets any device function name these calls. The link fails if a kernel reaches one. */
-#define __FERRY_NAMED_ON_DEVICE(name) extern "C" __host__ __device__ decltype(name) name;
+/* nvcc lets any device function name these calls. The link fails if a kernel reaches one.
+ *
+ * Only ferry's plugin, which has this attribute, lets a second declaration add a side. Editors and
+ * clang-tidy read the header without it. */
+#if __has_attribute(ferry_declared)
+#define __FERRY_BOTH_SIDES __host__ __device__
+#else
+#define __FERRY_BOTH_SIDES
+#endif
+#define __FERRY_NAMED_ON_DEVICE(name) extern "C" __FERRY_BOTH_SIDES decltype(name) name;
 __FERRY_NAMED_ON_DEVICE(cudaDeviceGetAttribute)
 __FERRY_NAMED_ON_DEVICE(cudaDeviceGetLimit)
 __FERRY_NAMED_ON_DEVICE(cudaGetDevice)
@@ -91,7 +99,7 @@ __FERRY_NAMED_ON_DEVICE(cudaStreamCreateWithFlags)
 __FERRY_NAMED_ON_DEVICE(cudaStreamDestroy)
 __FERRY_NAMED_ON_DEVICE(cudaStreamWaitEvent)
 /* This one has overloads, and so no single type. */
-extern "C" __host__ __device__ cudaError_t cudaMalloc(void **, size_t);
+extern "C" __FERRY_BOTH_SIDES cudaError_t cudaMalloc(void **, size_t);
 
 #else
 
@@ -154,3 +162,4 @@ __FERRY_DEVICE cudaError_t cudaMemsetAsync(void *__to, int __byte, size_t __size
 
 #endif
 #undef __FERRY_NAMED_ON_DEVICE
+#undef __FERRY_BOTH_SIDES
