@@ -14,7 +14,7 @@ static const char *const kind_names[] = {[FERRY_REQUEST_LINK] = "link",
                                          [FERRY_REQUEST_LOWER] = "lower"};
 
 struct request_table {
-  struct ferry_option rows[26];
+  struct ferry_option rows[27];
 };
 
 static struct request_table request_table(struct ferry_request *request) {
@@ -47,6 +47,7 @@ static struct request_table request_table(struct ferry_request *request) {
       {"--block-z", .number = &lower->block[2]},
       {"--lane-width", .number = &lower->lane_width},
       {"--huge-arrays", .flag = &lower->huge_arrays},
+      {"--bypass-caches", .flag = &lower->bypass_caches},
       {"--remarks-only", .flag = &lower->remarks_only},
       {0},
   }};

@@ -33,6 +33,7 @@ struct ferry_lower_request {
   uint64_t block[3];
   uint64_t lane_width; /* 0 for that of the CPU */
   bool huge_arrays;    /* an index may not fit in 32 bits */
+  bool bypass_caches;  /* the launch is likely to write more than the CPU's caches hold */
   bool remarks_only;   /* tell which tier each kernel would get, and write nothing */
 };
 

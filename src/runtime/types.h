@@ -109,6 +109,7 @@ struct ferry_launch {
   size_t arguments_size;
   bool uses_host_memory; /* the program has asked for unified shared memory */
   unsigned flags;
+  uint64_t iterations; /* of a loop that the threads share; 0 if none is known */
   uint32_t cluster[3]; /* in blocks, and each divides the grid; all 0 without clusters */
   /* Set by the runtime for a cooperative launch: device memory for the grid's barrier. It starts as
    * zeros, and is the same for all such launches in one queue. */

@@ -17,6 +17,7 @@ static void check_request(uint64_t *seed) {
       .kind = FERRY_REQUEST_LOWER, .arch = "", .input = path, .output = "-"};
   sent.lower.block[1] = random_next(seed);
   sent.lower.huge_arrays = random_below(seed, 2);
+  sent.lower.bypass_caches = random_below(seed, 2);
   FERRY_STRINGS_ADD(&sent.lower.kernels, kernel, "--core");
   struct ferry_strings command = {0};
   ferry_request_write(&sent, &command);
@@ -26,6 +27,7 @@ static void check_request(uint64_t *seed) {
   CHECK(got.kind == sent.kind && strcmp(got.input, path) == 0 && !got.lower.core);
   CHECK(memcmp(got.lower.block, sent.lower.block, sizeof got.lower.block) == 0);
   CHECK(got.lower.huge_arrays == sent.lower.huge_arrays && !got.lower.observer);
+  CHECK(got.lower.bypass_caches == sent.lower.bypass_caches);
   CHECK(got.lower.kernels.count == 2 && strcmp(got.lower.kernels.items[0], kernel) == 0);
   ferry_strings_free(&got.lower.kernels);
   ferry_strings_free(&sent.lower.kernels);

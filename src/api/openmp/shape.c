@@ -91,6 +91,7 @@ void ferry_omp_choose_shape(const struct ferry_omp_device *device,
   }
   if (kernel->bare)
     return;
+  launch->iterations = arguments->trip_count;
   launch->block[0] = choose_block(device, kernel, arguments);
   uint64_t teams = choose_teams(device, kernel, arguments, launch);
   launch->grid[0] = FERRY_MIN(teams, device->info->max_grid[0]);

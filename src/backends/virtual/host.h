@@ -35,6 +35,8 @@ void ferry_float_mode_restore(const struct ferry_float_mode *previous);
 
 /* For the body of a loop that waits for another core. */
 void ferry_host_pause(void);
+/* Whether this many cores write so much faster if they go round their caches. */
+bool ferry_host_bypasses_caches(double bytes, unsigned cores);
 /* The instruction that raised a signal, from a handler's third argument. */
 void *ferry_host_fault_place(const void *signal_context);
 /* Adds what decides which code the compiler generates for this processor. */

@@ -55,6 +55,12 @@ void ferry_float_mode_restore(const struct ferry_float_mode *previous) {
 /* `yield` does nothing on a core that runs one thread, while this makes it wait a little. */
 void ferry_host_pause(void) { __asm__ volatile("isb"); }
 
+/* Arm's cores notice a stream of stores by themselves. */
+bool ferry_host_bypasses_caches(double bytes, unsigned cores) {
+  (void)bytes, (void)cores;
+  return false;
+}
+
 FERRY_UNSANITISED void *ferry_host_fault_place(const void *signal_context) {
   return (void *)((const ucontext_t *)signal_context)->uc_mcontext.pc;
 }

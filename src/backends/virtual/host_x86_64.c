@@ -45,6 +45,22 @@ void ferry_float_mode_restore(const struct ferry_float_mode *previous) {
 
 void ferry_host_pause(void) { _mm_pause(); }
 
+/* The gain was measured on AMD's Zen, where eight cores share a cache of 32 MiB. The cpuid
+ * instruction is slow in a virtual machine, so it is asked only for a long launch, and once. */
+bool ferry_host_bypasses_caches(double bytes, unsigned cores) {
+  enum { CACHE_BYTES = 32 << 20, CORES_PER_CACHE = 8 };
+  unsigned caches = (cores + CORES_PER_CACHE - 1) / CORES_PER_CACHE;
+  if (bytes <= (double)CACHE_BYTES * caches)
+    return false;
+  static _Atomic unsigned vendor;
+  if (!vendor) {
+    unsigned signature = 0;
+    __get_cpuid_max(0, &signature);
+    vendor = signature;
+  }
+  return vendor == signature_AMD_ebx;
+}
+
 FERRY_UNSANITISED void *ferry_host_fault_place(const void *signal_context) {
   return (void *)((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_RIP];
 }

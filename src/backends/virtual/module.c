@@ -177,7 +177,12 @@ struct ferry_hash ferry_kernel_key(const struct ferry_virtual_kernel *kernel,
                                    const struct ferry_lower_request *request, bool with_lines) {
   struct ferry_hash key = kernel->module->source.key;
   const uint64_t *block = request->block;
-  const uint64_t tier[] = {block[0], block[1], block[2], request->lane_width, request->huge_arrays};
+  const uint64_t tier[] = {block[0],
+                           block[1],
+                           block[2],
+                           request->lane_width,
+                           request->huge_arrays,
+                           request->bypass_caches};
   ferry_hash_add(&key, tier, sizeof tier);
   ferry_hash_add(&key, &kernel->facts->code_key, sizeof key);
   /* An observer's reports name lines that are compiled into the code. */

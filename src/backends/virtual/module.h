@@ -34,7 +34,7 @@ struct ferry_kernel_binary {
 /* A kernel in launches of one kind. */
 struct ferry_variant {
   uint32_t block[3];
-  bool huge_arrays;
+  bool huge_arrays, bypass_caches;
   /* Set once, under the kernel's lock: `lanes` and then `settled`. Until then it runs on fibers. */
   struct ferry_kernel_binary lanes;
   _Atomic bool settled, remarked;

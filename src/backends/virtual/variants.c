@@ -1,4 +1,5 @@
 /* Chooses the tier for a launch. Code for lanes is made for one block shape. */
+#include "backends/virtual/host.h"
 #include "backends/virtual/module.h"
 #include "backends/virtual/settings.h"
 #include "support/symbols.h"
@@ -18,11 +19,21 @@ static bool has_huge_arrays(const struct ferry_launch *launch) {
   return launch->flags & FERRY_LAUNCH_HUGE_ARRAYS;
 }
 
+/* Guesses that each thread or iteration writes a word. A grid may have over 2^64 threads. */
+static bool bypasses_caches(const struct ferry_launch *launch) {
+  double threads = 1;
+  for (int axis = 0; axis < 3; axis++)
+    threads *= (double)launch->grid[axis] * launch->block[axis];
+  double bytes = FERRY_MAX(threads, (double)launch->iterations) * sizeof(uint32_t);
+  return ferry_host_bypasses_caches(bytes, ferry_virtual_settings.cores);
+}
+
 static struct ferry_variant *find_variant(struct ferry_virtual_kernel *kernel,
                                           const struct ferry_launch *launch) {
   for (struct ferry_variant *variant = kernel->variants; variant; variant = variant->next)
     if (memcmp(variant->block, launch->block, sizeof variant->block) == 0 &&
-        variant->huge_arrays == has_huge_arrays(launch))
+        variant->huge_arrays == has_huge_arrays(launch) &&
+        variant->bypass_caches == bypasses_caches(launch))
       return variant;
   return NULL;
 }
@@ -35,6 +46,7 @@ static struct ferry_variant *add_variant(struct ferry_virtual_kernel *kernel,
     variant = ferry_alloc(1, sizeof *variant);
     memcpy(variant->block, launch->block, sizeof variant->block);
     variant->huge_arrays = has_huge_arrays(launch);
+    variant->bypass_caches = bypasses_caches(launch);
     variant->next = kernel->variants;
     kernel->variants = variant;
   }
@@ -84,7 +96,8 @@ static struct ferry_lower_request request_for(const struct ferry_variant *varian
   return (struct ferry_lower_request){
       .block = {variant->block[0], variant->block[1], variant->block[2]},
       .lane_width = ferry_virtual_settings.lane_width,
-      .huge_arrays = variant->huge_arrays};
+      .huge_arrays = variant->huge_arrays,
+      .bypass_caches = variant->bypass_caches};
 }
 
 static ferry_status refuse_fibers(const struct ferry_virtual_kernel *kernel, const char *reason) {

@@ -262,6 +262,7 @@ uint64_t ferry_worker_run(struct ferry_job *job, unsigned unit) {
       ferry_block_abandon(block);
   }
 
+  /* On x86 this locked instruction also completes the stores that went round the caches. */
   job->workers--;
   ferry_zone_leave(memory_rights);
   ferry_float_mode_restore(&float_mode);

@@ -35,6 +35,7 @@ ferry_status ferry_lower_open_slice(struct ferry_lowering *lowering,
     lowering->block[axis] = asked->block[axis];
   lowering->lane_width = asked->lane_width;
   lowering->huge_arrays = asked->huge_arrays;
+  lowering->bypass_caches = asked->bypass_caches;
   return ferry_lower_set_observer(lowering, asked->observer);
 }
 

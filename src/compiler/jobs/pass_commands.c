@@ -35,7 +35,7 @@ struct request {
   struct ferry_strings names;
   const char *path, *arch, *level, *kernel, *block, *observer;
   uint64_t lane_width;
-  bool closed_world, whole_program, check, debug, huge_arrays, slice;
+  bool closed_world, whole_program, check, debug, huge_arrays, bypass_caches, slice;
   bool from_start; /* whether the passes before the named one run too */
 };
 
@@ -53,6 +53,7 @@ static ferry_status parse_request(int argc, char **argv, struct request *request
       {"--observer", .value = &request->observer},
       {"--lane-width", .number = &request->lane_width},
       {"--huge-arrays", .flag = &request->huge_arrays},
+      {"--bypass-caches", .flag = &request->bypass_caches},
       {0},
   };
   static struct ferry_strings operands;
@@ -153,6 +154,7 @@ static ferry_status run_lowering_passes(const struct request *request) {
   FERRY_TRY(ferry_lower_set_observer(&lowering, request->observer));
   lowering.lane_width = request->lane_width;
   lowering.huge_arrays = request->huge_arrays;
+  lowering.bypass_caches = request->bypass_caches;
   if (request->check)
     lowering.observer |= FERRY_CHECKER;
   if (request->debug)

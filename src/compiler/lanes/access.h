@@ -3,7 +3,7 @@
 
 #include "compiler/lanes/emitter.h"
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, LINE_BYTES = 64 };
 
 struct access {
   LLVMValueRef ir, pointer;
@@ -28,6 +28,10 @@ bool lanes_reads_part_of_word(const struct access *access);
 /* Each part's lanes are `stride` apart from `starts`: the size of the access, or else a word. */
 void lanes_access_neighbours(struct lanes_emitter *emitter, struct access *access,
                              const struct lanes_parts *starts, int64_t stride);
+
+/* bypass.c: makes a store of runs from `starts` go round the caches, or else returns false. */
+bool lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *access,
+                         const struct lanes_parts *starts);
 
 /* gathers.c */
 /* The lanes are a constant distance apart, and only some are active. */

@@ -100,7 +100,6 @@ static void prefetch(struct lanes_emitter *emitter, LLVMValueRef pointer, int64_
 
 static void prefetch_runs(struct lanes_emitter *emitter, const struct access *access,
                           const struct lanes_parts *starts) {
-  enum { LINE_BYTES = 64 };
   int64_t distance = lanes_prefetch_distance(emitter->kernel, access->ir);
   unsigned row = emitter->kernel->lowering->block[0];
   LANES_EACH_PART(part, emitter) {
@@ -122,6 +121,8 @@ static void store_whole_runs(struct lanes_emitter *emitter, const struct access 
 /* Each part's lanes are next to each other, from `starts`. */
 static void access_runs(struct lanes_emitter *emitter, struct access *access,
                         const struct lanes_parts *starts) {
+  if (lanes_bypass_caches(emitter, access, starts))
+    return;
   if (!access->local && emitter->kernel->gang_size > 1)
     prefetch_runs(emitter, access, starts);
   if (access->stored && !emitter->masked) {

@@ -59,6 +59,7 @@ struct ferry_lowering {
   uint32_t block[3];
   unsigned lane_width; /* 0 for that of the CPU */
   bool huge_arrays;    /* an index may not fit in 32 bits */
+  bool bypass_caches;  /* the launch is likely to write more than the CPU's caches hold */
   struct ferry_kernel_plan *kernel;
   LLVMValueRef entry; /* runs one thread, and after the lane passes a block; null if they decline */
   char *remark;       /* how the block runs, or why it stays on fibers */
