@@ -13,7 +13,7 @@
 #include <stdbool.h>
 
 /* Raise it when the layout changes, or what the keys or the core cover. */
-enum { FERRY_OUTLINE_VERSION = 2 };
+enum { FERRY_OUTLINE_VERSION = 3 };
 
 /* Compiling a kernel, and running the compiler at all, each take about as long as compiling this
  * many more instructions. */
@@ -34,7 +34,8 @@ struct ferry_outline_kernel {
 
 enum ferry_outline_role {
   FERRY_ROLE_VARIABLE,
-  FERRY_ROLE_HOST_VARIABLE, /* one that the host can name */
+  FERRY_ROLE_HOST_VARIABLE,    /* one that the host can name */
+  FERRY_ROLE_MANAGED_VARIABLE, /* one that the host can also read and write */
   FERRY_ROLE_FUNCTION,
   FERRY_ROLE_TARGET, /* a function whose address is taken */
   FERRY_ROLE_SHARED, /* a shared variable that the core's functions use */
@@ -46,6 +47,10 @@ struct ferry_outline_symbol {
   uint32_t role;
   uint32_t offset; /* of a shared variable, in every block's memory */
 };
+
+static inline bool ferry_outline_host_names(const struct ferry_outline_symbol *symbol) {
+  return symbol->role == FERRY_ROLE_HOST_VARIABLE || symbol->role == FERRY_ROLE_MANAGED_VARIABLE;
+}
 
 struct ferry_outline {
   struct ferry_outline_header {

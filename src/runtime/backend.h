@@ -62,7 +62,7 @@ struct ferry_backend {
   ferry_status (*find_kernel)(void *device, void *module, const char *name, void **out_kernel,
                               struct ferry_kernel_info *out_info);
   ferry_status (*find_global)(void *device, void *module, const char *name, void **out_address,
-                              size_t *out_size);
+                              size_t *out_size, enum ferry_memory_kind *out_kind);
 
   /* In stream order. Without FERRY_CAP_ASYNC, `stream` is null. Pageable host memory must stay
    * valid and unchanged until the stream has finished. */

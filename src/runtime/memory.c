@@ -223,9 +223,10 @@ ferry_status ferry_memory_unpin(void *address) {
   return status;
 }
 
-struct rt_block *rt_memory_add_global(struct ferry_device *device, void *address, size_t size) {
-  struct rt_block *block =
-      new_block((struct rt_block){.device = device, .role = RT_GLOBAL}, address, size);
+struct rt_block *rt_memory_add_global(struct ferry_device *device, enum ferry_memory_kind kind,
+                                      void *address, size_t size) {
+  struct rt_block *block = new_block(
+      (struct rt_block){.device = device, .kind = kind, .role = RT_GLOBAL}, address, size);
   if (add_if_apart(block))
     return block;
   free(block);

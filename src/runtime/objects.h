@@ -157,7 +157,8 @@ bool rt_memory_is_near(const void *address, size_t distance);
 /* Whether any block so far has had about 4 GiB or more. */
 bool rt_memory_had_huge_block(void);
 /* Null if the address is already known, as that of an alias is. */
-struct rt_block *rt_memory_add_global(struct ferry_device *device, void *address, size_t size);
+struct rt_block *rt_memory_add_global(struct ferry_device *device, enum ferry_memory_kind kind,
+                                      void *address, size_t size);
 void rt_memory_remove_global(struct rt_block *block);
 
 /* pool.c */

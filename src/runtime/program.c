@@ -189,11 +189,12 @@ ferry_status ferry_program_global(struct ferry_program *program, const char *nam
   pthread_mutex_lock(&program->lock);
   struct global found = {0}, *global = ferry_table_get(&program->globals, name, strlen(name));
   ferry_status status = NULL;
+  enum ferry_memory_kind kind;
   if (global) {
     found = *global;
   } else if (!(status = device->backend->find_global(device->handle, program->module, name,
-                                                     &found.address, &found.size))) {
-    found.block = rt_memory_add_global(device, found.address, found.size);
+                                                     &found.address, &found.size, &kind))) {
+    found.block = rt_memory_add_global(device, kind, found.address, found.size);
     global = memcpy(ferry_alloc(1, sizeof found), &found, sizeof found);
     ferry_table_put(&program->globals, name, strlen(name), global);
   }

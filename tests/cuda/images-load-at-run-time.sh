@@ -61,6 +61,10 @@ int main(int argc, char **argv) {
   assert(!cudaLibraryGetKernel(&kernel, library, "add"));
   assert(!cudaLibraryGetGlobal(&total, &size, library, "total") && size == sizeof(int));
   assert(!cudaLibraryGetGlobal(&step, &size, library, "step"));
+  struct cudaPointerAttributes memory;
+  assert(!cudaPointerGetAttributes(&memory, total) && memory.type == cudaMemoryTypeManaged);
+  assert(memory.hostPointer == total);
+  assert(!cudaPointerGetAttributes(&memory, step) && memory.type == cudaMemoryTypeDevice);
   assert(!cudaMemcpy(step, &(int){2}, size, cudaMemcpyHostToDevice));
   assert(!cudaLaunchKernel(kernel, (dim3){1, 1, 1}, (dim3){1, 1, 1}, 0, 0, 0));
   assert(!cudaDeviceSynchronize() && *(int *)total == 7);
@@ -70,5 +74,6 @@ ferry cc setter.c -lcudart -o setter
 for form in ptx fatbin; do
   ferry-nvcc -$form -arch=sm_80 variables.cu
   exits 0 ./setter variables.$form
+  exits 0 ferry run --check ./setter variables.$form
 done
 has variables.ptx '\.attribute\(\.managed\).* total = 5'

@@ -31,8 +31,9 @@ static ferry_status launch(void *in, const char *name, uint32_t blocks, uint32_t
 static uint32_t counter_of(void *in) {
   void *address;
   size_t size;
-  CHECK_OK(backend->find_global(device, in, "counter", &address, &size));
-  CHECK(size == sizeof(uint32_t));
+  enum ferry_memory_kind kind;
+  CHECK_OK(backend->find_global(device, in, "counter", &address, &size, &kind));
+  CHECK(size == sizeof(uint32_t) && kind == FERRY_MEMORY_DEVICE);
   return *(uint32_t *)address;
 }
 

@@ -53,7 +53,7 @@ ferry_status ferry_cu_fill(void *device, void *stream, const struct ferry_fill *
 ferry_status ferry_cu_load(void *device, const struct ferry_image *image, void **out_module);
 void ferry_cu_unload(void *device, void *module);
 ferry_status ferry_cu_find_global(void *device, void *module, const char *name, void **out_address,
-                                  size_t *out_size);
+                                  size_t *out_size, enum ferry_memory_kind *out_kind);
 ferry_status ferry_cu_set_stack_size(void *device, size_t bytes);
 ferry_status ferry_cu_work(void *device, void *stream, const struct ferry_work *work);
 ferry_status ferry_cu_launch(void *device, void *stream, void *kernel,

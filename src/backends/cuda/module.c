@@ -121,7 +121,7 @@ void ferry_cu_unload(void *device, void *opaque) {
 }
 
 ferry_status ferry_cu_find_global(void *device, void *opaque, const char *name, void **out_address,
-                                  size_t *out_size) {
+                                  size_t *out_size, enum ferry_memory_kind *out_kind) {
   struct module *module = opaque;
   FERRY_TRY(ferry_cu_enter(device));
   CUdeviceptr address;
@@ -131,5 +131,9 @@ ferry_status ferry_cu_find_global(void *device, void *opaque, const char *name, 
     return ferry_fail(FERRY_NOT_FOUND, "there is no global variable %s", name);
   FERRY_TRY(ferry_cu_check("cuModuleGetGlobal", result));
   *out_address = (void *)address;
+  void *base;
+  size_t size;
+  if (!ferry_cu_identify(device, *out_address, out_kind, &base, &size))
+    *out_kind = FERRY_MEMORY_DEVICE;
   return NULL;
 }

@@ -46,7 +46,7 @@ ferry_status ferry_hsa_fill(void *device, void *stream, const struct ferry_fill 
 ferry_status ferry_hsa_load(void *device, const struct ferry_image *image, void **out_module);
 void ferry_hsa_unload(void *device, void *module);
 ferry_status ferry_hsa_find_global(void *device, void *module, const char *name, void **out_address,
-                                   size_t *out_size);
+                                   size_t *out_size, enum ferry_memory_kind *out_kind);
 ferry_status ferry_hsa_set_stack_size(void *device, size_t bytes);
 ferry_status ferry_hsa_launch(void *device, void *stream, void *kernel,
                               const struct ferry_launch *launch);

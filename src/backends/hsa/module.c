@@ -38,8 +38,9 @@ static ferry_status resolve_kernel(void *opaque_module, void *opaque) {
 /* The rate differs between GPUs, so both ferry's libc and LLVM's take it from this variable. */
 static ferry_status set_clock_rate(struct ferry_hsa_device *device, struct module *module) {
   struct ferry_copy copy = {.from = &device->gpu->clock_hertz, .to_device = true};
+  enum ferry_memory_kind kind;
   ferry_status status =
-      ferry_hsa_find_global(device, module, "__llvm_libc_clock_freq", &copy.to, &copy.size);
+      ferry_hsa_find_global(device, module, "__llvm_libc_clock_freq", &copy.to, &copy.size, &kind);
   if (status || !device->gpu->clock_hertz || copy.size != sizeof device->gpu->clock_hertz)
     return ferry_status_optional(status);
   return ferry_staging_copy(&device->staging, NULL, &copy);
@@ -76,7 +77,8 @@ void ferry_hsa_unload(void *device, void *opaque) {
 }
 
 ferry_status ferry_hsa_find_global(void *opaque, void *opaque_module, const char *name,
-                                   void **out_address, size_t *out_size) {
+                                   void **out_address, size_t *out_size,
+                                   enum ferry_memory_kind *out_kind) {
   struct ferry_hsa_device *device = opaque;
   struct module *module = opaque_module;
   hsa_executable_symbol_t symbol;
@@ -91,6 +93,7 @@ ferry_status ferry_hsa_find_global(void *opaque, void *opaque_module, const char
     return ferry_fail(FERRY_NOT_FOUND, "there is no global variable %s", name);
   HSA_TRY(hsa_executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, &size);
   *out_size = size;
+  *out_kind = FERRY_MEMORY_DEVICE;
   return HSA_CALL(hsa_executable_symbol_get_info, symbol,
                   HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, out_address);
 }

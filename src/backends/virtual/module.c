@@ -116,12 +116,13 @@ ferry_status ferry_virtual_find_kernel(void *device, void *loaded, const char *n
 }
 
 ferry_status ferry_virtual_find_global(void *device, void *loaded, const char *name,
-                                       void **out_address, size_t *out_size) {
+                                       void **out_address, size_t *out_size,
+                                       enum ferry_memory_kind *out_kind) {
   (void)device;
   struct ferry_virtual_module *module = loaded;
   const struct ferry_outline_symbol *outlined = ferry_outline_symbol(&module->source.outline, name);
   const struct ferry_binary_symbol *variable = NULL;
-  if (outlined && outlined->role == FERRY_ROLE_HOST_VARIABLE) {
+  if (outlined && ferry_outline_host_names(outlined)) {
     FERRY_TRY(ferry_module_open_core(module));
     variable = find_export(module, name);
   }
@@ -129,6 +130,8 @@ ferry_status ferry_virtual_find_global(void *device, void *loaded, const char *n
     return ferry_fail(FERRY_NOT_FOUND, "there is no variable %s", name);
   *out_address = variable->address;
   *out_size = variable->size;
+  *out_kind =
+      outlined->role == FERRY_ROLE_MANAGED_VARIABLE ? FERRY_MEMORY_MANAGED : FERRY_MEMORY_DEVICE;
   return NULL;
 }
 

@@ -79,7 +79,8 @@ void ferry_virtual_unload_module(void *device, void *module);
 ferry_status ferry_virtual_find_kernel(void *device, void *module, const char *name,
                                        void **out_kernel, struct ferry_kernel_info *out_info);
 ferry_status ferry_virtual_find_global(void *device, void *module, const char *name,
-                                       void **out_address, size_t *out_size);
+                                       void **out_address, size_t *out_size,
+                                       enum ferry_memory_kind *out_kind);
 
 ferry_status ferry_module_open_core(struct ferry_virtual_module *module);
 /* Takes over `open`, which holds the kernel, and finds its imports. */

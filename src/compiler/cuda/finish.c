@@ -8,6 +8,7 @@
 #include "abi/cuda.h"
 #include "compiler/commands.h"
 #include "compiler/ir/edit.h"
+#include "compiler/ir/managed.h"
 #include "compiler/ir/module.h"
 #include "compiler/ir/values.h"
 #include "compiler/ptx/ptx.h"
@@ -46,16 +47,6 @@ static void keep_only_needed(LLVMModuleRef module, LLVMValueRef list) {
   free(kept.items);
 }
 
-static void mark_as_managed(LLVMModuleRef module, LLVMValueRef variable) {
-  LLVMContextRef context = LLVMGetModuleContext(module);
-  LLVMMetadataRef fields[] = {
-      LLVMValueAsMetadata(variable), LLVMMDStringInContext2(context, "managed", strlen("managed")),
-      LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, false))};
-  LLVMAddNamedMetadataOperand(
-      module, "nvvm.annotations",
-      LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, FERRY_COUNT(fields))));
-}
-
 /* Clang makes a __managed__ variable a pointer, which the host's half is to set, and puts the first
  * value in NAME.managed. With no host half, that value becomes the variable itself. */
 static void keep_managed_in_module(LLVMModuleRef module) {
@@ -75,7 +66,7 @@ static void keep_managed_in_module(LLVMModuleRef module) {
     FERRY_AUTO_FREE char *pointers_name = ferry_format("%s.address.managed", name);
     ferry_rename(pointer, pointers_name);
     ferry_rename(value, name);
-    mark_as_managed(module, value);
+    ferry_mark_managed(value);
   }
   free((void *)values.items);
 }

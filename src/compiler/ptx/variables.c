@@ -1,4 +1,5 @@
 /* The storage of registers and variables. */
+#include "compiler/ir/managed.h"
 #include "compiler/ptx/instruction.h"
 
 enum { GLOBAL_SPACE = 1, ADDRESS_BYTES = 8 };
@@ -79,6 +80,8 @@ void ptx_add_global(LLVMModuleRef module, struct ptx_symbol *variable) {
   variable->value =
       LLVMAddGlobalInAddressSpace(module, type, variable->name, spaces[variable->space]);
   LLVMSetAlignment(variable->value, variable->alignment);
+  if (variable->is_managed)
+    ferry_mark_managed(variable->value);
 }
 
 void ptx_initialise_global(const struct ptx_symbol *variable) {

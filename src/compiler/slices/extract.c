@@ -42,13 +42,13 @@ static void make_root(LLVMValueRef global) {
 }
 
 static bool is_unique_variable(const struct ferry_outline_symbol *symbol) {
-  return symbol->role == FERRY_ROLE_VARIABLE || symbol->role == FERRY_ROLE_HOST_VARIABLE;
+  return symbol->role == FERRY_ROLE_VARIABLE || ferry_outline_host_names(symbol);
 }
 
 /* The optimiser may rely on the value only of a constant that the host cannot write. */
 static void prepare_variable(LLVMValueRef variable, const struct ferry_outline_symbol *symbol,
                              bool core) {
-  bool host_can_write = symbol->role == FERRY_ROLE_HOST_VARIABLE;
+  bool host_can_write = ferry_outline_host_names(symbol);
   if (core) {
     if (host_can_write)
       LLVMSetGlobalConstant(variable, false);

@@ -3,6 +3,7 @@
 #include "abi/checked.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/kernels.h"
+#include "compiler/ir/managed.h"
 #include "compiler/simt/lowering.h"
 #include "compiler/slices/digest.h"
 #include "compiler/slices/slices.h"
@@ -181,7 +182,9 @@ static enum ferry_outline_role role_of(const struct node *node) {
     return node->is_target ? FERRY_ROLE_TARGET : FERRY_ROLE_FUNCTION;
   if (is_shared(node))
     return FERRY_ROLE_SHARED;
-  return ferry_value_is_local(node->global) ? FERRY_ROLE_VARIABLE : FERRY_ROLE_HOST_VARIABLE;
+  if (ferry_value_is_local(node->global))
+    return FERRY_ROLE_VARIABLE;
+  return ferry_is_managed(node->global) ? FERRY_ROLE_MANAGED_VARIABLE : FERRY_ROLE_HOST_VARIABLE;
 }
 
 /* Returns all that the core's slice holds. */

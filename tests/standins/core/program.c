@@ -106,8 +106,9 @@ struct standin_block *standin_program_global(struct standin_program *program, co
       continue;
     void *address = NULL;
     size_t size = 0;
+    enum ferry_memory_kind kind;
     REQUIRE_OK(ferry_virtual_backend.find_global(standin_engine(), program->module, name, &address,
-                                                 &size));
+                                                 &size, &kind));
     REQUIRE(size == global->size, "%s has another size in the bitcode", name);
     struct standin_block *block = standin_find(__func__, address, size);
     if (!block) {
