@@ -239,7 +239,8 @@ static bool can_round_both_ways(const struct ferry_lowering *lowering, LLVMValue
          ferry_lower_has_feature(lowering, "+avx512f");
 }
 
-/* Does what fuse_to_odd does. Rounding down and up gives two neighbours if the sum is inexact. */
+/* Does what fuse_to_odd does. Rounding down and up gives two neighbours if the sum is inexact, and
+ * one of them is odd. If terms cancel, rounding up gives the zero with the right sign. */
 static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMValueRef wide[3]) {
   enum { ROUND_DOWN = 9, ROUND_UP = 10 };
   LLVMBuilderRef builder = lowering->builder;
@@ -251,10 +252,8 @@ static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMVa
                                     FERRY_VALUES(wide[0], wide[1], wide[2], rounding));
     sums[i] = LLVMBuildBitCast(builder, sums[i], bits, "");
   }
-  LLVMValueRef smaller = ferry_build_intrinsic(builder, "llvm.umin", bits, NULL, sums, 2);
-  LLVMValueRef larger = ferry_build_intrinsic(builder, "llvm.umax", bits, NULL, sums, 2);
-  LLVMValueRef odd = LLVMBuildOr(
-      builder, smaller, LLVMBuildAnd(builder, larger, ferry_number_like(larger, 1), ""), "");
+  LLVMValueRef last_bit = LLVMBuildAnd(builder, sums[0], ferry_number_like(sums[0], 1), "");
+  LLVMValueRef odd = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, last_bit, ""), sums[1], sums[0], "");
   return LLVMBuildBitCast(builder, odd, LLVMTypeOf(wide[0]), "");
 }
 
