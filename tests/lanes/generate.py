@@ -95,7 +95,21 @@ class Kernel:
             lambda: f"(k & {self.small()})",
             lambda: f"(f {order} d)",
             lambda: f"({self.condition(0)} {self.pick(['&&', '||'])} {self.condition(0)})",
+            self.guarded,
         )
+
+    def guarded(self) -> str:
+        """The second part has no defined result in the threads for which the first is false."""
+        number, value = self.pick([1, 7, 16, 17, 21]), self.value(0)
+        limit = self.pick([str(number), f"(int)({number} + zero)"])
+        return self.pick([
+            f"(t < {limit} && {value} >> t & 1)", f"(t < {limit} && wide << 3 * t > {value})",
+            f"(t < {limit} && (int)(t * 1e8f) > (int){value})",
+            f"(t > {limit} && (u32)(t - {number}.5f) < {value})",
+            f"(t > {limit} && {value} / (t > {number} ? t - {number} : 0) & 1)",
+            f"(t > {limit} && 1000 % (t - {number}) > {value})",
+            f"(t < {limit} && (t - 31) * 0x4000000 / (t - 32) < (int){value})",
+        ])
 
     def store(self) -> str:
         """A row has one pattern, in which no two threads share an element."""

@@ -495,3 +495,14 @@ KERNEL(slow_rotation, {
     up[7] = down[0] = t;
   }
 })
+
+/* In a block of one gang, whatever depends on thread ids alone is a constant. Each shift is too
+ * long in the threads that the guard keeps from it. The division keeps the guard a branch. */
+#define GUARDED(name, shift)                                                                       \
+  KERNEL(name, {                                                                                   \
+    if (t <= 16 && (shift) < 31 / (x % 9 + 1))                                                     \
+      b += linger(in, 0);                                                                          \
+  })
+GUARDED(guarded_left_shift, a << t)
+GUARDED(guarded_right_shift, a >> t)
+GUARDED(guarded_wide_shift, (u64)a << 3 * t)

@@ -8,6 +8,28 @@ static bool divides(LLVMOpcode opcode) {
   return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
 
+/* Whether an instruction gives poison for some inputs even without its flags. Inactive lanes may
+ * have those, and their poison would spread through the masks to code where they are active. */
+static bool may_give_poison(LLVMValueRef ir) {
+  switch (LLVMGetInstructionOpcode(ir)) {
+  case LLVMShl:
+  case LLVMLShr:
+  case LLVMAShr:
+  case LLVMSDiv:
+  case LLVMSRem:
+    return !LLVMIsConstant(LLVMGetOperand(ir, 1));
+  case LLVMFPToSI:
+  case LLVMFPToUI:
+    return true;
+  default:
+    return false;
+  }
+}
+
+static LLVMValueRef without_poison(LLVMBuilderRef builder, LLVMValueRef ir, LLVMValueRef result) {
+  return may_give_poison(ir) ? LLVMBuildFreeze(builder, result, "") : result;
+}
+
 /* A pure instruction on other inputs, scalar or vector, without its flags; null if it has no such
  * form. Constants are folded. */
 static LLVMValueRef apply(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMValueRef *inputs,
@@ -24,9 +46,9 @@ static LLVMValueRef apply(struct lanes_emitter *emitter, LLVMValueRef ir, LLVMVa
     inputs[1] = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, inputs[1], ""),
                                 lanes_number(result_type, 1), inputs[1], "");
   if (LLVMIsABinaryOperator(ir))
-    return LLVMBuildBinOp(builder, opcode, inputs[0], inputs[1], "");
+    return without_poison(builder, ir, LLVMBuildBinOp(builder, opcode, inputs[0], inputs[1], ""));
   if (LLVMIsACastInst(ir))
-    return LLVMBuildCast(builder, opcode, inputs[0], result_type, "");
+    return without_poison(builder, ir, LLVMBuildCast(builder, opcode, inputs[0], result_type, ""));
   switch (opcode) {
   case LLVMICmp:
     return LLVMBuildICmp(builder, LLVMGetICmpPredicate(ir), inputs[0], inputs[1], "");
@@ -109,6 +131,8 @@ static LLVMValueRef divide(struct lanes_emitter *emitter, LLVMValueRef ir, unsig
   LLVMValueRef divisor = LLVMBuildCast(builder, widen, inputs[1], real, "");
   LLVMValueRef quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI,
                                         LLVMBuildFDiv(builder, dividend, divisor, ""), type, "");
+  /* An inactive lane may divide by 0. */
+  quotient = LLVMBuildFreeze(builder, quotient, "");
   if (opcode == LLVMSDiv || opcode == LLVMUDiv)
     return quotient;
   return LLVMBuildSub(builder, inputs[0], LLVMBuildMul(builder, quotient, inputs[1], ""), "");
