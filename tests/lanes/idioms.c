@@ -506,3 +506,7 @@ KERNEL(slow_rotation, {
 GUARDED(guarded_left_shift, a << t)
 GUARDED(guarded_right_shift, a >> t)
 GUARDED(guarded_wide_shift, (u64)a << 3 * t)
+
+/* One lane stores a narrowed number, between its neighbours' elements. */
+KERNEL(one_stores_a_byte, if (t % 16 == 2)((unsigned char *)out)[g] = a >> 3)
+KERNEL(one_stores_a_short, if (t % 16 == 2)((unsigned short *)out)[g] = a >> 3)

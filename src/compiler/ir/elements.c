@@ -26,3 +26,9 @@ LLVMValueRef ferry_number_like(LLVMValueRef model, long long value) {
     items[i] = LLVMConstInt(LLVMGetElementType(type), value, true);
   return LLVMConstVector(items, count);
 }
+
+LLVMValueRef ferry_source_of_bits(LLVMValueRef value) {
+  while (LLVMIsABitCastInst(value) || LLVMIsAFreezeInst(value))
+    value = LLVMGetOperand(value, 0);
+  return value;
+}

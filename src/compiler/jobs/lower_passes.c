@@ -8,6 +8,7 @@
 #include "compiler/ptx/lock_step.h"
 #include "compiler/ptx/ptx.h"
 #include "compiler/simt/bit_selects.h"
+#include "compiler/simt/masked_stores.h"
 #include "compiler/simt/narrow_floats.h"
 
 static ferry_status settle_arithmetic(struct ferry_lowering *lowering) {
@@ -85,6 +86,7 @@ const struct ferry_pass ferry_binary_passes[] = {
     {"drop-unreached", .llvm = "globaldce"},
     {"fence-bit-selects", .module = ferry_fence_bit_selects},
     {"carry-bfloats-as-bits", .lower = ferry_lower_carry_bfloats_as_bits},
+    {"hold-masked-values", .module = ferry_hold_masked_values},
     {"limit-effort", .module = ferry_effort_limit_code_generator},
     {"spare-huge-functions", .module = spare_huge_functions},
     {"verify-binary", .module = ferry_module_verify},

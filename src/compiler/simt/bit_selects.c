@@ -5,20 +5,11 @@
 #include "compiler/simt/bit_selects.h"
 
 #include "compiler/ir/edit.h"
+#include "compiler/ir/elements.h"
 #include "support/text.h"
 
-static bool keeps_bits(LLVMValueRef value) {
-  return LLVMIsABitCastInst(value) || LLVMIsAFreezeInst(value);
-}
-
-static LLVMValueRef source_of_bits(LLVMValueRef value) {
-  while (keeps_bits(value))
-    value = LLVMGetOperand(value, 0);
-  return value;
-}
-
 static bool is_and(LLVMValueRef value) {
-  return LLVMGetInstructionOpcode(source_of_bits(value)) == LLVMAnd;
+  return LLVMGetInstructionOpcode(ferry_source_of_bits(value)) == LLVMAnd;
 }
 
 static bool selects_bits(LLVMValueRef value) {
@@ -46,7 +37,7 @@ static void fence_choices(LLVMBuilderRef builder, LLVMValueRef select) {
   LLVMTypeRef type = LLVMTypeOf(select), reals = reals_like(type);
   for (unsigned i = 1; reals && i <= 2; i++) {
     LLVMValueRef choice = LLVMGetOperand(select, i);
-    if (!selects_bits(source_of_bits(choice)))
+    if (!selects_bits(ferry_source_of_bits(choice)))
       continue;
     ferry_builder_place(builder, select);
     choice = LLVMBuildBitCast(builder, choice, reals, "");
