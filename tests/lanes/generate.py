@@ -79,9 +79,37 @@ class Kernel:
             lambda: f"__builtin_{self.pick(['popcount', 'bswap32', 'bitreverse32'])}({sub()})",
             lambda: f"fold((u64){self.pick(['', '(int)'])}((u32)t - {sub()}) * {self.small()})",
             lambda: self.pick(["whole(f)", "whole(d)", "fold(wide)"]),
+            lambda: self.sized(sub(), sub()),
+            lambda: self.real(sub(), sub()),
             self.load,
             self.load,
         ) + ")"
+
+    def sized(self, left: str, right: str) -> str:
+        """An operation at a width that the CPU may have instructions of its own for."""
+        bits, sign = self.pick([8, 16, 32, 64]), self.pick(["signed", "unsigned"])
+        kind = sign + {8: " char", 16: " short", 32: " int", 64: " long long"}[bits]
+        a, b = (f"({kind})({word}{' * 0x9e3779b97f4a7c15' * (bits == 64)})" for word in (left, right))
+        name = self.pick(["min", "max", "add_sat", "sub_sat"])
+        return f"fold(({kind})(" + self.pick([
+            f"__builtin_elementwise_{name}({a}, {b})", f"(u64){a} * {b} >> {min(bits, 32)}",
+            f"__builtin_rotateleft{bits}({a}, {b})", f"{a} >> ({b} & {bits - 1})",
+            f"((u64){a} + {b} + 1) >> 1", f"{a} {self.pick('/%')} ({b} & 63 | 1)",
+            f"{a} {self.pick('/%')} {self.small()}", f"__builtin_{self.pick(['clz', 'ctz'])}ll({a} | 64)",
+            f"{a} < {b} ? (u64){b} - {a} : (u64){a} - {b}", f"{a} & {b} | ~{a} & {self.small()}",
+            f"clamp({a}, {self.pick([127, 255, 65535])})",
+        ]) + "))"
+
+    def real(self, left: str, right: str) -> str:
+        kind, suffix = self.pick([("float", "f"), ("double", "")])
+        a = f"({kind})({self.pick(['int', 'u32', 'short', 'u64'])}){left}"
+        b = f"(({kind})(int){right} / {self.small()})"
+        unary = self.pick(["floor", "ceil", "trunc", "rint", "round", "fabs"])
+        return f"{self.pick(['whole', 'bits'])}(" + self.pick([
+            f"__builtin_{unary}{suffix}({b})", f"__builtin_copysign{suffix}({a}, {b})",
+            f"__builtin_{self.pick(['fmin', 'fmax'])}{suffix}({a}, {b})", f"{a} < {b} ? {a} : -{b}",
+            f"{a} / {b}", f"(_Float16){b}",
+        ]) + ")"
 
     def condition(self, depth: int = 1) -> str:
         order = self.pick(["<", ">=", ">", "<="])
@@ -92,6 +120,7 @@ class Kernel:
             lambda: f"({self.pick('txyg')} {order} {bound})",
             lambda: f"((u32)t - {self.small()} {order} (u32)n)",
             lambda: f"(t {self.pick(['==', '!='])} {self.pick([0, 0, 40])})",
+            lambda: f"({self.pick('txg')} % {self.pick([4, 16, 16, 32])} == {self.pick([0, 0, 3])})",
             lambda: f"(k & {self.small()})",
             lambda: f"(f {order} d)",
             lambda: f"({self.condition(0)} {self.pick(['&&', '||'])} {self.condition(0)})",
@@ -117,6 +146,8 @@ class Kernel:
             "out[g]", "out[ROW + g + 3]", "out[2 * ROW + 2 * g]", "out[4 * ROW - 1 - g]",
             "out[4 * ROW + (g ^ 8)]", "out[5 * ROW + (g ^ 1)]", "out[6 * ROW + g * 77 % 1024]",
             "((unsigned char *)out)[28 * ROW + g]", "((u64 *)out)[4 * ROW + g]",
+            "((short *)out)[20 * ROW + g]", "((unsigned char *)out)[44 * ROW + 2 * g]",
+            "((_Float16 *)out)[32 * ROW + g]",
         ]) + f" {self.pick(['=', '+='])} {self.value()};"
 
     def simple(self) -> str:
@@ -138,6 +169,7 @@ class Kernel:
             self.regular,
             self.store,
             self.store,
+            lambda: f"if ({self.condition(0)}) {self.store()}",
         )
 
     def narrow(self) -> str:
