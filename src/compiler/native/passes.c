@@ -9,5 +9,6 @@ const struct ferry_pass ferry_native_passes[] = {
     {"widen-copies", .module = ferry_native_widen_copies,
      .only = FERRY_FOR_NVIDIA | FERRY_IF_OPTIMISING},
     {"hide-frame-selects", .module = ferry_native_hide_frame_selects, .only = FERRY_FOR_AMD},
+    {"return-after-traps", .module = ferry_native_return_after_traps, .only = FERRY_FOR_AMD},
     {0},
 };
