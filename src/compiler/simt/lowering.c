@@ -6,10 +6,12 @@
 #include <string.h>
 
 void ferry_lower_configure_llvm(void) {
-  static const char *const options[] = {"ferry-compiler", "-expand-variadics-override=lowering",
-                                        "-trap-unreachable",
-                                        /* That would undo carry-bfloats-as-bits. */
-                                        "-cgp-optimize-phi-types=false"};
+  static const char *const options[] = {
+      "ferry-compiler", "-expand-variadics-override=lowering", "-trap-unreachable",
+      /* That would undo carry-bfloats-as-bits. */
+      "-cgp-optimize-phi-types=false",
+      /* LLVM 22 recurses without end if it follows a copy round a loop of phis and bitcasts. */
+      "-rewrite-phi-limit=1"};
   LLVMParseCommandLineOptions(FERRY_COUNT(options), options, NULL);
 }
 
