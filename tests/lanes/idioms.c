@@ -510,3 +510,13 @@ GUARDED(guarded_wide_shift, (u64)a << 3 * t)
 /* One lane stores a narrowed number, between its neighbours' elements. */
 KERNEL(one_stores_a_byte, if (t % 16 == 2)((unsigned char *)out)[g] = a >> 3)
 KERNEL(one_stores_a_short, if (t % 16 == 2)((unsigned short *)out)[g] = a >> 3)
+
+/* The lanes take different numbers of turns to get to each vote, and all are named in it. */
+KERNEL(votes_in_different_turns, {
+  for (u32 votes = 0, left = a & 3; votes < n % 8;) {
+    if (left--)
+      continue;
+    b = b * 3 + __gpu_ballot(ALL, a >> votes++ & 1);
+    left = a >> 2 * votes & 3;
+  }
+})

@@ -54,6 +54,27 @@ static int find_rejoining(const struct lanes_schedule *schedule, int node) {
   return node;
 }
 
+/* Whether lanes that wait elsewhere in a loop can get to `node` in a later turn, with no barrier
+ * between. Compilers give that shape to two nested loops, by making one of them. */
+static bool comes_round(struct search *search, const struct lanes_set *waiting, int node) {
+  const struct lanes_kernel *kernel = search->kernel;
+  if (kernel->nodes[node].loop == LANES_NONE)
+    return false;
+  int mark = ++search->count;
+  for (unsigned i = 0; i < waiting->count; i++)
+    FERRY_PUSH(&search->open, waiting->nodes[i]);
+  while (search->open.count) {
+    int index = search->open.items[--search->open.count];
+    if (index == kernel->node_count || search->reached[index] == mark ||
+        kernel->nodes[index].barrier)
+      continue;
+    search->reached[index] = mark;
+    for (int i = 0; i < kernel->nodes[index].successor_count; i++)
+      FERRY_PUSH(&search->open, kernel->nodes[index].successors[i]);
+  }
+  return search->reached[node] == mark;
+}
+
 static bool meets_across_paths(struct search *search, const struct lanes_schedule *schedule,
                                int node) {
   /* The other side may be in a caller. */
@@ -65,7 +86,7 @@ static bool meets_across_paths(struct search *search, const struct lanes_schedul
   unsigned theirs = 0;
   for (unsigned i = 0; i < waiting->count; i++)
     theirs |= reach(search, waiting->nodes[i], mark, last);
-  return theirs & search->kinds[node];
+  return (theirs & search->kinds[node]) || comes_round(search, waiting, node);
 }
 
 void lanes_find_crossings(struct lanes_kernel *kernel) {
