@@ -253,7 +253,8 @@ static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMVa
     sums[i] = LLVMBuildBitCast(builder, sums[i], bits, "");
   }
   LLVMValueRef last_bit = LLVMBuildAnd(builder, sums[0], ferry_number_like(sums[0], 1), "");
-  LLVMValueRef odd = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, last_bit, ""), sums[1], sums[0], "");
+  LLVMValueRef odd =
+      LLVMBuildSelect(builder, LLVMBuildIsNull(builder, last_bit, ""), sums[1], sums[0], "");
   return LLVMBuildBitCast(builder, odd, LLVMTypeOf(wide[0]), "");
 }
 
