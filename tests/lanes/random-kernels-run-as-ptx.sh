@@ -5,7 +5,7 @@ need python3
 
 python3 -B "$here/generate.py" "${1:-100}" "${2:-5}"
 # In PTX, `f` goes round these loops in an integer register. LLVM has recursed without end on that.
-cat >>kernels.c <<'END'
+cat >>kernels.c <<'KERNEL'
 __gpu_kernel void float_in_two_loops(u32 *out, const u32 *in, int n) {
   BEGIN;
   for (int i = 0, end = bits(__builtin_fmin((u32)n, (int)a / 31.0)) & 7; i < end; i++) {
@@ -19,7 +19,7 @@ __gpu_kernel void float_in_two_loops(u32 *out, const u32 *in, int n) {
   }
   END;
 }
-END
+KERNEL
 echo float_in_two_loops 5 1 1 >>launches.txt
 # The two code generators would fuse different products.
 FERRY_PTXAS=none ferry cc --gpu=sm_90 --image -O2 -ffp-contract=off -w "-I$here" kernels.c \
