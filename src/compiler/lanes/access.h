@@ -29,9 +29,11 @@ bool lanes_reads_part_of_word(const struct access *access);
 void lanes_access_neighbours(struct lanes_emitter *emitter, struct access *access,
                              const struct lanes_parts *starts, int64_t stride);
 
-/* bypass.c: makes a store of runs from `starts` go round the caches, or else returns false. */
-bool lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *access,
-                         const struct lanes_parts *starts);
+/* bypass.c: if it is worth it, makes a store of runs from `starts` go round the caches wherever
+ * they fill whole lines. The caller then builds the ordinary store, and ends it with a jump to the
+ * block that this returns. Otherwise this builds nothing, and returns null. */
+LLVMBasicBlockRef lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *access,
+                                      const struct lanes_parts *starts);
 
 /* gathers.c */
 /* The lanes are a constant distance apart, and only some are active. */

@@ -52,10 +52,10 @@ static LLVMValueRef fills_lines(struct lanes_emitter *emitter, const struct acce
   return LLVMBuildIsNull(builder, bits, "");
 }
 
-bool lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *access,
-                         const struct lanes_parts *starts) {
+LLVMBasicBlockRef lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *access,
+                                      const struct lanes_parts *starts) {
   if (!is_worth_bypassing(emitter, access))
-    return false;
+    return NULL;
   LLVMBuilderRef builder = emitter->builder;
   LLVMBasicBlockRef within_line = lanes_block(emitter, "within_line");
   LLVMBasicBlockRef done = lanes_block(emitter, "stored");
@@ -70,12 +70,6 @@ bool lanes_bypass_caches(struct lanes_emitter *emitter, const struct access *acc
     LLVMSetMetadata(store, ferry_metadata_kind(store, "nontemporal"), mark);
   }
   LLVMBuildBr(builder, done);
-
   LLVMPositionBuilderAtEnd(builder, within_line);
-  LANES_EACH_PART(part, emitter) {
-    LLVMSetAlignment(LLVMBuildStore(builder, access->values.at[part], starts->at[part]), 1);
-  }
-  LLVMBuildBr(builder, done);
-  LLVMPositionBuilderAtEnd(builder, done);
-  return true;
+  return done;
 }

@@ -121,12 +121,15 @@ static void store_whole_runs(struct lanes_emitter *emitter, const struct access 
 /* Each part's lanes are next to each other, from `starts`. */
 static void access_runs(struct lanes_emitter *emitter, struct access *access,
                         const struct lanes_parts *starts) {
-  if (lanes_bypass_caches(emitter, access, starts))
-    return;
+  LLVMBasicBlockRef after_bypass = lanes_bypass_caches(emitter, access, starts);
   if (!access->local && emitter->kernel->gang_size > 1)
     prefetch_runs(emitter, access, starts);
   if (access->stored && !emitter->masked) {
     store_whole_runs(emitter, access, starts);
+    if (after_bypass) {
+      LLVMBuildBr(emitter->builder, after_bypass);
+      LLVMPositionBuilderAtEnd(emitter->builder, after_bypass);
+    }
     return;
   }
   LANES_EACH_PART(part, emitter) {
