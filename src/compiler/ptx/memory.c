@@ -165,11 +165,13 @@ static void load(struct ptx_instruction *in) {
     whole = LLVMBuildBitCast(in->builder, whole, vector_type(in), "");
   }
   for (unsigned i = 0; i < count; i++) {
-    LLVMValueRef value =
-        whole ? LLVMBuildExtractElement(in->builder, whole, ptx_number(in, 32, i), "")
-              : ptx_load(in, ptx_step_by(in, start, i * size), in->type->bits);
-    if (!whole)
+    LLVMValueRef value;
+    if (whole) {
+      value = LLVMBuildExtractElement(in->builder, whole, ptx_number(in, 32, i), "");
+    } else {
+      value = ptx_load(in, ptx_step_by(in, start, i * size), in->type->bits);
       qualify(in, value, i);
+    }
     struct ptx_operand destination = ptx_item(in, 0, i, count);
     ptx_write_operand(in, &destination, in->type, value);
   }

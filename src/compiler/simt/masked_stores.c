@@ -1,7 +1,7 @@
 /* On AVX-512, LLVM 22 folds a truncation into the masked store of its result. If the mask has one
- * lane, it then stores that lane at the width that it had before. It folds only a
- * value with one use, so this gives each a second use, which makes no code. That goes for any
- * value, since LLVM makes truncations of its own. */
+ * lane, it then stores that lane at the width that it had before. It folds only a value with one
+ * use, so this gives each a second use, which makes no code. That goes for any value, since
+ * LLVM makes truncations of its own. */
 #include "compiler/simt/masked_stores.h"
 
 #include "compiler/ir/edit.h"
