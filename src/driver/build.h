@@ -75,6 +75,8 @@ ferry_status ferry_build_choose_archs(struct ferry_build *build);
 /* steps.c: what the modes share. */
 /* Starts a command with clang or clang++, and the flags that every use of it gets. */
 void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *command);
+/* For clang or flang. Host code gets it too, since it is what device code is compared with. */
+void ferry_build_add_pass_plugin(struct ferry_strings *command);
 /* Asks for line tables at least, which put link errors and faults at their source line. */
 void ferry_build_add_device_debug_flags(const struct ferry_build *build,
                                         struct ferry_strings *command);

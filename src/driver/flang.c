@@ -17,6 +17,7 @@ static ferry_status start_command(const struct ferry_build *build, struct ferry_
                       "Fortran needs flang %s, and there is no %s; install flang-%s",
                       FERRY_LLVM_MAJOR, flang, FERRY_LLVM_MAJOR);
   FERRY_STRINGS_ADD(command, flang, "-D__FERRY__=1");
+  ferry_build_add_pass_plugin(command);
   ferry_strings_extend(command, &build->compile_flags);
   return NULL;
 }

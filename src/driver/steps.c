@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
+void ferry_build_add_pass_plugin(struct ferry_strings *command) {
+  FERRY_AUTO_FREE char *plugin = ferry_layout_path("lib/ferry/ferry-pass-plugin.so");
+  ferry_strings_addf(command, "-fpass-plugin=%s", plugin);
+}
+
 void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *command) {
   FERRY_AUTO_FREE char *clang = ferry_layout_llvm_tool(build->cxx ? "clang++" : "clang");
   FERRY_AUTO_FREE char *headers = ferry_layout_path("include");
@@ -18,6 +23,7 @@ void ferry_build_clang(const struct ferry_build *build, struct ferry_strings *co
   /* Device code shares data with the host, and clang gives OpenMP's a signed char. */
   FERRY_STRINGS_ADD(command, "-D__FERRY_AARCH64_HOST__", "-funsigned-char");
 #endif
+  ferry_build_add_pass_plugin(command);
   if (build->has_device_code) {
     FERRY_AUTO_FREE char *plugin = ferry_layout_path("lib/ferry/ferry-plugin.so");
     ferry_strings_addf(command, "-fplugin=%s", plugin);

@@ -30,11 +30,13 @@ static ferry_status print_clang_flags(const struct ferry_link_options *options) 
   FERRY_AUTO_FREE char *feature = ferry_format("--cuda-feature=+ptx%u", version);
   FERRY_AUTO_FREE char *plugin_path = ferry_layout_path("lib/ferry/ferry-plugin.so");
   FERRY_AUTO_FREE char *plugin = ferry_format("-fplugin=%s", plugin_path);
+  FERRY_AUTO_FREE char *passes_path = ferry_layout_path("lib/ferry/ferry-pass-plugin.so");
+  FERRY_AUTO_FREE char *passes = ferry_format("-fpass-plugin=%s", passes_path);
   /* Each flag is unused in a compile, in a link, or for one vendor. Asking for the remarks of a
    * pass that does not exist has clang name mapped variables and source lines to the runtime. */
   ferry_process_print(stdout,
                       (char *[]){"--start-no-unused-arguments", "-B", folder, "-nogpulib",
-                                 "-foffload-lto", feature, plugin, "-Xarch_host",
+                                 "-foffload-lto", feature, plugin, passes, "-Xarch_host",
                                  "-Rpass-missed=no-pass", "--end-no-unused-arguments", NULL});
   return NULL;
 }

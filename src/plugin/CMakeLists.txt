@@ -13,15 +13,22 @@ file(CONFIGURE OUTPUT mends.inc CONTENT "${mends}")
 
 ferry_component(ferry-chevrons SOURCES chevrons.c USES ferry-support)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(ferry-plugin MODULE ${sources})
-target_include_directories(ferry-plugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(ferry-plugin SYSTEM PRIVATE ${FERRY_LLVM_INCLUDE_DIR})
-target_compile_options(ferry-plugin PRIVATE -std=c++20 -O0 -g0 -fno-rtti -fno-exceptions -DNDEBUG
-                                            -fvisibility=hidden -Wall -Wextra -Werror)
-# The clang that loads the plugin defines clang's own symbols.
+# The compiler that loads a module defines clang's own symbols.
+function(plugin_module name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${FERRY_LLVM_INCLUDE_DIR})
+  target_compile_options(${name} PRIVATE -std=c++20 -O0 -g0 -fno-rtti -fno-exceptions -DNDEBUG
+                                         -fvisibility=hidden -Wall -Wextra -Werror)
+  set_target_properties(${name} PROPERTIES PREFIX "" DEFINE_SYMBOL ""
+                                           INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON
+                                           LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry)
+  install(TARGETS ${name} DESTINATION lib/ferry)
+endfunction()
+
+plugin_module(ferry-plugin crashes.cpp fresh_ir.cpp plugin.cpp)
 target_link_libraries(ferry-plugin PRIVATE ferry-compiler-fixes ferry-chevrons ferry-support)
-set_target_properties(ferry-plugin PROPERTIES PREFIX "" DEFINE_SYMBOL ""
-                                              INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON
-                                              LIBRARY_OUTPUT_DIRECTORY ${FERRY_ROOT}/lib/ferry)
-install(TARGETS ferry-plugin DESTINATION lib/ferry)
+
+# Flang loads this part too, so it must need nothing of clang.
+plugin_module(ferry-pass-plugin optimiser.cpp)
+target_link_libraries(ferry-pass-plugin PRIVATE ferry-compiler-ir ${FERRY_LIBLLVM})

@@ -1,5 +1,7 @@
 #include "compiler/ir/module.h"
 
+#include "compiler/ir/edit.h"
+#include "compiler/ir/half_conversions.h"
 #include "support/alloc.h"
 #include "support/text.h"
 
@@ -11,6 +13,7 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
 
 void ferry_llvm_configure(const char *format, ...) {
   va_list arguments;
@@ -133,6 +136,15 @@ ferry_status ferry_machine_create(const char *triple, const char *cpu, const cha
   return NULL;
 }
 
+static bool has_instcombine(const char *pipeline) {
+  return strstr(pipeline, "instcombine") || strstr(pipeline, "default<");
+}
+
+static void for_each_function(LLVMModuleRef module, void (*action)(LLVMValueRef)) {
+  FERRY_EACH_FUNCTION (function, module)
+    action(function);
+}
+
 ferry_status ferry_module_run(LLVMModuleRef module, LLVMTargetMachineRef machine,
                               const char *pipeline) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -140,7 +152,11 @@ ferry_status ferry_module_run(LLVMModuleRef module, LLVMTargetMachineRef machine
   LLVMPassBuilderOptionsSetLoopInterleaving(options, true);
   LLVMPassBuilderOptionsSetSLPVectorization(options, true);
   LLVMPassBuilderOptionsSetLoopUnrolling(options, true);
+  if (has_instcombine(pipeline))
+    for_each_function(module, ferry_half_conversions_hide);
   LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+  if (has_instcombine(pipeline))
+    for_each_function(module, ferry_half_conversions_reveal);
   LLVMDisposePassBuilderOptions(options);
   if (!error)
     return NULL;
@@ -153,7 +169,11 @@ ferry_status ferry_module_run(LLVMModuleRef module, LLVMTargetMachineRef machine
 
 void ferry_function_run(LLVMValueRef function, LLVMTargetMachineRef machine, const char *passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  if (has_instcombine(passes))
+    ferry_half_conversions_hide(function);
   LLVMCantFail(LLVMRunPassesOnFunction(function, passes, machine, options));
+  if (has_instcombine(passes))
+    ferry_half_conversions_reveal(function);
   LLVMDisposePassBuilderOptions(options);
 }
 
