@@ -199,6 +199,44 @@ static ferry_status ask_compiler(struct job *job, const struct ferry_request *re
   return status;
 }
 
+static ferry_status link_bitcode(struct job *job, const struct ferry_request *request) {
+  struct ferry_reply reply = {0};
+  ferry_status status = ask_compiler(job, request, &reply);
+  if (status) {
+    ferry_buffer_printf(&job->target->messages, "ferry: error: %s\n", ferry_status_message(status));
+    ferry_status_free(status);
+    status = ferry_fail(FERRY_COMPILE, "cannot link the device code for %s", job->arch.text);
+  } else if (reply.outcome == FERRY_OUTCOME_UNDEFINED) {
+    status = ferry_undefined_explain(job->link, job->target, &reply);
+  }
+  ferry_reply_free(&reply);
+  return status;
+}
+
+/* The level for machine code. An H200 has given wrong results for unoptimised OpenMP code, for a
+ * cause that is not known; see docs/hardware.md. */
+static char code_level(const struct job *job) {
+  bool is_nvidia_openmp =
+      job->target->arch.vendor == FERRY_NVIDIA && job->target->offload_kinds & FERRY_OFFLOAD_OPENMP;
+  return is_nvidia_openmp && job->options->level == '0' ? '2' : job->options->level;
+}
+
+/* The bitcode keeps the level that was asked for, which the checker and the debugger need. */
+static ferry_status link_at_two_levels(struct job *job, struct ferry_request request) {
+  request.link.code = NULL;
+  FERRY_TRY(link_bitcode(job, &request));
+  size_t said = job->target->messages.size;
+  FERRY_AUTO_FREE char *optimised = path_for(job, "optimised.bc");
+  char level[] = {code_level(job), 0};
+  request.output = optimised;
+  request.link.code = job->code;
+  request.link.level = level;
+  FERRY_TRY(link_bitcode(job, &request));
+  /* The first link has given the same warnings. */
+  ferry_buffer_truncate(&job->target->messages, said);
+  return NULL;
+}
+
 static ferry_status compile(struct job *job) {
   FERRY_AUTO_FREE char *inputs = path_for(job, "inputs");
   FERRY_TRY(write_inputs(job, inputs));
@@ -212,17 +250,9 @@ static ferry_status compile(struct job *job) {
   request.input = inputs;
   request.output = job->bitcode;
   request.link.code = job->code;
-  struct ferry_reply reply = {0};
-  ferry_status status = ask_compiler(job, &request, &reply);
-  if (status) {
-    ferry_buffer_printf(&job->target->messages, "ferry: error: %s\n", ferry_status_message(status));
-    ferry_status_free(status);
-    status = ferry_fail(FERRY_COMPILE, "cannot link the device code for %s", job->arch.text);
-  } else if (reply.outcome == FERRY_OUTCOME_UNDEFINED) {
-    status = ferry_undefined_explain(job->link, job->target, &reply);
-  }
-  ferry_reply_free(&reply);
-  return status;
+  if (job->code && code_level(job) != job->options->level)
+    return link_at_two_levels(job, request);
+  return link_bitcode(job, &request);
 }
 
 static ferry_status finish_amd(struct job *job) {
@@ -233,7 +263,7 @@ static ferry_status finish_amd(struct job *job) {
 
 static ferry_status assemble(struct job *job, const char *cubin) {
   struct ferry_strings command = {0};
-  char level = job->options->level;
+  char level = code_level(job);
   FERRY_STRINGS_ADD(&command, job->toolkit.ptxas, "-m64", "--gpu-name", job->arch.text);
   ferry_strings_addf(&command, "-O%c", level == '0' || level == '1' ? level : '3');
   FERRY_STRINGS_ADD(&command, "-o", cubin, job->code);
@@ -274,7 +304,7 @@ static ferry_status finish_nvidia(struct job *job) {
     bool mismatch = strstr(said, "option 'gpu-name'") || strstr(said, "Unsupported .version");
     if (status && mismatch && !job->toolkit.is_chosen) {
       ferry_status_free(status);
-      messages->size = before;
+      ferry_buffer_truncate(messages, before);
       ferry_buffer_printf(messages,
                           "ferry: warning: %s cannot build for %s, so the driver will "
                           "compile the PTX when the program starts\n",

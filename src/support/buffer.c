@@ -61,6 +61,13 @@ void ferry_buffer_json(struct ferry_buffer *buffer, const char *text) {
   ferry_buffer_append(buffer, "\"", 1);
 }
 
+void ferry_buffer_truncate(struct ferry_buffer *buffer, size_t size) {
+  if (size < buffer->size) {
+    buffer->size = size;
+    buffer->data[size] = 0;
+  }
+}
+
 const char *ferry_buffer_text(const struct ferry_buffer *buffer) {
   return buffer->size ? buffer->data : "";
 }

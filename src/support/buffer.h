@@ -26,4 +26,5 @@ void ferry_buffer_json(struct ferry_buffer *buffer, const char *text);
 /* The contents as a string; "" when empty. */
 const char *ferry_buffer_text(const struct ferry_buffer *buffer);
 struct ferry_bytes ferry_buffer_bytes(const struct ferry_buffer *buffer);
+void ferry_buffer_truncate(struct ferry_buffer *buffer, size_t size);
 void ferry_buffer_free(struct ferry_buffer *buffer);
