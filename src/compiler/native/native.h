@@ -21,5 +21,6 @@ ferry_status ferry_native_guard_stack_atomics(LLVMModuleRef module);
 ferry_status ferry_native_fence_updates(LLVMModuleRef module);
 ferry_status ferry_native_spell_updates(LLVMModuleRef module);
 ferry_status ferry_native_widen_copies(LLVMModuleRef module);
+ferry_status ferry_native_round_bfloats_once(LLVMModuleRef module);
 ferry_status ferry_native_hide_frame_selects(LLVMModuleRef module);
 ferry_status ferry_native_return_after_traps(LLVMModuleRef module);

@@ -8,6 +8,7 @@ const struct ferry_pass ferry_native_passes[] = {
     {"spell-updates", .module = ferry_native_spell_updates, .only = FERRY_FOR_NVIDIA},
     {"widen-copies", .module = ferry_native_widen_copies,
      .only = FERRY_FOR_NVIDIA | FERRY_IF_OPTIMISING},
+    {"round-bfloats-once", .module = ferry_native_round_bfloats_once},
     {"hide-frame-selects", .module = ferry_native_hide_frame_selects, .only = FERRY_FOR_AMD},
     {"return-after-traps", .module = ferry_native_return_after_traps, .only = FERRY_FOR_AMD},
     {0},

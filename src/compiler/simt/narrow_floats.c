@@ -5,6 +5,7 @@
 #include "compiler/simt/narrow_floats.h"
 
 #include "compiler/ir/elements.h"
+#include "compiler/ir/round_to_odd.h"
 #include "support/table.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -62,30 +63,6 @@ static LLVMValueRef narrow(struct ferry_lowering *lowering, LLVMValueRef value,
   return LLVMBuildBitCast(builder, bits, LLVMTypeOf(model), "");
 }
 
-/* a * b + c as a float whose last bit is set if it is inexact, so that rounding it again does no
- * harm. Wherever it lies between two narrow values, a double holds what it lost. */
-static LLVMValueRef fuse_to_odd(struct ferry_lowering *lowering, LLVMValueRef a, LLVMValueRef b,
-                                LLVMValueRef c) {
-  LLVMBuilderRef builder = lowering->builder;
-  LLVMTypeRef real = LLVMTypeOf(a);
-  LLVMTypeRef wide = ferry_shaped_like(a, LLVMDoubleTypeInContext(lowering->context));
-  LLVMValueRef sum = ferry_build_intrinsic(builder, "llvm.fma", real, NULL, FERRY_VALUES(a, b, c));
-  LLVMValueRef lost = LLVMBuildFMul(builder, LLVMBuildFPExt(builder, a, wide, ""),
-                                    LLVMBuildFPExt(builder, b, wide, ""), "");
-  lost = LLVMBuildFSub(builder, lost, LLVMBuildFPExt(builder, sum, wide, ""), "");
-  lost = LLVMBuildFAdd(builder, lost, LLVMBuildFPExt(builder, c, wide, ""), "");
-  LLVMValueRef inexact = LLVMBuildFCmp(builder, LLVMRealONE, lost, LLVMConstNull(wide), "");
-  LLVMValueRef lost_negative = LLVMBuildFCmp(builder, LLVMRealOLT, lost, LLVMConstNull(wide), "");
-
-  LLVMValueRef bits = LLVMBuildBitCast(builder, sum, integers(lowering, sum, 32), "");
-  LLVMValueRef negative = LLVMBuildICmp(builder, LLVMIntSLT, bits, ferry_number_like(bits, 0), "");
-  LLVMValueRef grew = LLVMBuildXor(builder, negative, lost_negative, "");
-  LLVMValueRef odd =
-      LLVMBuildSub(builder, bits, LLVMBuildZExt(builder, grew, LLVMTypeOf(bits), ""), "");
-  odd = LLVMBuildOr(builder, odd, ferry_number_like(bits, 1), "");
-  return LLVMBuildBitCast(builder, LLVMBuildSelect(builder, inexact, odd, bits, ""), real, "");
-}
-
 static LLVMValueRef wide_operand(struct ferry_lowering *lowering, LLVMValueRef instruction,
                                  unsigned index) {
   return widen(lowering, LLVMGetOperand(instruction, index));
@@ -131,6 +108,9 @@ static LLVMValueRef rewrite(struct ferry_lowering *lowering, LLVMValueRef instru
   if (LLVMIsAFPTruncInst(instruction))
     return ferry_element_kind(first) == LLVMFloatTypeKind ? narrow(lowering, first, instruction)
                                                           : NULL;
+  if (ferry_is_long_conversion_to_bfloat(instruction))
+    return narrow(lowering, ferry_build_integer_to_odd(lowering->builder, instruction),
+                  instruction);
   if (ferry_element_kind(first) == LLVMBFloatTypeKind)
     return rewrite_on_bfloats(lowering, instruction);
   return NULL;
@@ -156,7 +136,7 @@ ferry_status ferry_lower_narrow_floats(struct ferry_lowering *lowering) {
 
 static LLVMValueRef fuse_exactly(struct ferry_lowering *lowering, const LLVMValueRef operands[3]) {
   LLVMValueRef a = widen(lowering, operands[0]), b = widen(lowering, operands[1]);
-  LLVMValueRef sum = fuse_to_odd(lowering, a, b, widen(lowering, operands[2]));
+  LLVMValueRef sum = ferry_build_fma_to_odd(lowering->builder, a, b, widen(lowering, operands[2]));
   return narrow(lowering, sum, operands[0]);
 }
 
@@ -239,8 +219,9 @@ static bool can_round_both_ways(const struct ferry_lowering *lowering, LLVMValue
          ferry_lower_has_feature(lowering, "+avx512f");
 }
 
-/* Does what fuse_to_odd does. Rounding down and up gives two neighbours if the sum is inexact, and
- * one of them is odd. If terms cancel, rounding up gives the zero with the right sign. */
+/* Does what ferry_build_fma_to_odd does. Rounding down and up gives two neighbours if the sum is
+ * inexact, and one of them is odd. If terms cancel, rounding up gives the zero with the right sign.
+ */
 static LLVMValueRef fuse_both_ways(struct ferry_lowering *lowering, const LLVMValueRef wide[3]) {
   enum { ROUND_DOWN = 9, ROUND_UP = 10 };
   LLVMBuilderRef builder = lowering->builder;
