@@ -68,6 +68,47 @@ for arch in sm_90 gfx90a; do
 done
 refuses 'launch_through_a_pointer' ferry c++ -fgpu-rdc -DREACH_POINTER family.cu
 
+# Kernels of different streams overlap, each with its own children, and a kernel may wait for its child.
+cat >overlap.cu <<'END'
+__device__ volatile int flags[4];
+__global__ void set(int flag) { flags[flag] = 1; }
+__global__ void await(int flag) {
+  while (!flags[flag]) {
+  }
+}
+__global__ void fail_unless(int flag) {
+  if (!flags[flag])
+    __trap();
+}
+__global__ void first() {
+  fail_unless<<<1, 1, 0, cudaStreamTailLaunch>>>(2);
+  set<<<1, 1>>>(1);
+  while (!flags[2]) {
+  }
+}
+__global__ void second() {
+  while (!flags[1]) {
+  }
+  set<<<1, 1>>>(3);
+}
+int main() {
+  cudaStream_t streams[3];
+  for (cudaStream_t &stream : streams)
+    cudaStreamCreate(&stream);
+  await<<<1, 1, 0, streams[0]>>>(0);
+  set<<<1, 1, 0, streams[1]>>>(0);
+  first<<<1, 1, 0, streams[1]>>>();
+  second<<<1, 1, 0, streams[2]>>>();
+  fail_unless<<<1, 1, 0, streams[2]>>>(3);
+  set<<<1, 1, 0, streams[2]>>>(2);
+  return cudaDeviceSynchronize();
+}
+END
+ferry c++ -fgpu-rdc --offload-arch=sm_90,gfx90a overlap.cu -o overlap
+for arch in sm_90 gfx90a; do
+  FERRY_VIRTUAL_ARCH=$arch exits 0 timeout 60 ./overlap
+done
+
 # As with nvcc, a device function may name calls that the device lacks, until a kernel reaches it.
 cat >named.cu <<'END'
 #include <memory>

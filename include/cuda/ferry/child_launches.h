@@ -1,6 +1,6 @@
 /* Dynamic parallelism. A kernel asks the host for each launch, and the host runs them one after
- * another once that kernel has ended. That is one of the orders that CUDA allows, and it satisfies
- * every stream and event, so those need no state. */
+ * another. That is one of the orders that CUDA allows, and it satisfies every stream and event, so
+ * those need no state. */
 #pragma once
 
 #include "api/child.h"
@@ -17,6 +17,14 @@ extern "C" __device__ long __ferry_call_host(const char *, const void *, size_t,
                                              size_t) __asm__("ferry_host_call");
 
 namespace __ferry {
+
+#ifdef __NVPTX__
+__device__ unsigned dynamic_shared_bytes() __asm__("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
+#else
+__FERRY_DEVICE unsigned dynamic_shared_bytes() {
+  return ((const unsigned *)__builtin_amdgcn_implicitarg_ptr())[30];
+}
+#endif
 
 template <class... Parts> struct size_of_parts {
   enum { value = 0 };
@@ -37,6 +45,7 @@ __FERRY_DEVICE cudaError_t add_child(__ferry_child request, cudaStream_t stream,
                                      const Parts &...parts) {
   char message[sizeof request + size_of_parts<Parts...>::value], *end = message + sizeof request;
   request.is_tail = stream == cudaStreamTailLaunch;
+  request.sender = dynamic_shared_bytes();
   __builtin_memcpy(message, &request, sizeof request);
   char *in_order[] = {end = append_part(end, parts)...};
   (void)in_order;
@@ -51,7 +60,7 @@ template <size_t Size, class... Arguments>
 __FERRY_DEVICE void __ferry_launch_child(const char (&__name)[Size], dim3 __grid, dim3 __block,
                                          unsigned __shared_bytes, cudaStream_t __stream,
                                          Arguments... __arguments) {
-  __ferry_child __request = {__FERRY_CHILD_LAUNCH, 0, __grid, __block, __shared_bytes};
+  __ferry_child __request = {__FERRY_CHILD_LAUNCH, 0, __grid, __block, __shared_bytes, 0};
   __ferry::add_child(__request, __stream, __name, __arguments...);
 }
 
@@ -151,12 +160,12 @@ __FERRY_DEVICE cudaError_t cudaFree(void *__address) {
 }
 __FERRY_DEVICE cudaError_t cudaMemcpyAsync(void *__to, const void *__from, size_t __size,
                                            cudaMemcpyKind, cudaStream_t __stream = 0) {
-  __ferry_child __request = {__FERRY_CHILD_COPY, 0, dim3(), dim3(), 0};
+  __ferry_child __request = {__FERRY_CHILD_COPY, 0, dim3(), dim3(), 0, 0};
   return __ferry::add_child(__request, __stream, __to, __from, __size);
 }
 __FERRY_DEVICE cudaError_t cudaMemsetAsync(void *__to, int __byte, size_t __size,
                                            cudaStream_t __stream = 0) {
-  __ferry_child __request = {__FERRY_CHILD_SET, 0, dim3(), dim3(), 0};
+  __ferry_child __request = {__FERRY_CHILD_SET, 0, dim3(), dim3(), 0, 0};
   return __ferry::add_child(__request, __stream, __to, __byte, __size);
 }
 

@@ -1,10 +1,16 @@
-/* A request does not say which kernel sent it, so one kernel that may send any runs at a time. */
+/* A kernel cannot tell which launch it is, but it can read the size of its dynamic shared memory.
+ * So the kernels that run at one time all get different sizes, and each request names its sender's.
+ */
 #include "api/cuda/children.h"
 #include "api/cuda/host_call.h"
 #include "ferry/rpc.h"
+#include "support/thread.h"
 
 #include <ferry/api/child.h>
 #include <string.h>
+
+/* After this long, a kernel may be waiting for its children, so they start beside it. */
+enum { PATIENCE_NS = 1000 * 1000 * 1000 };
 
 typedef FERRY_LIST(struct ferry_buffer) request_list;
 
@@ -16,21 +22,98 @@ struct family {
   char arguments[];
 };
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; /* held while such a kernel runs */
+/* A kernel while it runs. */
+struct run {
+  const struct family *family;
+  struct ferry_device *device;
+  uint32_t shared_bytes;
+  request_list received;
+  _Atomic uint32_t has_ended;
+  bool may_start_early, has_starter;
+  pthread_t starter;
+  ferry_status early_status;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static request_list received;
+static pthread_cond_t run_ended = PTHREAD_COND_INITIALIZER;
+static FERRY_LIST(struct run *) runs;
+
+static ferry_status run_requests(const struct family *family, struct ferry_queue *queue,
+                                 request_list *pending, ferry_status status);
+
+/* The place in `runs`, or its count. */
+static size_t find_run(uint32_t shared_bytes) {
+  size_t index = 0;
+  while (index < runs.count && runs.items[index]->shared_bytes != shared_bytes)
+    index++;
+  return index;
+}
+
+static bool is_tail(const struct ferry_buffer *request) {
+  return ((const struct __ferry_child *)request->data)->is_tail;
+}
+
+/* Moves the tail launches, or the other requests. The last of `pending` runs first. */
+static void take_requests(struct run *run, bool tails, request_list *pending) {
+  pthread_mutex_lock(&lock);
+  request_list *received = &run->received;
+  for (size_t i = received->count; i--;)
+    if (is_tail(&received->items[i]) == tails)
+      FERRY_PUSH(pending, received->items[i]);
+  size_t kept = 0;
+  for (size_t i = 0; i < received->count; i++)
+    if (is_tail(&received->items[i]) != tails)
+      received->items[kept++] = received->items[i];
+  received->count = kept;
+  pthread_mutex_unlock(&lock);
+}
+
+static void *start_children_early(void *argument) {
+  struct run *run = argument;
+  ferry_word_wait(&run->has_ended, false, PATIENCE_NS);
+  if (run->has_ended)
+    return NULL;
+  struct ferry_queue *queue;
+  if ((run->early_status = ferry_queue_create(run->device, FERRY_QUEUE_EAGER, &queue)))
+    return NULL;
+  ferry_status status = NULL;
+  while (!run->has_ended && !status) {
+    request_list pending = {0};
+    take_requests(run, false, &pending);
+    status = run_requests(run->family, queue, &pending, NULL) ?: ferry_queue_finish(queue);
+    ferry_word_wait(&run->has_ended, false, PATIENCE_NS / 1000);
+  }
+  run->early_status = ferry_status_first(status, ferry_queue_destroy(queue));
+  return NULL;
+}
 
 static int64_t receive(void *context, const void *input, size_t input_size, void *output,
                        size_t output_size) {
   (void)context, (void)output, (void)output_size;
-  if (input_size < sizeof(struct __ferry_child))
+  struct __ferry_child header;
+  if (input_size < sizeof header)
     return cudaErrorInvalidValue;
-  struct ferry_buffer request = {0};
-  ferry_buffer_append(&request, input, input_size);
+  memcpy(&header, input, sizeof header);
   pthread_mutex_lock(&lock);
-  FERRY_PUSH(&received, request);
+  size_t index = find_run(header.sender);
+  struct run *run = index < runs.count ? runs.items[index] : NULL;
+  if (run) {
+    struct ferry_buffer request = {0};
+    ferry_buffer_append(&request, input, input_size);
+    FERRY_PUSH(&run->received, request);
+  }
+  if (run && run->may_start_early && !header.is_tail) {
+    run->may_start_early = false;
+    ferry_status failure =
+        ferry_thread_start("ferry-children", start_children_early, run, &run->starter);
+    run->has_starter = !failure;
+    if (failure)
+      run->early_status = failure;
+  }
   pthread_mutex_unlock(&lock);
-  return cudaSuccess;
+  if (!run)
+    ferry_warn("a kernel cannot add work, since it was not launched through CUDA or HIP");
+  return run ? cudaSuccess : cudaErrorNotSupported;
 }
 
 ferry_status cuda_program_adds_children(struct ferry_program *program, bool *out_adds) {
@@ -43,20 +126,55 @@ ferry_status cuda_program_adds_children(struct ferry_program *program, bool *out
   return NULL;
 }
 
-/* The last of `pending` runs first. So a kernel's tail launches go under its other requests, and
- * all of them above those of its elders. */
-static ferry_status run_kernel(struct ferry_queue *queue, struct ferry_kernel *kernel,
-                               const struct ferry_launch *launch, request_list *pending) {
-  pthread_mutex_lock(&turn);
-  ferry_status status = ferry_queue_launch(queue, kernel, launch) ?: ferry_queue_finish(queue);
+/* Adds bytes to the launch's shared memory until no other run has that size. If the kernel has no
+ * room for them, this waits for a run to end. */
+static void begin_run(struct run *run, const struct ferry_kernel *kernel,
+                      struct ferry_launch *launch) {
+  uint32_t asked = launch->shared_bytes;
   pthread_mutex_lock(&lock);
-  for (int is_tail = true; is_tail >= false; is_tail--)
-    for (size_t i = received.count; i--;)
-      if (!!((struct __ferry_child *)received.items[i].data)->is_tail == is_tail)
-        FERRY_PUSH(pending, received.items[i]);
-  received.count = 0;
+  while (find_run(launch->shared_bytes) < runs.count) {
+    launch->shared_bytes++;
+    ferry_status too_large = ferry_kernel_check_launch(kernel, launch);
+    if (too_large) {
+      ferry_status_free(too_large);
+      launch->shared_bytes = asked;
+      pthread_cond_wait(&run_ended, &lock);
+    }
+  }
+  run->shared_bytes = launch->shared_bytes;
+  FERRY_PUSH(&runs, run);
   pthread_mutex_unlock(&lock);
-  pthread_mutex_unlock(&turn);
+}
+
+static ferry_status end_run(struct run *run) {
+  pthread_mutex_lock(&lock);
+  size_t index = find_run(run->shared_bytes);
+  runs.items[index] = runs.items[--runs.count];
+  pthread_cond_broadcast(&run_ended);
+  pthread_mutex_unlock(&lock);
+  run->has_ended = true;
+  if (run->has_starter) {
+    ferry_word_wake(&run->has_ended, 1);
+    pthread_join(run->starter, NULL);
+  }
+  return run->early_status;
+}
+
+/* A kernel's tail launches go under its other requests in `pending`, and all of them above those of
+ * its elders. */
+static ferry_status run_kernel(const struct family *family, struct ferry_queue *queue,
+                               struct ferry_kernel *kernel, struct ferry_launch launch,
+                               request_list *pending) {
+  FERRY_TRY(ferry_kernel_check_launch(kernel, &launch));
+  struct run run = {.family = family, .device = ferry_queue_device(queue)};
+  /* The checker would see no order between a kernel and a child that runs beside it. */
+  run.may_start_early = !(ferry_device_info(run.device)->caps & FERRY_CAP_CHECKED);
+  begin_run(&run, kernel, &launch);
+  ferry_status status = ferry_queue_launch(queue, kernel, &launch) ?: ferry_queue_finish(queue);
+  status = ferry_status_first(status, end_run(&run));
+  take_requests(&run, true, pending);
+  take_requests(&run, false, pending);
+  free(run.received.items);
   return status;
 }
 
@@ -92,7 +210,7 @@ static ferry_status launch_child(const struct family *family, const struct __fer
   for (uint32_t i = 0; i < info->parameter_count; i++)
     read_part(&parts, packed + info->parameters[i].offset, info->parameters[i].size);
   launch.arguments = packed;
-  return run_kernel(queue, kernel, &launch, pending);
+  return run_kernel(family, queue, kernel, launch, pending);
 }
 
 static ferry_status copy_or_set(const struct family *family, unsigned action,
@@ -112,26 +230,34 @@ static ferry_status copy_or_set(const struct family *family, unsigned action,
   return ferry_queue_fill(queue, &fill);
 }
 
-static cudaError_t run_family(void *argument, struct ferry_queue *queue) {
-  const struct family *family = argument;
-  request_list pending = {0};
-  ferry_status status = run_kernel(queue, family->parent, &family->launch, &pending);
-  while (pending.count) {
-    struct ferry_buffer message = pending.items[--pending.count];
+/* Frees `pending`. After a failure, here or in `status`, the requests are dropped. */
+static ferry_status run_requests(const struct family *family, struct ferry_queue *queue,
+                                 request_list *pending, ferry_status status) {
+  while (pending->count) {
+    struct ferry_buffer message = pending->items[--pending->count];
     const struct __ferry_child *request = (const struct __ferry_child *)message.data;
     struct ferry_bytes parts = {(const uint8_t *)(request + 1), message.size - sizeof *request};
     if (!status && request->action == __FERRY_CHILD_LAUNCH)
-      status = launch_child(family, request, parts, queue, &pending);
+      status = launch_child(family, request, parts, queue, pending);
     else if (!status)
       status = copy_or_set(family, request->action, parts, queue);
     ferry_buffer_free(&message);
   }
-  free(pending.items);
+  free(pending->items);
+  if (status && ferry_status_code(status) < FERRY_BAD_ACCESS)
+    ferry_device_stop(ferry_queue_device(queue),
+                      ferry_fail(FERRY_DEVICE_LOST, "work that a kernel added has failed: %s",
+                                 ferry_status_message(status)));
+  return status;
+}
+
+static cudaError_t run_family(void *argument, struct ferry_queue *queue) {
+  const struct family *family = argument;
+  request_list pending = {0};
+  ferry_status status = run_kernel(family, queue, family->parent, family->launch, &pending);
+  status = run_requests(family, queue, &pending, status);
   if (!status || ferry_status_code(status) >= FERRY_BAD_ACCESS)
     return cuda_error_of(status);
-  struct ferry_device *device = ferry_queue_device(queue);
-  ferry_device_stop(device, ferry_fail(FERRY_DEVICE_LOST, "work that a kernel added has failed: %s",
-                                       ferry_status_message(status)));
   ferry_status_free(status);
   return cudaSuccess;
 }

@@ -11,6 +11,8 @@
 
 /* What the scratch size register can express, for a wave of 64. */
 enum { MAX_PRIVATE_BYTES = 131056 };
+/* Among the hidden arguments of code object version 5. */
+enum { DYNAMIC_SIZE_OFFSET = 120 };
 
 static const char *const hidden_names[FERRY_HSA_HIDDEN_COUNT] = {
     "hidden_block_count_x", "hidden_block_count_y",   "hidden_block_count_z",
@@ -26,6 +28,11 @@ ferry_status ferry_hsa_kernel_prepare(const struct ferry_hsa_device *device,
       if (!strcmp(argument->hidden_kind, hidden_names[k]))
         kernel->hidden[k] = (struct ferry_parameter){argument->offset, argument->size};
   }
+  /* LLVM lists this one only for a kernel that uses dynamic shared memory, but any may read it. */
+  const struct ferry_parameter *first = &kernel->hidden[FERRY_HSA_BLOCK_COUNT];
+  struct ferry_parameter size = {first->offset + DYNAMIC_SIZE_OFFSET, sizeof(uint32_t)};
+  if (first->size && size.offset + size.size <= record->kernarg_bytes)
+    kernel->hidden[FERRY_HSA_DYNAMIC_SHARED_BYTES] = size;
   kernel->private_bytes = record->stack_bytes;
   if (record->dynamic_stack) {
     size_t spare;

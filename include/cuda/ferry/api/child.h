@@ -16,4 +16,5 @@ struct __ferry_child {
   unsigned action, is_tail;
   dim3 grid, block;
   unsigned shared_bytes;
+  unsigned sender; /* the size of its dynamic shared memory */
 };
