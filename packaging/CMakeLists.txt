@@ -30,5 +30,6 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(DIRECTORY ${FERRY_ROOT}/share/man DESTINATION share)
 endif()
 
-install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE DESTINATION share/doc/ferry)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE
+              ../src/libraries/rand/sobol_starts.LICENSE DESTINATION share/doc/ferry)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/ferry)

@@ -1,6 +1,5 @@
 /* Each dimension but the first has a primitive polynomial over GF(2), in the order of their values.
- * Its direction numbers follow from that and from some starting values, which are any odd numbers
- * of a certain size. Those in the table are cuRAND's. Later dimensions get pseudorandom ones. */
+ * Its direction numbers follow from that and from some starting values, as many as its degree. */
 #include "libraries/rand/sobol.h"
 
 #include "support/status.h"
@@ -8,15 +7,22 @@
 #include <ferry/sobol.h>
 #include <pthread.h>
 
-static const unsigned short starts[] = {
-#include "libraries/rand/sobol_starts.def"
-};
+/* The starting values of dimensions 2 to 20,000, which cuRAND uses too. They are from S. Joe and
+ * F. Y. Kuo, "Constructing Sobol sequences with better two-dimensional projections", SIAM J. Sci.
+ * Comput. 30 (2008), in the set new-joe-kuo-6.21201; see sobol_starts.LICENSE.
+ *
+ * A dimension's Nth value is odd and has N bits. The file has all but the last bit of each, highest
+ * first, with no padding. */
+__asm__(".pushsection .rodata\n"
+        "sobol_starts: .incbin \"libraries/rand/sobol_starts.bin\"\n"
+        ".popsection");
+extern const unsigned char sobol_starts[] __attribute__((visibility("hidden")));
 
 /* The tables are filled on demand, and a dimension never changes after that. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static curandDirectionVectors64_t wide[SOBOL_DIMENSIONS];
 static curandDirectionVectors32_t narrow[SOBOL_DIMENSIONS];
-static unsigned filled, starts_used, last_polynomial = 1;
+static unsigned filled, bits_used, last_polynomial = 1;
 
 static int degree_of(unsigned polynomial) { return 31 - __builtin_clz(polynomial); }
 
@@ -52,12 +58,11 @@ static bool is_primitive(unsigned polynomial) {
   return true;
 }
 
-/* An odd number of at most `bits` bits. */
 static uint64_t next_start(int bits) {
-  unsigned index = starts_used++;
-  if (index < sizeof starts / sizeof *starts)
-    return starts[index];
-  return curand_Philox4x32_10(make_uint4(index, 0, 0, 0), make_uint2(0, 0)).x >> (32 - bits) | 1;
+  uint64_t value = 0;
+  for (int i = 1; i < bits; i++, bits_used++)
+    value = value << 1 | (sobol_starts[bits_used / 8] >> (7 - bits_used % 8) & 1);
+  return value << 1 | 1;
 }
 
 static void fill_next_dimension(unsigned long long directions[64]) {

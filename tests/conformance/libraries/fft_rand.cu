@@ -138,7 +138,7 @@ __global__ void draw_point(const unsigned *directions, unsigned offset, unsigned
   CHECK(curand(&state) == bits);
 }
 
-/* The values are of the last dimension whose direction numbers are NVIDIA's. */
+/* The expected values are those of NVIDIA's library. */
 static void check_sobol() {
   const unsigned dimensions = 161, offset = 4000000001, last_of_ten = 0x9b5a1867;
   curandGenerator_t generator;
@@ -159,6 +159,11 @@ static void check_sobol() {
 
   curandDirectionVectors32_t *table;
   WORKS(curandGetDirectionVectors32(&table, CURAND_DIRECTION_VECTORS_32_JOEKUO6));
+  unsigned digest = 0;
+  for (int dimension = 0; dimension < 20000; dimension++)
+    for (unsigned direction : table[dimension])
+      digest = digest * 31 + direction;
+  CHECK(digest == 0x3f253474);
   Array<unsigned> directions(32);
   directions.write(0, table[dimensions - 1], 32);
   draw_point<<<1, 1>>>(directions, offset, last_of_ten);
