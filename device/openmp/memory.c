@@ -43,7 +43,8 @@ void *llvm_omp_target_dynamic_shared_alloc(void) { return (char *)__ferry_omp_dy
  * the predefined ones. The others differ only in alignment, whose logarithm they hold. */
 typedef uintptr_t allocator;
 enum { NULL_ALLOCATOR, DEFAULT_ALLOCATOR, FIRST_CUSTOM = 16, LAST_CUSTOM = 63 };
-enum { TRAIT_ALIGNMENT = 2 };
+enum { TRAIT_ALIGNMENT = 2, TRAIT_POOL_SIZE = 4, TRAIT_FALLBACK = 5 };
+enum { FALLBACK_NULL = 12, FALLBACK_ABORT = 13 };
 
 struct trait {
   int32_t key;
@@ -52,9 +53,20 @@ struct trait {
 
 allocator omp_init_allocator(uintptr_t space, int count, const struct trait *traits) {
   allocator handle = FIRST_CUSTOM;
-  for (int i = 0; i < count; i++)
+  bool has_pool = false;
+  uintptr_t fallback = 0;
+  for (int i = 0; i < count; i++) {
     if (traits[i].key == TRAIT_ALIGNMENT && __builtin_popcountll(traits[i].value) == 1)
       handle = FIRST_CUSTOM + __builtin_ctzll(traits[i].value);
+    has_pool |= traits[i].key == TRAIT_POOL_SIZE;
+    if (traits[i].key == TRAIT_FALLBACK)
+      fallback = traits[i].value;
+  }
+  /* Any other fallback leads to the same heap, so the size of the pool does not show. */
+  if (fallback == FALLBACK_ABORT || (fallback == FALLBACK_NULL && has_pool))
+    __ferry_omp_stop(
+        "ferry: error: on a device, an allocator cannot have the fallback abort_fb, nor "
+        "null_fb with a pool_size; leave the fallback out, and test for NULL\n");
   return handle <= LAST_CUSTOM ? handle : NULL_ALLOCATOR;
 }
 

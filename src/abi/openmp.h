@@ -67,3 +67,6 @@ struct ferry_omp_device_environment {
   /* LLVM's ends here. */
   uint32_t teams, team_threads; /* OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT, or 0 */
 };
+
+/* A host function that the device's Fortran calls before it prints a line. */
+#define FERRY_OMP_FLUSH_FORTRAN "ferry.flush_fortran"

@@ -22,6 +22,16 @@ refuses_pragma 'in another on the device' 'target map(a[0:1])' \
   $'#pragma omp metadirective when(device={kind(nohost)}: parallel if(n) num_threads(x)) \\
      otherwise(parallel num_threads(x) if(n))\n*a = 1;'
 
+# with_static DECLARATION: a statement that is compiled once for each outcome of a condition.
+with_static() {
+  printf 'void f(int n, int *a) {\n#pragma omp metadirective when(user={condition(n)}: parallel)
+{ %s;\n#pragma omp for schedule(static)\nfor (int i = 0; i < n; i++) a[i] = (long)kept; }\n}\n' "$1" >static.c
+  ferry cc -fopenmp -Wall -Werror -c static.c
+}
+refuses 'static.c:3:.*declare the variable before' with_static 'static int kept'
+refuses 'static.c:3:.*declare the variable before' with_static 'static const char *kept = ""'
+with_static 'static const int kept[] = {1, 2}'
+
 cat >nested.c <<'EOF'
 typedef struct { int *items; } Row;
 #pragma omp declare mapper(Row row) map(row, row.items[0:2])

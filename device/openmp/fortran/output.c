@@ -2,6 +2,7 @@
  * different threads do not mix. */
 #include "openmp/fortran/descriptor.h"
 
+#include <ferry/rpc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,8 +45,10 @@ static bool add_item(struct statement *statement, const char *text, size_t size,
 
 int FORTRAN(ioEndIoStatement)(struct statement *statement) {
   append(statement, "\n", 1);
+  /* The host's Fortran has a buffer of its own, so each side flushes before the other writes. */
+  if (statement->stream == stdout)
+    ferry_host_call(FERRY_OMP_FLUSH_FORTRAN, NULL, 0, NULL, 0);
   fwrite(statement->text, 1, statement->size, statement->stream);
-  /* The host's Fortran has buffers of its own, and would otherwise overtake this line. */
   fflush(statement->stream);
   free(statement->text);
   free(statement);

@@ -1,5 +1,6 @@
 #include "api/openmp/device.h"
 
+#include "api/openmp/fortran_output.h"
 #include "api/openmp/libomp.h"
 #include "api/openmp/tool.h"
 #include "support/alloc.h"
@@ -67,6 +68,7 @@ void ferry_omp_exit_past_libomp(void) {
 
 static void start(void) {
   on_exit(note_exit, NULL);
+  ferry_omp_offer_fortran_flush();
   struct ferry_devices selected;
   if ((start_failure = read_environment()) || offload_disabled ||
       (start_failure = ferry_devices_selected(&selected)))

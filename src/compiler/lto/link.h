@@ -35,7 +35,8 @@ struct ferry_device_link {
   struct ferry_table weak_exports; /* those of them that another definition may replace */
   struct ferry_table callers;      /* by undefined symbol: its uses; see unresolved.c */
   struct ferry_buffer errors;      /* a line each */
-  bool has_new_calls;              /* direct ones, made after the optimiser ran */
+  bool has_unmended_input;
+  bool has_new_calls; /* direct ones, made after the optimiser ran */
 };
 
 /* state.c. LLVM takes its options once in a process. */

@@ -2,12 +2,37 @@
  * one module takes quadratic time. They are merged as a tree instead. */
 #include "compiler/lto/link.h"
 
+#include "compiler/fixes/fixes.h"
 #include "compiler/ptx/nvvm_ir.h"
 #include "compiler/ptx/ptx.h"
 
 #include <llvm-c/Linker.h>
+#include <string.h>
 
 enum { FAN_IN = 4 };
+
+static bool is_from_clang(LLVMModuleRef module) {
+  if (LLVMGetNamedMetadataNumOperands(module, "llvm.ident") != 1)
+    return false;
+  LLVMValueRef node;
+  LLVMGetNamedMetadataOperands(module, "llvm.ident", &node);
+  unsigned size = 0;
+  const char *text =
+      LLVMGetMDNodeNumOperands(node) ? LLVMGetMDString(LLVMGetOperand(node, 0), &size) : NULL;
+  return text && memmem(text, size, "clang version", strlen("clang version"));
+}
+
+/* The faults cannot be seen in the IR any more. One warning stands for all such inputs. */
+static void warn_if_unmended(struct ferry_device_link *link, LLVMModuleRef module,
+                             const char *name) {
+  if (link->has_unmended_input || !is_from_clang(module) ||
+      LLVMGetModuleFlag(module, FERRY_VARIADIC_FLAG, strlen(FERRY_VARIADIC_FLAG)))
+    return;
+  link->has_unmended_input = true;
+  ferry_warn("%s lacks ferry's mends for clang's faults, so it may give wrong results; compile it "
+             "again, and any other object from an earlier ferry or from clang alone",
+             name);
+}
 
 static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModuleRef *out_module) {
   const struct ferry_image *image = &link->inputs.items[index];
@@ -21,6 +46,7 @@ static ferry_status load(struct ferry_device_link *link, size_t index, LLVMModul
     FERRY_TRY(ferry_nvvm_parse(link->context, image->bytes, name, &link->nvvm_options, out_module));
   } else {
     FERRY_TRY(ferry_module_parse(link->context, image->bytes, name, false, out_module));
+    warn_if_unmended(link, *out_module, name);
   }
   LLVMSetTarget(*out_module, ferry_vendor_triple(link->arch.vendor));
   ferry_exports_note(link, *out_module, image->offload_kinds);

@@ -88,10 +88,35 @@ private:
     return nullptr;
   }
 
+  // Whether the tokens start with `static`, in the declaration of a variable that may change.
+  static bool declares_static_variable(TokenRange rest, const Token *before) {
+    if (!rest[0].isOneOf(tok::kw_static, tok::kw_thread_local, tok::kw__Thread_local) ||
+        rest.size() < 2 || rest[1].isOneOf(tok::r_paren, tok::comma))
+      return false;
+    auto makes_constant = [](const Token &token) {
+      return token.isOneOf(tok::kw_const, tok::kw_constexpr);
+    };
+    bool is_constant = before && makes_constant(*before);
+    for (const Token &token : rest) {
+      if (token.isOneOf(tok::equal, tok::semi, tok::l_square, tok::l_brace))
+        break;
+      is_constant = makes_constant(token) || (is_constant && token.isNot(tok::star));
+    }
+    return !is_constant;
+  }
+
   // The test is kept from being folded. Target regions on one line are told apart by their order,
   // and only the host's pass would drop a branch that is never taken.
   void write_branches(TokenRange test, TokenRange then, TokenRange otherwise,
                       TokenRange statement) {
+    for (size_t i = 0; i < statement.size(); i++)
+      if (declares_static_variable(statement.drop_front(i), i ? &statement[i - 1] : nullptr))
+        return refuse(statement[i], "this statement is compiled once for each outcome of its "
+                                    "directive's condition, and each copy would have this variable "
+                                    "to itself; declare the variable before the directive");
+    // Each written token has a place of its own, so clang takes `( {` for the work of two macros.
+    preprocessor.getDiagnostics().setSeverityForGroup(
+        diag::Flavor::WarningOrError, "compound-token-split", diag::Severity::Ignored);
     out << "if ( __extension__ ( { volatile int __ferry_holds = (" << test
         << ") ? 1 : 0 ; __ferry_holds ; } ) ) {";
     write(Pragma(then), statement);

@@ -37,6 +37,14 @@ static void punctuate() {
   bool truth = false;
   stream >> real >> whole >> truth;
   cout << stream.str() << ' ' << real << ' ' << whole << ' ' << truth << '\n';
+  for (const char *text : {"12.34.567", "1234567", "1.234.567", "123.4", "12.", ".123", "-1.234"}) {
+    stream.clear();
+    stream.str(text);
+    cout << text << ' ' << !(stream >> whole) << ' ' << whole;
+    stream.clear();
+    stream.str(text);
+    cout << ' ' << !(stream >> real) << ' ' << real << '\n';
+  }
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception should end the test

@@ -51,6 +51,15 @@ public:
     return string(__text, __head) + __grouped + __rest;
   }
 
+  /* Whether the separators in some digits are where this facet would put them. */
+  virtual bool __is_grouped(const string &__text) const {
+    string __digits;
+    for (size_t __at = 0; __at < __text.size(); __at++)
+      if (__text[__at] != char(thousands_sep()))
+        __digits += __text[__at];
+    return __digits.size() == __text.size() || __punctuate(__digits.c_str(), true) == __text;
+  }
+
 protected:
   virtual _Char do_decimal_point() const { return _Char('.'); }
   virtual _Char do_thousands_sep() const { return _Char(','); }

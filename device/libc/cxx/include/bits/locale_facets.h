@@ -186,11 +186,14 @@ template <typename _Char, typename _In> class num_get {
   struct __field {
     _In &__at, &__end;
     string __text;
+    const numpunct<char> *__marks;
     char __point, __separator; /* 0 for no separator */
+    bool __is_misgrouped;
 
     __field(_In &__begin, _In &__limit, ios_base &__io)
-        : __at(__begin), __end(__limit), __point('.'), __separator() {
-      if (const numpunct<char> *__marks = __ferry_own_numpunct(__io._M_getloc())) {
+        : __at(__begin), __end(__limit), __marks(__ferry_own_numpunct(__io._M_getloc())),
+          __point('.'), __separator(), __is_misgrouped() {
+      if (__marks) {
         __point = __marks->decimal_point();
         __separator = __marks->grouping().empty() ? '\0' : __marks->thousands_sep();
       }
@@ -208,14 +211,26 @@ template <typename _Char, typename _In> class num_get {
       ++__at;
       return true;
     }
-    bool __take_all(const char *__set, bool __in_groups = false) {
+    bool __take_all(const char *__set) {
       size_t __before = __text.size();
-      while (__take(__set) || (__in_groups && __text.size() > __before && __skip(__separator)))
+      while (__take(__set))
         continue;
       return __text.size() > __before;
     }
+    bool __take_groups(const char *__set) {
+      if (!__separator)
+        return __take_all(__set);
+      string __groups;
+      do {
+        size_t __before = __text.size();
+        __take_all(__set);
+        __groups.append(__text, __before, string::npos);
+      } while (!__groups.empty() && __skip(__separator) && (__groups += __separator, true));
+      __is_misgrouped = !__marks->__is_grouped(__groups);
+      return !__groups.empty();
+    }
     _In __finish(__state &__error, bool __failed) {
-      __error |= __failed ? ios_base::failbit : ios_base::goodbit;
+      __error |= __failed || __is_misgrouped ? ios_base::failbit : ios_base::goodbit;
       __error |= __at == __end ? ios_base::eofbit : ios_base::goodbit;
       return __at;
     }
@@ -231,10 +246,9 @@ template <typename _Char, typename _In> class num_get {
     __number.__text.clear();
     if (__base % 16 == 0 && __number.__take("0"))
       __base = __number.__take("xX") ? (__number.__text.clear(), 16) : __base ? 16 : 8;
-    __number.__take_all(__base == 16  ? "0123456789abcdefABCDEF"
-                        : __base == 8 ? "01234567"
-                                      : "0123456789",
-                        true);
+    __number.__take_groups(__base == 16  ? "0123456789abcdefABCDEF"
+                           : __base == 8 ? "01234567"
+                                         : "0123456789");
 
     typedef numeric_limits<_Integer> __limits;
     int __saved = errno;
@@ -255,7 +269,7 @@ template <typename _Char, typename _In> class num_get {
     const char *__digits = "0123456789";
     __field __number(__at, __end, __io);
     __number.__take("+-");
-    bool __valid = __number.__take_all(__digits, true);
+    bool __valid = __number.__take_groups(__digits);
     if (__number.__skip(__number.__point)) {
       __number.__text += '.';
       __valid |= __number.__take_all(__digits);
