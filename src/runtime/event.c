@@ -1,5 +1,6 @@
 /* Events: a place in a queue, and once the queue gets there, a back end's event or a time. */
 #include "runtime/queue.h"
+#include "runtime/rpc/server.h"
 #include "support/clock.h"
 
 void ferry_event_retain(struct ferry_event *event) { event->references++; }
@@ -72,7 +73,9 @@ static ferry_status wait(struct ferry_event *event, bool block, bool *out_done,
 
 ferry_status ferry_event_wait(struct ferry_event *event) {
   bool done;
-  ferry_status status = wait(event, true, &done, &(uint64_t){0});
+  ferry_status status = wait(event, !ferry_rpc_in_host_function(), &done, &(uint64_t){0});
+  if (!status && !done)
+    status = rt_queue_check_wait(event->queue) ?: wait(event, true, &done, &(uint64_t){0});
   if (done)
     rt_order_waited(event->order);
   return status;

@@ -285,15 +285,33 @@ bool ferry_queue_is_idle(struct ferry_queue *queue) {
   return rt_queue_has_finished(queue, queue->added);
 }
 
+/* With the lock held. A kernel's call does not tell which queue it comes from, so any counts that
+ * has work in hand. */
+static ferry_status check_wait(const struct ferry_queue *queue) {
+  bool calls = queue->running && pthread_equal(queue->runner, pthread_self());
+  bool may_call = (queue->running || queue->has_kernels) && ferry_rpc_in_host_function();
+  if (calls || may_call)
+    return ferry_fail(FERRY_INVALID,
+                      "a host function would wait for the stream that is calling it; "
+                      "wait or free memory after it has returned");
+  return NULL;
+}
+
+ferry_status rt_queue_check_wait(struct ferry_queue *queue) {
+  pthread_mutex_lock(&queue->lock);
+  ferry_status status = check_wait(queue);
+  pthread_mutex_unlock(&queue->lock);
+  return status;
+}
+
 static ferry_status finish(struct ferry_queue *queue, bool block, bool *out_done) {
   *out_done = true;
   FERRY_TRY(ferry_process_abandoned());
   pthread_mutex_lock(&queue->lock);
-  if (block && queue->running && pthread_equal(queue->runner, pthread_self())) {
+  ferry_status refusal = block ? check_wait(queue) : NULL;
+  if (refusal) {
     pthread_mutex_unlock(&queue->lock);
-    return ferry_fail(FERRY_INVALID,
-                      "a host function would wait for the stream that is calling it; "
-                      "wait or free memory after it has returned");
+    return refusal;
   }
   FERRY_AUTO_FREE struct ferry_order *order = rt_order_of_queue(queue);
   *out_done = reach(queue, queue->added, block) && drain_stream(queue, block);

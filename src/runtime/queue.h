@@ -91,6 +91,8 @@ ferry_status rt_queue_submit(struct ferry_queue *queue, struct rt_command *comma
                              uint64_t *out_position);
 /* Whether the commands up to `position` have run, or been handed to the stream. */
 bool rt_queue_reach(struct ferry_queue *queue, uint64_t position, bool block);
+/* Fails if the caller is a host function for which the queue may be waiting. */
+ferry_status rt_queue_check_wait(struct ferry_queue *queue);
 /* Whether they have also ended. It neither waits nor takes the queue's failure. */
 bool rt_queue_has_finished(struct ferry_queue *queue, uint64_t position);
 /* Takes a queue out of its device's busy_queues if it has had no work since the last call. */

@@ -1,6 +1,7 @@
 /* The program's own host functions. */
 #include "ferry/rpc.h"
 #include "runtime/rpc/call.h"
+#include "runtime/rpc/server.h"
 #include "support/alloc.h"
 #include "support/table.h"
 
@@ -15,6 +16,9 @@ struct registration {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ferry_table registrations;
+static _Thread_local unsigned calls_from_kernels;
+
+bool ferry_rpc_in_host_function(void) { return calls_from_kernels; }
 
 void ferry_host_register(const char *name, ferry_host_function function, void *context) {
   pthread_mutex_lock(&lock);
@@ -68,7 +72,9 @@ static int64_t call_by_name(struct ferry_rpc_call *call) {
   output->data = ferry_grow(output->data, &output->capacity, call->words[0], 1);
   output->size = call->words[0];
   int64_t result = 0;
+  calls_from_kernels++;
   call->reply[1] = invoke(name, &call->frames[1], output, &result);
+  calls_from_kernels--;
   if (!call->reply[1] && !atomic_exchange(&call->program->asserted, true))
     report_missing(name);
   return result;

@@ -41,6 +41,8 @@ bool ferry_rpc_attend(void);
 
 /* Whether device code is waiting for the host to answer a call. */
 bool ferry_rpc_serving(void);
+/* Whether this thread is in a function that a kernel has called with ferry_host_call. */
+bool ferry_rpc_in_host_function(void);
 
 /* Whether device code has reported a failed assertion, after which it traps. */
 bool ferry_rpc_asserted(const struct ferry_rpc_channel *channel);
