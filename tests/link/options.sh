@@ -12,14 +12,17 @@ callee 21 >callee.c
 stock --offload-arch=sm_80 -O1 -g -c main.c callee.c
 inputs=(--offload-arch=sm_80 main.o callee.o)
 
-# ptx DRIVER FLAGS...: links, and leaves the PTX in kept.sm_80.ptx.
-ptx() { exits 0 "$1" "${inputs[@]}" -o kept -Wl,--save-temps "${@:2}"; }
+# ptx DRIVER FLAGS...: links, and leaves the PTX in kept.sm_80.ptx and the IR in kept.sm_80.ll.
+ptx() {
+  exits 0 "$1" "${inputs[@]}" -o kept -Wl,--save-temps "${@:2}"
+  "$llvm/llvm-dis" kept.sm_80.bc
+}
 for driver in ours stock; do
   ptx $driver -O2 -Rpass=inline
   has err "remark: main.c:.*'callee' inlined into"
   lacks kept.sm_80.ptx 'callee|\.loc'
   ptx $driver -O0 -g
-  has kept.sm_80.ptx 'call.*callee'
+  has kept.sm_80.ll 'call.*callee'
   has kept.sm_80.ptx '\.loc'
   ptx $driver -O2 -Wl,-mllvm,-inline-threshold=-100000 -Rpass-missed=inline
   has err "'callee' not inlined"
@@ -31,9 +34,9 @@ has kept.sm_80.ptx 'call.*callee'
 ptx stock -O2 -Wl,--offload-opt=-inline-threshold=-100000
 has kept.sm_80.ptx 'call.*callee'
 ptx ours -O2 -Xoffload-linker --lto-O0
-has kept.sm_80.ptx 'call.*callee'
+has kept.sm_80.ll 'call.*callee'
 ptx stock -O2 -Xoffload-linker-amdgcn-amd-amdhsa --lto-O0
-lacks kept.sm_80.ptx callee
+lacks kept.sm_80.ll 'call.*callee'
 refuses 'Unknown command line argument .-no-such' ours "${inputs[@]}" -Wl,--offload-opt=-no-such
 
 # The device linker takes libraries of its own.
