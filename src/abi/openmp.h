@@ -70,3 +70,9 @@ struct ferry_omp_device_environment {
 
 /* A host function that the device's Fortran calls before it prints a line. */
 #define FERRY_OMP_FLUSH_FORTRAN "ferry.flush_fortran"
+
+/* In the name of a static `declare target` variable, this comes before the suffix for its file. */
+#define FERRY_OMP_STATIC_MARK "__static_"
+/* A flag of such a variable's entry, or a hidden one's. The device may lack it, or have it at
+ * another size, as under an #if. The two are then different variables. */
+enum { FERRY_OMP_ENTRY_OPTIONAL = 1 << 12 };

@@ -7,6 +7,7 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 namespace ferry {
 namespace {
@@ -46,6 +47,18 @@ void watch_tokens(CompilerInstance &compiler) {
   });
 }
 
+// A program may have one file twice, with different macros. Those that start with two underscores
+// are left out, since clang's driver gives each pass its own.
+std::string name_unit(const CompilerInstance &compiler, StringRef source) {
+  SmallString<256> path(source);
+  compiler.getFileManager().makeAbsolutePath(path);
+  std::string name(path);
+  for (const auto &[macro, is_undefined] : compiler.getPreprocessorOpts().Macros)
+    if (!StringRef(macro).starts_with("__"))
+      name += " " + macro;
+  return name;
+}
+
 class Action : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 
@@ -56,7 +69,8 @@ class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef source) override {
     explain_crashes(source);
-    fix_fresh_ir(compiler.getCodeGenOpts(), option(compiler, "private").has_value());
+    fix_fresh_ir(compiler.getCodeGenOpts(), option(compiler, "private").has_value(),
+                 name_unit(compiler, source));
     if (compiler.getLangOpts().CUDA) {
       watch_declarations(compiler);
       watch_tokens(compiler);

@@ -87,6 +87,56 @@ struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clau
                                  .clause = index};
 }
 
+/* Clang gives a struct the range from its first mapped member to its last, but takes the members of
+ * one inner struct for the same. */
+static void cover_member(struct ferry_omp_construct *construct, struct ferry_omp_item member) {
+  int32_t clause = (int32_t)(member.type >> MAP_MEMBER_OF_SHIFT) - 1;
+  if (clause < 0 || member.type & (MAP_LITERAL | MAP_ATTACH) || (int64_t)member.size <= 0)
+    return;
+  bool is_pointer = member.type & MAP_POINTER_AND_OBJECT;
+  uintptr_t begin = is_pointer ? member.base : member.begin;
+  uintptr_t end = begin + (is_pointer ? sizeof(void *) : member.size);
+  for (size_t i = construct->items.count; i--;) {
+    struct ferry_omp_item *whole = &construct->items.items[i];
+    if (whole->clause != clause)
+      continue;
+    end = FERRY_MAX(end, whole->begin + whole->size);
+    whole->begin = FERRY_MIN(begin, whole->begin);
+    whole->size = end - whole->begin;
+    whole->has_members = true;
+    return;
+  }
+}
+
+static bool is_behind_reference(struct ferry_omp_item item) {
+  return item.type & MAP_MEMBER_OF && (int64_t)item.size > 0 &&
+         (item.type & (MAP_POINTER_AND_OBJECT | MAP_LITERAL)) == MAP_POINTER_AND_OBJECT;
+}
+
+/* Members that are reached through one reference must lie in one mapping, and clang lists none.
+ * This adds it before the first of them. */
+static void cover_referenced_members(struct ferry_omp_construct *construct,
+                                     const struct ferry_omp_clauses *clauses, int32_t index) {
+  struct ferry_omp_item first = ferry_omp_clause_item(clauses, index);
+  uintptr_t begin = first.begin, end = first.begin + first.size;
+  for (int32_t i = 0; is_behind_reference(first) && i < clauses->count; i++) {
+    struct ferry_omp_item other = ferry_omp_clause_item(clauses, i);
+    if (!is_behind_reference(other) || other.base != first.base)
+      continue;
+    if (i < index)
+      return;
+    begin = FERRY_MIN(begin, other.begin);
+    end = FERRY_MAX(end, other.begin + other.size);
+  }
+  if (end - begin > first.size)
+    FERRY_PUSH(&construct->items, (struct ferry_omp_item){.base = *(uintptr_t *)first.base,
+                                                          .begin = begin,
+                                                          .size = end - begin,
+                                                          .type = first.type & MAP_HOLD,
+                                                          .name = first.name,
+                                                          .clause = -1});
+}
+
 ferry_status ferry_omp_construct_begin(struct ferry_omp_device *device, ferry_omp_location at,
                                        const void *caller, const struct ferry_omp_clauses *clauses,
                                        struct ferry_omp_construct **out_construct) {
@@ -103,9 +153,13 @@ ferry_status ferry_omp_construct_begin(struct ferry_omp_device *device, ferry_om
   construct->at = at;
   construct->caller = caller;
   construct->items.count = 0;
-  for (int32_t i = 0; clauses && i < clauses->count; i++)
-    FERRY_TRY(ferry_omp_construct_add(construct, ferry_omp_clause_item(clauses, i),
-                                      clauses->mappers ? clauses->mappers[i] : NULL));
+  for (int32_t i = 0; clauses && i < clauses->count; i++) {
+    struct ferry_omp_item item = ferry_omp_clause_item(clauses, i);
+    cover_member(construct, item);
+    cover_referenced_members(construct, clauses, i);
+    FERRY_TRY(
+        ferry_omp_construct_add(construct, item, clauses->mappers ? clauses->mappers[i] : NULL));
+  }
   return NULL;
 }
 

@@ -41,7 +41,10 @@ static ferry_status find_variable(struct ferry_omp_image *image,
                                   const struct ferry_offload_entry *entry) {
   void *address;
   size_t size;
-  FERRY_TRY(ferry_program_global(image->program, entry->name, &address, &size));
+  ferry_status status = ferry_program_global(image->program, entry->name, &address, &size);
+  if (entry->flags & FERRY_OMP_ENTRY_OPTIONAL && (status || size != entry->size))
+    return ferry_status_optional(status);
+  FERRY_TRY(status);
   if (size != entry->size)
     return ferry_fail(FERRY_INVALID,
                       "variable %s has %zu bytes on the host and %zu on the device; give it a "

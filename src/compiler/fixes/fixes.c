@@ -32,6 +32,9 @@ static const struct ferry_pass device_passes[] = {
     {"fix-kernel-attributes", .module = ferry_fix_kernel_attributes, .only = FERRY_FOR_NVIDIA},
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
     {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
+    {"fix-reduction-pieces", .module = ferry_fix_openmp_reduction_pieces},
+    {"expose-hidden-variables", .module = ferry_fix_openmp_expose_hidden_variables},
+    {"fix-shared-references", .module = ferry_fix_openmp_shared_references},
     {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},
     {"fix-shared-alignment", .module = ferry_fix_shared_alignment},
     {"fix-array-alignment", .module = ferry_fix_array_alignment, .only = FERRY_FOR_NVIDIA},
@@ -45,8 +48,12 @@ static const struct ferry_pass device_passes[] = {
 };
 
 static const struct ferry_pass host_passes[] = {
+    {"fix-data-branches", .module = ferry_fix_openmp_data_branches},
+    {"fix-reference-members", .module = ferry_fix_openmp_reference_members},
+    {"list-hidden-variables", .module = ferry_fix_openmp_list_hidden_variables},
     {"fix-managed-storage", .module = ferry_fix_managed_storage},
     {"fix-private-variables", .module = ferry_fix_private_variables},
+    {"verify-file", .module = verify_functions},
     {0},
 };
 

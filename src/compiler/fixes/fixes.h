@@ -15,10 +15,15 @@ static inline bool ferry_fixes_is_private(LLVMModuleRef module) {
   return LLVMGetModuleFlag(module, FERRY_PRIVATE_FLAG, sizeof FERRY_PRIVATE_FLAG - 1) != NULL;
 }
 
+/* The plugin annotates a local variable with this, followed by the alignment that it asks for. */
+#define FERRY_ALIGNMENT_NOTE "ferry.align."
+
 /* A module flag. It is 1 if the link may choose how variadic arguments are laid out. */
 #define FERRY_VARIADIC_FLAG "ferry.variadic"
 
-/* Mends what clang generated for a GPU or for the host. Fails if device code is still invalid. */
+/* Mends what clang generated for a GPU or for the host. Fails if it is still invalid. The
+ * module's identifier must tell its translation unit from others, and be the same in all its
+ * passes. */
 ferry_status ferry_fixes_run(LLVMModuleRef module);
 
 /* Each of these has a file of its own. */

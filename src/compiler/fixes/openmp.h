@@ -22,7 +22,13 @@ enum { FERRY_TEAMS_REDUCE_LIST = 4, FERRY_PARALLEL_REDUCE_LIST = 2 };
 #define FERRY_OPENMP_BEGIN_COMBINING "__ferry_omp_begin_combining"
 #define FERRY_OPENMP_END_COMBINING "__ferry_omp_end_combining"
 
-/* Each of these has a file of its own. */
+/* The files openmp_*.c have these. */
+ferry_status ferry_fix_openmp_data_branches(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_expose_hidden_variables(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_list_hidden_variables(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_reduction_pieces(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_reference_members(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_shared_references(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_locks(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_lengths(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_shared_variables(LLVMModuleRef module);

@@ -1,6 +1,7 @@
 /* Finds the local variables that a call of the OpenMP runtime is given, and moves them off the
  * stack. */
 #include "compiler/fixes/openmp.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -87,11 +88,34 @@ static void replace_variable(LLVMValueRef variable, LLVMValueRef memory) {
     LLVMValueRef user = LLVMGetUser(use);
     if (LLVMIsAAddrSpaceCastInst(user))
       ferry_replace(user, memory);
-    else if (LLVMIsAIntrinsicInst(user) && !LLVMIsAMemIntrinsic(user))
-      LLVMInstructionEraseFromParent(user); /* a mark of its lifetime */
+    else if (ferry_callee_of(user) &&
+             ferry_after_prefix(ferry_name_of(ferry_callee_of(user)), "llvm.lifetime."))
+      LLVMInstructionEraseFromParent(user);
   }
   if (LLVMTypeOf(variable) == LLVMTypeOf(memory) || !LLVMGetFirstUse(variable))
     ferry_replace(variable, LLVMTypeOf(variable) == LLVMTypeOf(memory) ? memory : NULL);
+}
+
+/* A kernel stores its parameters before it starts. Only the code after the start reads them, so if
+ * `variable` is among them, all that moves to where the builder is. */
+static void sink_prologue(LLVMBuilderRef builder, LLVMValueRef variable) {
+  LLVMValueRef function = ferry_function_of(variable), start = ferry_openmp_kernel_start(function);
+  ferry_value_list prologue = {0};
+  bool uses_variable = false;
+  for (LLVMValueRef next = ferry_first_instruction(function); start && next != start;
+       next = LLVMGetNextInstruction(next)) {
+    if (LLVMIsAAllocaInst(next) ||
+        (LLVMIsAAddrSpaceCastInst(next) && LLVMIsAAllocaInst(LLVMGetOperand(next, 0))))
+      continue;
+    FERRY_PUSH(&prologue, next);
+    for (int i = 0; i < LLVMGetNumOperands(next); i++)
+      uses_variable |= base_of(LLVMGetOperand(next, i)) == variable;
+  }
+  for (size_t i = 0; uses_variable && i < prologue.count; i++) {
+    LLVMInstructionRemoveFromParent(prologue.items[i]);
+    LLVMInsertIntoBuilder(builder, prologue.items[i]);
+  }
+  free((void *)prologue.items);
 }
 
 /* The runtime frees these in the reverse order, so this one comes before any that clang made. */
@@ -101,6 +125,7 @@ static void move_fixed(LLVMBuilderRef builder, LLVMValueRef variable, LLVMValueR
   place_at_start(builder, ferry_function_of(variable));
   LLVMValueRef memory = ferry_build_call(builder, "__kmpc_alloc_shared",
                                          LLVMPointerTypeInContext(context, 0), FERRY_VALUES(size));
+  sink_prologue(builder, variable);
   for (size_t i = 0; i < ends->count; i++) {
     ferry_builder_place(builder, ends->items[i]);
     ferry_build_call(builder, "__kmpc_free_shared", LLVMVoidTypeInContext(context),

@@ -2,13 +2,27 @@
  * aligns to 16 bytes, whatever the variable asks for. This takes more, and aligns within it. */
 #include "compiler/fixes/fixes.h"
 #include "compiler/ir/edit.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 
 enum { GIVEN_ALIGNMENT = 16 };
 
+/* 0 if the instruction is no note from the plugin. */
+static uint64_t noted_alignment(LLVMValueRef instruction) {
+  LLVMValueRef callee = ferry_callee_of(instruction);
+  if (!callee || !ferry_after_prefix(ferry_name_of(callee), "llvm.var.annotation"))
+    return 0;
+  LLVMValueRef text = LLVMGetInitializer(LLVMGetOperand(instruction, 1));
+  const char *digits =
+      ferry_after_prefix(LLVMGetAsString(text, &(size_t){0}), FERRY_ALIGNMENT_NOTE);
+  return digits ? strtoull(digits, NULL, 10) : 0;
+}
+
 /* The most that an instruction assumes of the addresses that it uses. */
 static uint64_t assumed_alignment(LLVMValueRef instruction) {
+  if (noted_alignment(instruction))
+    return noted_alignment(instruction);
   if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
     return LLVMGetAlignment(instruction);
   uint64_t most = 0;
@@ -41,6 +55,7 @@ static void realign(LLVMBuilderRef builder, LLVMValueRef allocation, uint64_t al
                                    LLVMConstInt(word, alignment, false), "");
   LLVMValueRef larger = LLVMInstructionClone(allocation);
   LLVMSetOperand(larger, 0, size);
+  ferry_attribute_remove_at(larger, LLVMAttributeReturnIndex, "align");
   LLVMInsertIntoBuilder(builder, larger);
   FERRY_EACH_USE (use, allocation) {
     LLVMValueRef user = LLVMGetUser(use);
@@ -56,11 +71,11 @@ static void realign(LLVMBuilderRef builder, LLVMValueRef allocation, uint64_t al
   ferry_replace(allocation, LLVMBuildGEP2(builder, byte, larger, &skipped, 1, ""));
 }
 
-ferry_status ferry_fix_shared_alignment(LLVMModuleRef module) {
+static void realign_all(LLVMModuleRef module) {
   ferry_value_list allocations =
       ferry_calls_of(LLVMGetNamedFunction(module, "__kmpc_alloc_shared"));
   if (!allocations.count)
-    return NULL;
+    return;
   uint64_t file_most = 0;
   FERRY_EACH_FUNCTION (function, module)
     FERRY_EACH_INSTRUCTION (instruction, function)
@@ -74,5 +89,13 @@ ferry_status ferry_fix_shared_alignment(LLVMModuleRef module) {
   }
   LLVMDisposeBuilder(builder);
   free((void *)allocations.items);
+}
+
+ferry_status ferry_fix_shared_alignment(LLVMModuleRef module) {
+  realign_all(module);
+  FERRY_EACH_FUNCTION (function, module)
+    FERRY_EACH_INSTRUCTION (instruction, function)
+      if (noted_alignment(instruction))
+        LLVMInstructionEraseFromParent(instruction);
   return NULL;
 }

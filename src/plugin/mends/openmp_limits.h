@@ -10,8 +10,92 @@ class OpenMPLimits : public DirectiveMend {
 public:
   using DirectiveMend::DirectiveMend;
 
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl *outer : group)
+      walk(outer, [&](Decl *declaration) {
+        if (auto *mapper = dyn_cast<OMPDeclareMapperDecl>(declaration))
+          check_branches(*mapper);
+      });
+    return DirectiveMend::HandleTopLevelDecl(group);
+  }
+
 private:
+  // Clang writes a mapper outside any function that it knows of, and crashes at a branch.
+  void check_branches(OMPDeclareMapperDecl &mapper) const {
+    auto is_constant = [&](const Expr *part) {
+      return part->isValueDependent() || part->isEvaluatable(context());
+    };
+    for (OMPClause *clause : mapper.clauselists())
+      for (Stmt *item : clause->children())
+        walk(item, [&](Stmt *part) {
+          auto *choice = dyn_cast<AbstractConditionalOperator>(part);
+          auto *test = dyn_cast<BinaryOperator>(part);
+          bool branches =
+              choice ? !is_constant(choice->getCond()) && !(is_constant(choice->getTrueExpr()) &&
+                                                            is_constant(choice->getFalseExpr()))
+                     : test && test->isLogicalOp() && !is_constant(test->getLHS());
+          if (branches)
+            refuse(part->getBeginLoc(), "clang 22 cannot compile '?:', '&&' or '||' in a mapper; "
+                                        "call a function that does this");
+        });
+  }
+
+  // A target region uses the device's own copy of a `declare target` variable, even where the
+  // construct around it has a private one.
+  template <class Clause> void check_private_globals(OMPExecutableDirective &directive) const {
+    if (isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
+        !directive.hasAssociatedStmt())
+      return;
+    for (const Clause *clause : directive.getClausesOfKind<Clause>())
+      for (const Expr *item : clause->varlist()) {
+        const ValueDecl *variable = array_of(item);
+        if (variable && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(variable))
+          refuse_in_target_regions(directive.getAssociatedStmt(), *variable);
+      }
+  }
+
+  void refuse_in_target_regions(Stmt *body, const ValueDecl &variable) const {
+    walk(body, [&](Stmt *part) {
+      auto *region = dyn_cast<OMPExecutableDirective>(part);
+      if (!region || !isOpenMPTargetExecutionDirective(region->getDirectiveKind()))
+        return;
+      bool is_used = false;
+      walk(region->getAssociatedStmt(), [&](Stmt *inner) {
+        auto *name = dyn_cast<DeclRefExpr>(inner);
+        is_used |= name && name->getDecl()->getCanonicalDecl() == variable.getCanonicalDecl();
+      });
+      if (is_used)
+        refuse(region->getBeginLoc(),
+               "clang 22 would use the device's global '" + variable.getNameAsString() +
+                   "' here, and not the private copy; copy that to a local variable");
+    });
+  }
+
+  // Clang maps only the outer one of two references on the way to an item.
+  void check_references(const OMPExecutableDirective &directive) const {
+    for (const OMPMapClause *clause : directive.getClausesOfKind<OMPMapClause>())
+      for (auto [variable, parts, mapper] : clause->component_lists()) {
+        int references = 0;
+        for (const auto &part : parts) {
+          auto *member = dyn_cast<MemberExpr>(part.getAssociatedExpression());
+          references += member && member->getMemberDecl()->getType()->isReferenceType();
+          if (member && member->isArrow() && references < 2)
+            references = 0;
+        }
+        if (references > 1)
+          refuse(
+              parts.front().getAssociatedExpression()->getExprLoc(),
+              "clang 22 cannot map a reference inside an object that another reference leads to; "
+              "bind it to a local reference, and use that");
+      }
+  }
+
   void mend(OMPExecutableDirective &directive) override {
+    check_references(directive);
+    check_private_globals<OMPPrivateClause>(directive);
+    check_private_globals<OMPFirstprivateClause>(directive);
+    check_private_globals<OMPLastprivateClause>(directive);
+    check_private_globals<OMPReductionClause>(directive);
     check_reductions(directive);
     check_iterators<OMPMapClause>(directive);
     check_iterators<OMPToClause>(directive);

@@ -1,13 +1,19 @@
-// Two faults of clang 22 with local variables in OpenMP's device code:
+// Three faults of clang 22 with local variables in OpenMP's device code:
 //
 // - It takes an array of variable length off the stack, and then crashes as it writes the array's
 //   debug information. That information is left out.
 // - It makes a variable that has an allocator a single global, which all threads then share. Only
 //   omp_pteam_mem_alloc and omp_cgroup_mem_alloc are meant for sharing, so other allocators are
 //   dropped, as are those two where each thread must have its own copy.
+// - It forgets the alignment that a variable asks for when it moves that to shared memory. An
+//   annotation tells compiler/fixes/shared_alignment.c.
 #pragma once
 
 #include "plugin/openmp/directives.h"
+
+extern "C" {
+#include "compiler/fixes/fixes.h"
+}
 
 namespace ferry {
 
@@ -27,6 +33,11 @@ private:
       if (variable->getType()->isVariableArrayType())
         variable->addAttr(NoDebugAttr::CreateImplicit(context()));
       drop_allocator(*variable, true);
+      if (variable->hasAttr<AlignedAttr>() && !variable->hasAttr<AnnotateAttr>())
+        variable->addAttr(AnnotateAttr::CreateImplicit(
+            context(),
+            FERRY_ALIGNMENT_NOTE + std::to_string(context().getDeclAlign(variable).getQuantity()),
+            nullptr, 0));
     }
   }
 

@@ -13,6 +13,7 @@ namespace ferry {
 class PragmaRewriter {
 public:
   TokenWriter out;
+  static inline bool has_mappers = false; // the file has declared one
 
   PragmaRewriter(Preprocessor &preprocessor, SourceLocation where, bool in_target)
       : out(preprocessor, where), preprocessor(preprocessor), where(where), in_target(in_target) {}
@@ -146,12 +147,25 @@ private:
       list = list.drop_front(colon + 1);
     if (list.size() > 2 && list[1].is(tok::l_paren))
       list = list.slice(2, list.size() - 3);
-    SmallVector<TokenRange> variables;
-    while (!list.empty()) {
-      variables.push_back(list.take_front(find_outermost(list, tok::comma)));
-      list = list.drop_front(std::min(variables.back().size() + 1, list.size()));
+    return split_list(list);
+  }
+
+  // Clang 22 mixes up the mappers of a clause in which a variable has several items, as in
+  // map(s.a, row, s.b).
+  Tokens with_one_item_in_each_map(const Pragma &pragma) const {
+    TokenWriter line = writer();
+    line << pragma.name;
+    for (const Phrase &clause : pragma.clauses) {
+      size_t colon = find_outermost(clause.argument, tok::colon);
+      TokenRange head = clause.argument.take_front(colon < clause.argument.size() ? colon + 1 : 0);
+      SmallVector<TokenRange> items = split_list(clause.argument.drop_front(head.size()));
+      if (clause.name != "map" || items.size() < 2)
+        line << clause.whole;
+      else
+        for (TokenRange item : items)
+          line << clause.whole.take_front(2) << head << item << clause.whole.take_back();
     }
-    return variables;
+    return line.tokens;
   }
 
   // Since OpenMP 5.0, a combined target construct maps its lastprivate and linear variables. Clang
@@ -159,6 +173,8 @@ private:
   Tokens with_result_maps(const Pragma &pragma) const {
     TokenWriter line = writer();
     line << pragma.whole;
+    if (has_mappers && isOpenMPTargetExecutionDirective(pragma.kind))
+      line.tokens = with_one_item_in_each_map(pragma);
     if (!isOpenMPTargetExecutionDirective(pragma.kind) || out.language().OpenMP < 50)
       return line.tokens;
     for (const Phrase &clause : pragma.clauses) {
@@ -316,6 +332,7 @@ public:
     for (preprocessor.Lex(token); !token.isOneOf(tok::eod, tok::eof); preprocessor.Lex(token))
       line.push_back(token);
     Pragma pragma(line);
+    PragmaRewriter::has_mappers |= pragma.kind == llvm::omp::OMPD_declare_mapper;
 
     // The pragmas of a target region are handled while its statement is read.
     StatementReader reader(preprocessor);

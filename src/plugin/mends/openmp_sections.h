@@ -105,23 +105,14 @@ private:
   void add_item(const Builder &build, Expr *item, Expr *mapper, ClauseItems &items) {
     Shape shape = shape_of(build, item);
     Expr *mark = build.number(FERRY_OMP_SECTION_MARK + (int64_t)shape.dimensions.size() + 1);
-    add_range(build, item, shape.start, mark, mapper, items);
+    items.add_range(build, item, shape.start, mark, mapper);
     for (Dimension dimension : shape.dimensions)
-      add_range(build, item, dimension.stride, dimension.count, nullptr, items);
+      items.add_range(build, item, dimension.stride, dimension.count, nullptr);
 
     Expr *element = build.object_at(shape.element_size, context().CharTy);
     Expr *named = build.shown_as(item, element);
     VarDecl *variable = build.variable("element", context().CharTy);
     items.add(item, nullptr, variable).emplace_back(named, variable, false);
-  }
-
-  void add_range(const Builder &build, Expr *name, Expr *start, Expr *size, Expr *mapper,
-                 ClauseItems &items) {
-    Expr *array = build.bytes_at(start);
-    VarDecl *variable = build.variable("section", array->getType());
-    auto &components = items.add(name, mapper, variable);
-    components.emplace_back(build.section(build.first_of(array), nullptr, size), nullptr, false);
-    components.emplace_back(array, variable, false);
   }
 
   Shape shape_of(const Builder &build, Expr *item) {

@@ -24,6 +24,8 @@ public:
 protected:
   // Called once for each directive, but not in a template before it is instantiated.
   virtual void mend(OMPExecutableDirective &) {}
+  // Called after that, and after the directives inside it. Returns what takes its place.
+  virtual Stmt *replace(OMPExecutableDirective &directive) { return &directive; }
   // Likewise for each declaration of local variables.
   virtual void mend_locals(DeclStmt &) {}
   // Likewise for each generic lambda. Its instances are searched as functions of their own.
@@ -85,8 +87,13 @@ private:
     } else if (auto *captured = dyn_cast<CapturedStmt>(statement)) {
       search(captured->getCapturedStmt(), captured);
     } else {
-      for (Stmt *child : statement->children())
+      for (Stmt *&child : statement->children()) {
+        auto *inner = dyn_cast_or_null<OMPExecutableDirective>(child);
+        bool is_new = inner && !seen.contains(inner);
         search(child, around);
+        if (is_new)
+          child = replace(*inner);
+      }
     }
   }
 };

@@ -1,9 +1,10 @@
 // The arrays from which clang makes a `map`, `to` or `from` clause.
 #pragma once
 
-#include "plugin/mend.h"
+#include "plugin/openmp/builder.h"
 
 #include <clang/AST/OpenMPClause.h>
+#include <llvm/ADT/MapVector.h>
 
 namespace ferry {
 
@@ -30,8 +31,38 @@ struct ClauseItems {
     return components.emplace_back();
   }
 
+  // Adds `size` bytes at an address, as an item with a variable of its own.
+  void add_range(const Builder &build, Expr *name, Expr *start, Expr *size, Expr *mapper) {
+    Expr *array = build.bytes_at(start);
+    VarDecl *variable = build.variable("section", array->getType());
+    auto &parts = add(name, mapper, variable);
+    parts.emplace_back(build.section(build.first_of(array), nullptr, size), nullptr, false);
+    parts.emplace_back(array, variable, false);
+  }
+
   // A clause of these items, with the modifiers of `model`.
   template <class Clause> Clause *clause_like(ASTContext &context, Clause &model) const {
+    return grouped().create(context, model);
+  }
+
+private:
+  // In the order that clang gives the components, which it does not give the names and mappers.
+  // A target region looks a variable's mappers up as if each variable before it had one item, so
+  // those with several come last.
+  ClauseItems grouped() const {
+    llvm::MapVector<const Decl *, SmallVector<size_t>> groups;
+    for (size_t i = 0; i < variables.size(); i++)
+      groups[variables[i] ? variables[i]->getCanonicalDecl() : nullptr].push_back(i);
+    ClauseItems items;
+    for (bool has_several : {false, true})
+      for (const auto &group : groups)
+        for (size_t i : group.second)
+          if (has_several == (group.second.size() > 1))
+            items.add(names[i], mappers[i], variables[i]) = components[i];
+    return items;
+  }
+
+  template <class Clause> Clause *create(ASTContext &context, Clause &model) const {
     OMPVarListLocTy places(model.getBeginLoc(), model.getLParenLoc(), model.getEndLoc());
     if constexpr (std::is_same_v<Clause, OMPMapClause>)
       return Clause::Create(context, places, names, variables, components, mappers,

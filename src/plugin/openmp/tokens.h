@@ -39,6 +39,15 @@ inline size_t find_outermost(TokenRange tokens, tok::TokenKind kind) {
   return tokens.size();
 }
 
+inline SmallVector<TokenRange> split_list(TokenRange list) {
+  SmallVector<TokenRange> items;
+  while (!list.empty()) {
+    items.push_back(list.take_front(find_outermost(list, tok::comma)));
+    list = list.drop_front(std::min(items.back().size() + 1, list.size()));
+  }
+  return items;
+}
+
 // A clause, a set of selectors or a selector: `name`, `name(argument)` or `name={argument}`.
 struct Phrase {
   StringRef name;
