@@ -76,3 +76,7 @@ struct ferry_omp_device_environment {
 /* A flag of such a variable's entry, or a hidden one's. The device may lack it, or have it at
  * another size, as under an #if. The two are then different variables. */
 enum { FERRY_OMP_ENTRY_OPTIONAL = 1 << 12 };
+
+/* An option for LLVM, which would move any number of a team's variables to shared memory. A kernel
+ * may declare 48 KiB there, and the device runtime takes 10. The rest stays on the heap. */
+#define FERRY_OMP_SHARED_LIMIT "-openmp-opt-shared-limit=36864"

@@ -1,4 +1,5 @@
 /* Host code with OpenMP target regions. */
+#include "abi/openmp.h"
 #include "driver/build.h"
 #include "support/file.h"
 #include "support/layout.h"
@@ -41,6 +42,7 @@ static ferry_status compile(struct ferry_build *build, const struct ferry_source
   /* Otherwise every `distribute parallel for simd` warns, on both sides, that the loop over chunks
    * was not vectorised. */
   ferry_strings_add(&command, "-Wno-pass-failed");
+  FERRY_STRINGS_ADD(&command, "-mllvm", FERRY_OMP_SHARED_LIMIT);
   if (build->stage < FERRY_STAGE_OBJECT && build->stage != FERRY_STAGE_SYNTAX)
     ferry_strings_add(&command, "--offload-host-only");
   allow_commas(source, &command);

@@ -22,8 +22,8 @@ done
 
 for fault in "${faults[@]}"; do
   write_program "$fault"
-  # Only the checker sees a thread reach into another's stack.
-  check=$([[ $fault == team_copy ]] && echo 1 || echo 0)
+  # Only the checker sees a thread reach into another's stack, or follow a stored host pointer.
+  check=$([[ $fault =~ team_copy|forking_method|mapper_order ]] && echo 1 || echo 0)
   if LLVM_DISABLE_SYMBOLIZATION=1 "$llvm/clang++" "${flags[@]}" --offload-arch=gfx90a -nogpulib -nogpuinc -foffload-lto \
     -fno-crash-diagnostics -c program.cpp && ferry c++ -fopenmp program.o -lm -o stock &&
     (ulimit -t 2 && FERRY_CHECK=$check ./stock); then

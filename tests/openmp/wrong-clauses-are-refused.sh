@@ -32,6 +32,30 @@ refuses 'static.c:3:.*declare the variable before' with_static 'static int kept'
 refuses 'static.c:3:.*declare the variable before' with_static 'static const char *kept = ""'
 with_static 'static const int kept[] = {1, 2}'
 
+cat >others.cpp <<'EOF'
+struct Row { int count, *items; };
+#pragma omp declare mapper(Row row) map(row, row.items[0 : row.items ? row.count : 0])
+EOF
+refuses 'others.cpp:2:.*call a function' ferry c++ -fopenmp -c others.cpp
+cat >others.cpp <<'EOF'
+struct Inner { int &number; };
+struct Outer { Inner &inner; };
+void f(Outer outer) {
+#pragma omp target enter data map(to : outer.inner.number)
+}
+EOF
+refuses 'others.cpp:4:.*local reference' ferry c++ -fopenmp -c others.cpp
+cat >others.cpp <<'EOF'
+int count;
+#pragma omp declare target(count)
+void f() {
+#pragma omp parallel private(count)
+#pragma omp target
+  count++;
+}
+EOF
+refuses "others.cpp:6:.*the global 'count'" ferry c++ -fopenmp -c others.cpp
+
 cat >nested.c <<'EOF'
 typedef struct { int *items; } Row;
 #pragma omp declare mapper(Row row) map(row, row.items[0:2])

@@ -33,6 +33,7 @@ static const struct ferry_pass device_passes[] = {
     {"fix-variadic-layout", .module = ferry_fix_variadic_layout},
     {"fix-reduction-lengths", .module = ferry_fix_openmp_reduction_lengths},
     {"fix-reduction-pieces", .module = ferry_fix_openmp_reduction_pieces},
+    {"fix-wrapper-casts", .module = ferry_fix_openmp_wrapper_casts},
     {"expose-hidden-variables", .module = ferry_fix_openmp_expose_hidden_variables},
     {"fix-shared-references", .module = ferry_fix_openmp_shared_references},
     {"fix-shared-variables", .module = ferry_fix_openmp_shared_variables},

@@ -29,6 +29,7 @@ ferry_status ferry_fix_openmp_list_hidden_variables(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_pieces(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reference_members(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_shared_references(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_wrapper_casts(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_locks(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_lengths(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_shared_variables(LLVMModuleRef module);
@@ -36,6 +37,8 @@ ferry_status ferry_fix_openmp_shared_variables(LLVMModuleRef module);
 /* openmp_stack.c: these work on unoptimised IR. */
 /* The allocas that the pointers in a list on the stack may point into. The caller frees `items`. */
 ferry_value_list ferry_openmp_listed_variables(LLVMValueRef list);
+/* The alloca that `pointer` points into, if nothing needs that to be on the stack; else null. */
+LLVMValueRef ferry_openmp_movable_variable(LLVMValueRef pointer);
 /* Gives a local variable memory that the team's other threads can reach, until its function ends.
  */
 void ferry_openmp_move_off_stack(LLVMBuilderRef builder, LLVMValueRef variable);

@@ -52,6 +52,21 @@ ferry_value_list ferry_openmp_listed_variables(LLVMValueRef list) {
   return found;
 }
 
+static bool marks_lifetime(LLVMValueRef instruction) {
+  LLVMValueRef callee = ferry_callee_of(instruction);
+  return callee && ferry_after_prefix(ferry_name_of(callee), "llvm.lifetime.");
+}
+
+/* For AMD, a result or a large argument is passed by its address on the stack. */
+LLVMValueRef ferry_openmp_movable_variable(LLVMValueRef pointer) {
+  LLVMValueRef variable = LLVMIsAAllocaInst(base_of(pointer));
+  if (variable && ferry_value_space(variable) == FERRY_PRIVATE_SPACE)
+    FERRY_EACH_USE (use, variable)
+      if (!LLVMIsAAddrSpaceCastInst(LLVMGetUser(use)) && !marks_lifetime(LLVMGetUser(use)))
+        return NULL;
+  return variable;
+}
+
 static bool calls(LLVMValueRef instruction, const char *name) {
   LLVMValueRef callee = ferry_callee_of(instruction);
   return callee && !strcmp(ferry_name_of(callee), name);
@@ -88,8 +103,7 @@ static void replace_variable(LLVMValueRef variable, LLVMValueRef memory) {
     LLVMValueRef user = LLVMGetUser(use);
     if (LLVMIsAAddrSpaceCastInst(user))
       ferry_replace(user, memory);
-    else if (ferry_callee_of(user) &&
-             ferry_after_prefix(ferry_name_of(ferry_callee_of(user)), "llvm.lifetime."))
+    else if (marks_lifetime(user))
       LLVMInstructionEraseFromParent(user);
   }
   if (LLVMTypeOf(variable) == LLVMTypeOf(memory) || !LLVMGetFirstUse(variable))

@@ -1,4 +1,5 @@
 /* The state of a device link, and how LLVM's diagnostics reach it. */
+#include "abi/openmp.h"
 #include "compiler/lto/link.h"
 
 #include <llvm-c/Support.h>
@@ -39,6 +40,7 @@ void ferry_link_configure_llvm(const struct ferry_strings *user_options) {
   FERRY_STRINGS_ADD(&options, "ferry link -mllvm", "-disable-auto-upgrade-debug-info");
   /* There is no library to call for conversions of __int128. */
   ferry_strings_add(&options, "-expand-fp-convert-bits=64");
+  ferry_strings_add(&options, FERRY_OMP_SHARED_LIMIT);
   ferry_strings_extend(&options, user_options);
   LLVMParseCommandLineOptions((int)options.count, (const char *const *)options.items, "");
 }

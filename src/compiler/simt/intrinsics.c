@@ -236,6 +236,16 @@ static void translate_calls(struct ferry_lowering *lowering, LLVMValueRef functi
   free(calls.items);
 }
 
+/* The input that shares its register with the first output. Clang lists such inputs last. */
+static LLVMValueRef tied_operand(LLVMValueRef call) {
+  size_t length;
+  const char *constraints = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
+  unsigned count = LLVMGetNumArgOperands(call);
+  const char *tie = strstr(constraints, ",0");
+  bool is_last = tie && (!tie[2] || (tie[2] == ',' && tie[3] == '~'));
+  return count == 1 || (count && is_last) ? LLVMGetOperand(call, count - 1) : NULL;
+}
+
 /* Empty assembly only holds back the optimiser, and hands a tied operand through. */
 static void translate_assembly(struct ferry_lowering *lowering, LLVMValueRef call) {
   size_t length;
@@ -244,7 +254,7 @@ static void translate_assembly(struct ferry_lowering *lowering, LLVMValueRef cal
     text++;
   LLVMBuilderRef builder = lowering->builder;
   LLVMPositionBuilderBefore(builder, call);
-  LLVMValueRef tied = LLVMGetNumArgOperands(call) == 1 ? LLVMGetOperand(call, 0) : NULL;
+  LLVMValueRef tied = tied_operand(call);
   if (length || (LLVMGetFirstUse(call) && (!tied || LLVMTypeOf(tied) != LLVMTypeOf(call)))) {
     refuse(lowering, call, "the inline assembly", text, length);
     return;

@@ -40,37 +40,6 @@ private:
         });
   }
 
-  // A target region uses the device's own copy of a `declare target` variable, even where the
-  // construct around it has a private one.
-  template <class Clause> void check_private_globals(OMPExecutableDirective &directive) const {
-    if (isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
-        !directive.hasAssociatedStmt())
-      return;
-    for (const Clause *clause : directive.getClausesOfKind<Clause>())
-      for (const Expr *item : clause->varlist()) {
-        const ValueDecl *variable = array_of(item);
-        if (variable && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(variable))
-          refuse_in_target_regions(directive.getAssociatedStmt(), *variable);
-      }
-  }
-
-  void refuse_in_target_regions(Stmt *body, const ValueDecl &variable) const {
-    walk(body, [&](Stmt *part) {
-      auto *region = dyn_cast<OMPExecutableDirective>(part);
-      if (!region || !isOpenMPTargetExecutionDirective(region->getDirectiveKind()))
-        return;
-      bool is_used = false;
-      walk(region->getAssociatedStmt(), [&](Stmt *inner) {
-        auto *name = dyn_cast<DeclRefExpr>(inner);
-        is_used |= name && name->getDecl()->getCanonicalDecl() == variable.getCanonicalDecl();
-      });
-      if (is_used)
-        refuse(region->getBeginLoc(),
-               "clang 22 would use the device's global '" + variable.getNameAsString() +
-                   "' here, and not the private copy; copy that to a local variable");
-    });
-  }
-
   // Clang maps only the outer one of two references on the way to an item.
   void check_references(const OMPExecutableDirective &directive) const {
     for (const OMPMapClause *clause : directive.getClausesOfKind<OMPMapClause>())
@@ -92,10 +61,6 @@ private:
 
   void mend(OMPExecutableDirective &directive) override {
     check_references(directive);
-    check_private_globals<OMPPrivateClause>(directive);
-    check_private_globals<OMPFirstprivateClause>(directive);
-    check_private_globals<OMPLastprivateClause>(directive);
-    check_private_globals<OMPReductionClause>(directive);
     check_reductions(directive);
     check_iterators<OMPMapClause>(directive);
     check_iterators<OMPToClause>(directive);
@@ -125,28 +90,17 @@ private:
                                       "data', 'exit data' or 'update' in a loop instead");
   }
 
-  // The variable of a[1] or a[2:3], or null.
-  static const ValueDecl *array_of(const Expr *item) {
-    item = item->IgnoreParenImpCasts();
-    if (auto *section = dyn_cast<ArraySectionExpr>(item))
-      return array_of(section->getBase());
-    if (auto *element = dyn_cast<ArraySubscriptExpr>(item))
-      return array_of(element->getBase());
-    auto *name = dyn_cast<DeclRefExpr>(item);
-    return name ? name->getDecl() : nullptr;
-  }
-
   // Each task evaluates the section again, but clang gives it only the variables that its body
   // uses.
   void check_bounds_are_captured(const Expr *item, const OMPExecutableDirective &loop) const {
     llvm::DenseSet<const ValueDecl *> copied;
     for (const OMPFirstprivateClause *clause : loop.getClausesOfKind<OMPFirstprivateClause>())
       for (const Expr *name : clause->varlist())
-        copied.insert(array_of(name));
+        copied.insert(variable_of(name));
     walk(const_cast<Expr *>(item), [&](Stmt *part) {
       auto *name = dyn_cast<DeclRefExpr>(part);
       auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-      if (!variable || variable == array_of(item) || name->isNonOdrUse() ||
+      if (!variable || variable == variable_of(item) || name->isNonOdrUse() ||
           copied.contains(variable) || loop.getInnermostCapturedStmt()->capturesVariable(variable))
         return;
       if (variable->hasLocalStorage() || name->refersToEnclosingVariableOrCapture())
@@ -163,7 +117,7 @@ private:
       for (const Expr *item : clause->varlist()) {
         if (isOpenMPTaskLoopDirective(directive.getDirectiveKind()))
           check_bounds_are_captured(item, directive);
-        const ValueDecl *array = array_of(item);
+        const ValueDecl *array = variable_of(item);
         if (array && !reduced.insert(array).second)
           refuse(item->getExprLoc(),
                  "clang 22 cannot reduce two parts of '" + array->getNameAsString() +

@@ -1,4 +1,4 @@
-// Three faults of clang 22 with local variables in OpenMP's device code:
+// Faults of clang 22 with local variables in OpenMP's device code:
 //
 // - It takes an array of variable length off the stack, and then crashes as it writes the array's
 //   debug information. That information is left out.
@@ -7,6 +7,8 @@
 //   dropped, as are those two where each thread must have its own copy.
 // - It forgets the alignment that a variable asks for when it moves that to shared memory. An
 //   annotation tells compiler/fixes/shared_alignment.c.
+// - A variable that the function returns stays on the caller's stack, even if a construct shares
+// it.
 #pragma once
 
 #include "plugin/openmp/directives.h"
@@ -45,6 +47,11 @@ private:
     OpenMPDirectiveKind kind = directive.getDirectiveKind();
     bool is_for_team = kind == llvm::omp::OMPD_target || kind == llvm::omp::OMPD_target_teams ||
                        kind == llvm::omp::OMPD_teams;
+    if (auto *region = dyn_cast_or_null<CapturedStmt>(
+            directive.hasAssociatedStmt() ? directive.getAssociatedStmt() : nullptr))
+      for (const CapturedStmt::Capture &capture : region->captures())
+        if (capture.capturesVariable() && capture.getCapturedVar()->isNRVOVariable())
+          capture.getCapturedVar()->setNRVOVariable(false);
     auto mend_copies = [&](auto copies) {
       for (Expr *copy : copies)
         if (auto *name = dyn_cast_or_null<DeclRefExpr>(copy))

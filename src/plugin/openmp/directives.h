@@ -3,6 +3,7 @@
 
 #include "plugin/openmp/builder.h"
 
+#include <clang/AST/ExprOpenMP.h>
 #include <clang/AST/StmtOpenMP.h>
 
 namespace ferry {
@@ -97,6 +98,17 @@ private:
     }
   }
 };
+
+// The variable of `a`, a[1] or a[2:3], or null.
+inline const ValueDecl *variable_of(const Expr *item) {
+  item = item->IgnoreParenImpCasts();
+  if (auto *section = dyn_cast<ArraySectionExpr>(item))
+    return variable_of(section->getBase());
+  if (auto *element = dyn_cast<ArraySubscriptExpr>(item))
+    return variable_of(element->getBase());
+  auto *name = dyn_cast<DeclRefExpr>(item);
+  return name ? name->getDecl() : nullptr;
+}
 
 // Clang hands out a directive's parts as read-only arrays, though they are its own to change.
 template <class Item> MutableArrayRef<Item> writable(ArrayRef<Item> items) {
