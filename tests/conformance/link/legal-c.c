@@ -111,6 +111,7 @@ static volatile long tagged = (long)real_function + 1;
 static void check_builtins(void) {
   int hidden = one;
   __asm__ volatile("" : "+r"(hidden)::"memory");
+  __asm__ volatile("" : "+r"(hidden) : "r"(one + 1));
   __builtin___clear_cache((char *)&hidden, (char *)&hidden + 1);
   void *volatile frame = __builtin_frame_address(0);
   assert(hidden == 1 && frame && *(volatile int *)&WARP_SZ == 3);
