@@ -78,5 +78,6 @@ struct ferry_omp_device_environment {
 enum { FERRY_OMP_ENTRY_OPTIONAL = 1 << 12 };
 
 /* An option for LLVM, which would move any number of a team's variables to shared memory. A kernel
- * may declare 48 KiB there, and the device runtime takes 10. The rest stays on the heap. */
-#define FERRY_OMP_SHARED_LIMIT "-openmp-opt-shared-limit=36864"
+ * may declare 48 KiB there, and the device runtime takes 10. The rest stays on the heap. With
+ * one dash, clang's tools would take the option for -o. */
+#define FERRY_OMP_SHARED_LIMIT "--openmp-opt-shared-limit=36864"
