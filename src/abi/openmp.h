@@ -49,6 +49,13 @@ struct ferry_omp_launch_environment {
  * for one element, and has the list item's name. */
 #define FERRY_OMP_SECTION_MARK INT64_MIN
 
+/* Bits of a list item's map type. The first holds the index of its struct's item, plus one. */
+#define FERRY_OMP_MEMBER_OF_SHIFT 48
+/* Neither compiler always gives a struct a range that holds its members. So ferry marks those that
+ * do lie in it. Clang's range grows to hold them, and flang's is theirs alone. */
+#define FERRY_OMP_WIDENS_STRUCT (1ull << 43)
+#define FERRY_OMP_BOUNDS_STRUCT 0x80ull
+
 /* The host and device addresses of a `declare target indirect` function, or a virtual table's slot.
  */
 struct ferry_omp_indirect {

@@ -4,7 +4,7 @@
 
 #include "driver/build.h"
 #include "driver/driver.h"
-#include "driver/flang.h"
+#include "driver/flang/jobs.h"
 #include "support/arguments.h"
 #include "support/file.h"
 #include "support/interrupt.h"

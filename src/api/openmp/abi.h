@@ -24,9 +24,7 @@ enum ferry_omp_map_bits : uint64_t {
   MAP_ATTACH =
       0x4000, /* maps nothing: the base is the address of a pointer, the begin its target */
   MAP_STRIDED = 1ull << 44,
-  MAP_MEMBER_OF_SHIFT = 48,
-  MAP_MEMBER_OF =
-      0xffffull << MAP_MEMBER_OF_SHIFT, /* the index of the enclosing struct's item, plus one */
+  MAP_MEMBER_OF = 0xffffull << FERRY_OMP_MEMBER_OF_SHIFT,
 };
 
 typedef void ferry_omp_mapper(void *handle, void *base, void *begin, int64_t size, uint64_t type,

@@ -15,6 +15,7 @@ struct ferry_omp_item {
   uint64_t type;
   const char *name;
   int32_t clause;    /* its index in the clauses, or -1 for a mapper's part */
+  const struct ferry_omp_gaps *gaps; /* the bytes of its range that it names, or null for all */
   bool only_address; /* it maps nothing itself; a mapper's parts may */
   bool has_members;
   bool unmapped; /* entering found nothing for it, so leaving has nothing to undo */
@@ -61,7 +62,13 @@ ferry_status ferry_omp_construct_begin(struct ferry_omp_device *device, ferry_om
 void ferry_omp_construct_end(struct ferry_omp_construct *construct);
 /* Gives back what the finished constructs hold of the devices. */
 ferry_status ferry_omp_constructs_release(void);
+
+/* items.c */
 struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clauses, int32_t index);
+ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *construct,
+                                             const struct ferry_omp_clauses *clauses);
+/* Lets items that lie in each other's gaps share a mapping. They must then end together. */
+void ferry_omp_construct_join_gaps(struct ferry_omp_construct *construct);
 /* Adds the item, and the parts that its mapper names. `mapper` may be null. */
 ferry_status ferry_omp_construct_add(struct ferry_omp_construct *construct,
                                      struct ferry_omp_item item, ferry_omp_mapper *mapper);

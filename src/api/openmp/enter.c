@@ -1,5 +1,6 @@
 /* Entering a construct (OpenMP 5.2, 5.8.3). However many of its items fall in one mapping, the
  * reference count rises once, and if the construct made the mapping, all of them are copied. */
+#include "api/openmp/fortran_section.h"
 #include "api/openmp/library.h"
 #include "api/openmp/step.h"
 #include "api/openmp/tool.h"
@@ -20,12 +21,7 @@ static const char *action_of(const struct ferry_omp_item *item) {
 }
 
 static void plan_copy_in(struct ferry_omp_construct *construct, const struct ferry_omp_item *item) {
-  ferry_omp_plan_copy(construct, (struct ferry_omp_transfer){.mapping = item->mapping,
-                                                             .host = item->begin,
-                                                             .size = item->size,
-                                                             .to_device = true,
-                                                             .action = action_of(item),
-                                                             .name = item->name});
+  ferry_omp_plan_item_copy(construct, item, item->mapping, true, action_of(item));
 }
 
 static ferry_status allocate(struct ferry_omp_construct *construct, struct ferry_omp_item *item) {
@@ -53,6 +49,7 @@ static ferry_status allocate(struct ferry_omp_construct *construct, struct ferry
   item->mapping->device = (char *)allocation + padding;
   item->mapping->allocation = allocation;
   item->mapping->made_by = construct->step;
+  item->mapping->gaps = item->gaps;
   item->mapping->name = named->name;
   item->mapping->made_at = construct->at;
   if (!status)
@@ -69,6 +66,22 @@ static ferry_status fail_overlap(const struct ferry_omp_item *item) {
                     "cannot map %s: it overlaps %s, without lying inside it; map the whole range "
                     "first, or end that mapping",
                     ferry_omp_describe(name, item->begin, item->size).text, mapped);
+}
+
+/* The gaps of a mapping have room on the device, but what lies in them was never mapped. */
+static bool suits_mapping(const struct ferry_omp_item *item) {
+  const struct ferry_omp_mapping *mapping = item->mapping;
+  uintptr_t start = mapping->host.start;
+  const struct ferry_omp_gaps *lower = item->begin < start ? item->gaps : mapping->gaps;
+  if (lower &&
+      ferry_omp_lies_in_gap(lower, FERRY_MAX(item->begin, start) - FERRY_MIN(item->begin, start)))
+    return false;
+  /* An implicit map of a variable makes do with whatever part of it is there. */
+  if (item->type & MAP_IMPLICIT)
+    return true;
+  size_t run_size = item->gaps ? item->gaps->run_size : item->size;
+  return ferry_omp_mapping_contains(mapping, item->begin, item->size) &&
+         (!mapping->gaps || run_size <= mapping->gaps->run_size);
 }
 
 static ferry_status create(struct ferry_omp_construct *construct, struct ferry_omp_item *item) {
@@ -98,9 +111,7 @@ static void count_reference(struct ferry_omp_construct *construct,
 
 static ferry_status map(struct ferry_omp_construct *construct, struct ferry_omp_item *item) {
   item->mapping = ferry_omp_table_find(&construct->device->table, item->begin, item->size);
-  /* An implicit map of a variable makes do with whatever part of it is there. */
-  if (item->mapping && item->size && !(item->type & MAP_IMPLICIT) &&
-      !ferry_omp_mapping_contains(item->mapping, item->begin, item->size))
+  if (item->mapping && item->size && !suits_mapping(item))
     return item->type & MAP_PRESENT ? ferry_omp_fail_absent(construct, item) : fail_overlap(item);
 
   if (!item->mapping) {
@@ -149,7 +160,10 @@ static void attach(struct ferry_omp_construct *construct, const struct ferry_omp
   const struct ferry_omp_mapping *target =
       item->mapping ? item->mapping
                     : ferry_omp_table_find(&construct->device->table, item->begin, 0);
-  if (!target && !ferry_omp_shares_memory())
+  /* A Fortran pointer that has lost its target must not keep that on the device. */
+  bool is_nullified = (item->type & MAP_POINTER_AND_OBJECT) && !object_base(item) &&
+                      ferry_omp_mapping_attachment(holder, item->base, item->base + 1);
+  if (!target && !is_nullified && !ferry_omp_shares_memory())
     return;
   bool either_is_new =
       holder->made_by == construct->step || !target || target->made_by == construct->step;

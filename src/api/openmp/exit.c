@@ -33,13 +33,8 @@ static void copy_and_unmap(struct ferry_omp_construct *construct,
     ferry_omp_claim(construct, mapping, true);
   }
   if ((item->type & MAP_FROM) && (ends || (item->type & MAP_ALWAYS)))
-    ferry_omp_plan_copy(
-        construct,
-        (struct ferry_omp_transfer){.mapping = mapping,
-                                    .host = item->begin,
-                                    .size = item->size,
-                                    .action = item->type & MAP_TO ? "map(tofrom:)" : "map(from:)",
-                                    .name = item->name});
+    ferry_omp_plan_item_copy(construct, item, mapping, false,
+                             item->type & MAP_TO ? "map(tofrom:)" : "map(from:)");
 }
 
 static ferry_status plan_exit(struct ferry_omp_construct *construct) {

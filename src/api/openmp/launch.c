@@ -84,6 +84,7 @@ ferry_status ferry_omp_launch(struct ferry_omp_construct *construct, const void 
   struct ferry_omp_device *device = construct->device;
   const struct ferry_omp_kernel *kernel;
   FERRY_TRY(ferry_omp_find_kernel(device, region, &kernel));
+  ferry_omp_construct_join_gaps(construct);
   FERRY_TRY(ferry_omp_enter(construct));
   if (ferry_omp_log_topics & LOG_TABLE) {
     pthread_mutex_lock(&device->table.lock);

@@ -15,6 +15,10 @@ void ferry_omp_claim(struct ferry_omp_construct *construct, struct ferry_omp_map
 
 /* Copies the part of the range that lies within the mapping. */
 void ferry_omp_plan_copy(struct ferry_omp_construct *construct, struct ferry_omp_transfer transfer);
+/* The same for the bytes that an item names. */
+void ferry_omp_plan_item_copy(struct ferry_omp_construct *construct,
+                              const struct ferry_omp_item *item, struct ferry_omp_mapping *mapping,
+                              bool to_device, const char *action);
 
 /* The error for a `present` modifier that does not hold. */
 ferry_status ferry_omp_fail_absent(const struct ferry_omp_construct *construct,

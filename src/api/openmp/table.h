@@ -28,6 +28,7 @@ struct ferry_omp_mapping {
   uint64_t made_by, counted_by[2], copied_by;
   size_t last_transfer;
 
+  const struct ferry_omp_gaps *gaps; /* those of the item that made it */
   const char *name;
   ferry_omp_location made_at;
 };

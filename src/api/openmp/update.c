@@ -3,6 +3,8 @@
 #include "api/openmp/library.h"
 #include "api/openmp/step.h"
 
+#include <string.h>
+
 static ferry_status update_range(struct ferry_omp_construct *construct,
                                  const struct ferry_omp_item *item) {
   uintptr_t begin = item->begin;
@@ -17,13 +19,8 @@ static ferry_status update_range(struct ferry_omp_construct *construct,
 
   bool to_device = item->type & MAP_TO;
   for (uintptr_t end = begin + size; mapping && size;) {
-    ferry_omp_plan_copy(construct, (struct ferry_omp_transfer){
-                                       .mapping = mapping,
-                                       .host = begin,
-                                       .size = size,
-                                       .to_device = to_device,
-                                       .action = to_device ? "update to()" : "update from()",
-                                       .name = item->name});
+    ferry_omp_plan_item_copy(construct, item, mapping, to_device,
+                             to_device ? "update to()" : "update from()");
     uintptr_t done = ferry_omp_mapping_end(mapping);
     mapping = done < end ? ferry_omp_table_find(table, done, end - done) : NULL;
   }
@@ -74,9 +71,14 @@ static ferry_status add_section(struct ferry_omp_construct *construct,
 /* Reads the run of items that starts at `*index`, and moves past it. */
 static ferry_status read_section(const struct ferry_omp_clauses *clauses, int32_t *index,
                                  struct ferry_omp_section *section) {
-  if (ferry_omp_is_fortran_section(&section->first)) {
+  const struct ferry_omp_gaps *gaps = section->first.gaps;
+  if (gaps) {
+    section->first.gaps = NULL;
+    section->first.size = gaps->run_size;
+    section->rank = gaps->rank;
+    memcpy(section->dimensions, gaps->dimensions, gaps->rank * sizeof *gaps->dimensions);
     ++*index;
-    return ferry_omp_read_fortran_section(section);
+    return NULL;
   }
   int32_t first = *index;
   uint64_t following = section->first.size - (uint64_t)FERRY_OMP_SECTION_MARK;

@@ -51,6 +51,7 @@ static const struct ferry_pass device_passes[] = {
 static const struct ferry_pass host_passes[] = {
     {"fix-data-branches", .module = ferry_fix_openmp_data_branches},
     {"fix-reference-members", .module = ferry_fix_openmp_reference_members},
+    {"fix-struct-ranges", .module = ferry_fix_openmp_struct_ranges},
     {"list-hidden-variables", .module = ferry_fix_openmp_list_hidden_variables},
     {"fix-managed-storage", .module = ferry_fix_managed_storage},
     {"fix-private-variables", .module = ferry_fix_private_variables},

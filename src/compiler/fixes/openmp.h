@@ -29,6 +29,7 @@ ferry_status ferry_fix_openmp_list_hidden_variables(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_pieces(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reference_members(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_shared_references(LLVMModuleRef module);
+ferry_status ferry_fix_openmp_struct_ranges(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_wrapper_casts(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_locks(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_lengths(LLVMModuleRef module);

@@ -1,8 +1,8 @@
 /* Flang's driver cannot be told to leave NVIDIA's device code as bitcode. So for an object with
  * device code, ferry asks it for its commands, changes the device's, and runs them itself. */
-#include "driver/flang.h"
+#include "driver/flang/jobs.h"
 
-#include "driver/flang_sections.h"
+#include "driver/flang/maps.h"
 #include "support/arguments.h"
 #include "support/file.h"
 #include "support/layout.h"
@@ -79,52 +79,48 @@ static ferry_status add_image(struct ferry_build *build, struct ferry_strings *j
 }
 
 static ferry_status write_hlfir(struct ferry_build *build, const struct ferry_strings *job,
-                                const char *path) {
+                                const char *path, struct ferry_buffer *out_messages) {
   struct ferry_strings command = {0};
   for (size_t i = 0; i < job->count; i++)
     ferry_strings_add(&command,
                       strcmp(job->items[i], "-emit-llvm-bc") ? job->items[i] : "-emit-hlfir");
   replace(value_of(&command, "-o"), path);
-  FERRY_STRINGS_ADD(&command, "-w", "-mmlir", "-mlir-print-debuginfo");
+  FERRY_STRINGS_ADD(&command, "-mmlir", "-mlir-print-debuginfo", "-mmlir",
+                    "-mlir-print-op-generic");
   if (build->verbose || build->dry_run)
     ferry_process_print(stderr, command.items);
-  struct ferry_buffer errors = {0};
-  struct ferry_process process = {.argv = command.items, .errors = &errors};
+  struct ferry_process process = {.argv = command.items, .errors = out_messages};
   ferry_status status = build->dry_run ? NULL : ferry_process_run(&process);
-  /* After some errors, as for a section with a stride, flang writes wrong code and exits with 0.
-   * Its first run has shown them. */
-  if (!status && strstr(ferry_buffer_text(&errors), "error: loc("))
+  /* After some errors, as for a section with a stride, flang writes wrong code and exits with 0. */
+  if (!status && strstr(ferry_buffer_text(out_messages), "error: loc("))
     status = ferry_fail(FERRY_COMPILE, "flang cannot compile %s, as it says above",
                         job->items[job->count - 1]);
-  ferry_buffer_free(&errors);
   ferry_strings_free(&command);
   return status;
 }
 
-/* The host's front end has run as `job`. If its sections need a mend, this runs it again. */
+/* If the host's maps need a mend, `job` gets the mended HLFIR in place of the source. */
 static ferry_status mend_host(struct ferry_build *build, struct ferry_strings *job) {
   FERRY_AUTO_FREE char *path = NULL;
   /* Debug information names the unit after this file. */
   FERRY_TRY(ferry_build_scratch(build, ferry_path_name(job->items[job->count - 1]), &path));
-  FERRY_TRY(write_hlfir(build, job, path));
-  if (build->dry_run)
-    return NULL;
-  struct ferry_buffer text = {0}, mended = {0};
-  ferry_status status = ferry_file_read(path, &text);
-  if (!status && ferry_flang_mend_sections(ferry_buffer_text(&text), &mended)) {
+  struct ferry_buffer messages = {0}, text = {0}, mended = {0};
+  ferry_status status = write_hlfir(build, job, path, &messages);
+  if (!status && !build->dry_run)
+    status = ferry_file_read(path, &text);
+  bool is_mended = !status && ferry_flang_mend_maps(ferry_buffer_text(&text), &mended);
+  /* Otherwise the job reads the source again, and shows them itself. */
+  if (status || is_mended)
+    fputs(ferry_buffer_text(&messages), stderr);
+  if (is_mended) {
     replace(value_of(job, "-x"), "mlir");
     replace(&job->items[job->count - 1], path);
-    status = ferry_file_write(path, mended.data, mended.size, 0600) ?: ferry_build_run(build, job);
+    status = ferry_file_write(path, mended.data, mended.size, 0600);
   }
+  ferry_buffer_free(&messages);
   ferry_buffer_free(&text);
   ferry_buffer_free(&mended);
   return status;
-}
-
-static ferry_status compile_host(struct ferry_build *build, struct ferry_strings *job) {
-  struct ferry_strings first = {0};
-  ferry_strings_extend(&first, job);
-  return ferry_build_run(build, &first) ?: mend_host(build, job);
 }
 
 /* Frees the job. The first one is the host's front end, and the last makes the object. */
@@ -143,8 +139,7 @@ static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job
     replace(&job->items[job->count - 1], files->host);
   } else if (ferry_strings_has(job, "-fc1")) {
     replace(value_of(job, "-o"), files->host);
-    status = compile_host(build, job);
-    is_left_to_run = false;
+    status = mend_host(build, job);
   } else if (ferry_has_suffix(job->items[0], "llvm-offload-binary")) {
     FERRY_AUTO_FREE char *packager = ferry_strdup(job->items[0]);
     ferry_strings_free(job);

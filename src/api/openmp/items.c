@@ -1,0 +1,216 @@
+/* Makes a construct's items from the lists that the compilers pass. */
+#include "api/openmp/fortran_section.h"
+
+#include <string.h>
+
+static void add_item(struct ferry_omp_construct *construct, struct ferry_omp_item item) {
+  bool is_member = item.type & MAP_MEMBER_OF;
+  if (is_member && construct->items.count)
+    construct->items.items[construct->items.count - 1].has_members = true;
+  /* A pointer that is no member of a mapped struct needs a place on the device as well. */
+  if ((item.type & (MAP_POINTER_AND_OBJECT | MAP_LITERAL)) == MAP_POINTER_AND_OBJECT && !is_member)
+    FERRY_PUSH(&construct->items, (struct ferry_omp_item){.base = item.base,
+                                                          .begin = item.base,
+                                                          .size = sizeof(void *),
+                                                          .type = item.type & MAP_HOLD,
+                                                          .name = item.name,
+                                                          .clause = -1});
+  FERRY_PUSH(&construct->items, item);
+}
+
+void ferry_omp_construct_add_part(struct ferry_omp_construct *construct, void *base, void *begin,
+                                  int64_t size, uint64_t type, const char *name) {
+  type &= ~(MAP_KERNEL_ARGUMENT | MAP_RETURN_ADDRESS);
+  struct ferry_omp_item part = {.base = (uintptr_t)base,
+                                .begin = (uintptr_t)begin,
+                                .size = size,
+                                .type = type | construct->mapper_modifiers,
+                                .name = name,
+                                .clause = -1};
+  ferry_omp_span_gaps(&part);
+  add_item(construct, part);
+}
+
+static void run_mapper(struct ferry_omp_construct *construct, struct ferry_omp_item *item,
+                       ferry_omp_mapper *mapper) {
+  /* A mapper passes only `to` and `from` on to its parts. */
+  construct->mapper_modifiers =
+      item->type & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD);
+  if (item->gaps) {
+    struct ferry_omp_item span = *item;
+    span.type &= ~(MAP_TO | MAP_FROM | MAP_KERNEL_ARGUMENT | MAP_RETURN_ADDRESS);
+    add_item(construct, span);
+    for (size_t i = 0; i < item->gaps->run_count; i++) {
+      void *run = (void *)(item->begin + ferry_omp_run_offset(item->gaps, i));
+      mapper(construct, run, run, (int64_t)item->gaps->run_size,
+             item->type & ~MAP_POINTER_AND_OBJECT, item->name);
+    }
+  } else {
+    mapper(construct, (void *)item->base, (void *)item->begin, (int64_t)item->size, item->type,
+           item->name);
+  }
+  item->only_address = true;
+}
+
+ferry_status ferry_omp_construct_add(struct ferry_omp_construct *construct,
+                                     struct ferry_omp_item item, ferry_omp_mapper *mapper) {
+  size_t first_new = construct->items.count;
+  /* use_device_ptr and use_device_addr on their own take no reference. */
+  item.only_address = item.type == MAP_RETURN_ADDRESS && !item.size;
+  if (mapper && (int64_t)item.size > 0 &&
+      !(item.type & (MAP_LITERAL | MAP_FIRSTPRIVATE | MAP_ATTACH)))
+    run_mapper(construct, &item, mapper);
+  add_item(construct, item);
+
+  for (size_t i = first_new; i < construct->items.count; i++) {
+    const struct ferry_omp_item *added = &construct->items.items[i];
+    if ((int64_t)added->size < 0)
+      return ferry_fail(FERRY_INVALID, "the array section '%s' has a negative length (%td bytes)",
+                        ferry_omp_variable_text(added->name).text, (ptrdiff_t)added->size);
+  }
+  return NULL;
+}
+
+static bool has_mark(uint64_t type, uint64_t mark) { return type & MAP_MEMBER_OF && type & mark; }
+
+struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clauses,
+                                            int32_t index) {
+  struct ferry_omp_item item = {.base = (uintptr_t)clauses->bases[index],
+                                .begin = (uintptr_t)clauses->begins[index],
+                                .size = clauses->sizes[index],
+                                .type = clauses->types[index],
+                                .name = clauses->names ? clauses->names[index] : NULL,
+                                .clause = index};
+  if (item.type & MAP_MEMBER_OF)
+    item.type &= ~FERRY_OMP_BOUNDS_STRUCT;
+  ferry_omp_span_gaps(&item);
+  return item;
+}
+
+/* The index of the item's struct, or -1. */
+static int32_t struct_of(const struct ferry_omp_clauses *clauses, int32_t index) {
+  return (int32_t)(clauses->types[index] >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
+}
+
+/* Its members follow a struct, with attachments between them. */
+static int32_t end_of_members(const struct ferry_omp_clauses *clauses, int32_t index) {
+  int32_t end = index + 1;
+  while (end < clauses->count && (struct_of(clauses, end) == index ||
+                                  (end > index + 1 && clauses->types[end] & MAP_ATTACH)))
+    end++;
+  return end;
+}
+
+static void cover_members(const struct ferry_omp_clauses *clauses, int32_t members_end,
+                          struct ferry_omp_item *whole) {
+  uintptr_t low = UINTPTR_MAX, high = 0;
+  bool keeps_own_range = true;
+  for (int32_t i = whole->clause + 1; i < members_end; i++) {
+    uint64_t type = clauses->types[i];
+    whole->type |= type & MAP_CLOSE;
+    if (!has_mark(type, FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT) ||
+        type & (MAP_LITERAL | MAP_ATTACH))
+      continue;
+    keeps_own_range = type & FERRY_OMP_WIDENS_STRUCT;
+    struct ferry_omp_item member = ferry_omp_clause_item(clauses, i);
+    if ((int64_t)member.size <= 0)
+      continue;
+    bool is_pointer = type & MAP_POINTER_AND_OBJECT;
+    uintptr_t begin = is_pointer ? member.base : member.begin;
+    low = FERRY_MIN(low, begin);
+    high = FERRY_MAX(high, begin + (is_pointer ? sizeof(void *) : member.size));
+  }
+  if (!high)
+    return;
+  if (keeps_own_range) {
+    low = FERRY_MIN(low, whole->begin);
+    high = FERRY_MAX(high, whole->begin + whole->size);
+  }
+  whole->begin = low;
+  whole->size = high - low;
+  whole->has_members = true;
+}
+
+static bool is_behind_reference(struct ferry_omp_item item) {
+  return has_mark(item.type, FERRY_OMP_WIDENS_STRUCT) && (int64_t)item.size > 0 &&
+         (item.type & (MAP_POINTER_AND_OBJECT | MAP_LITERAL)) == MAP_POINTER_AND_OBJECT;
+}
+
+/* Members that are reached through one reference must lie in one mapping, and clang lists none.
+ * This adds it before the first of them. */
+static void cover_referenced_members(struct ferry_omp_construct *construct,
+                                     const struct ferry_omp_clauses *clauses,
+                                     struct ferry_omp_item first) {
+  uintptr_t begin = first.begin, end = first.begin + first.size;
+  for (int32_t i = 0; i < clauses->count; i++) {
+    struct ferry_omp_item other = ferry_omp_clause_item(clauses, i);
+    if (!is_behind_reference(other) || other.base != first.base)
+      continue;
+    if (i < first.clause)
+      return;
+    begin = FERRY_MIN(begin, other.begin);
+    end = FERRY_MAX(end, other.begin + other.size);
+  }
+  if (end - begin > first.size)
+    FERRY_PUSH(&construct->items, (struct ferry_omp_item){.base = *(uintptr_t *)first.base,
+                                                          .begin = begin,
+                                                          .size = end - begin,
+                                                          .type = first.type & MAP_HOLD,
+                                                          .name = first.name,
+                                                          .clause = -1});
+}
+
+ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *construct,
+                                             const struct ferry_omp_clauses *clauses) {
+  for (int32_t i = 0; i < clauses->count; i++) {
+    struct ferry_omp_item item = ferry_omp_clause_item(clauses, i);
+    ferry_omp_mapper *mapper = clauses->mappers ? clauses->mappers[i] : NULL;
+    int32_t members_end = end_of_members(clauses, i);
+    /* The descriptor of an absent argument is at null, and its members mean nothing. */
+    if (members_end > i + 1 && !item.base &&
+        !has_mark(clauses->types[i + 1], FERRY_OMP_WIDENS_STRUCT)) {
+      item.begin = item.size = 0;
+      i = members_end - 1;
+    } else {
+      cover_members(clauses, members_end, &item);
+    }
+    if (is_behind_reference(item))
+      cover_referenced_members(construct, clauses, item);
+    FERRY_TRY(ferry_omp_construct_add(construct, item, mapper));
+  }
+  return NULL;
+}
+
+/* Returns whether `span` grew. */
+static bool take_in_overlaps(const struct ferry_omp_construct *construct,
+                             struct ferry_omp_item *span) {
+  size_t old_size = span->size;
+  for (size_t i = 0; i < construct->items.count; i++) {
+    const struct ferry_omp_item *item = &construct->items.items[i];
+    uintptr_t end = span->begin + span->size, item_end = item->begin + item->size;
+    if (!item->gaps || item->begin >= end || item_end <= span->begin ||
+        (item->gaps == span->gaps && item->begin == span->begin))
+      continue;
+    span->gaps = NULL;
+    span->begin = FERRY_MIN(span->begin, item->begin);
+    span->size = FERRY_MAX(end, item_end) - span->begin;
+  }
+  return span->size > old_size;
+}
+
+void ferry_omp_construct_join_gaps(struct ferry_omp_construct *construct) {
+  for (size_t i = 0; i < construct->items.count; i++) {
+    struct ferry_omp_item span = construct->items.items[i];
+    while (construct->items.items[i].gaps && take_in_overlaps(construct, &span))
+      continue;
+    if (span.gaps == construct->items.items[i].gaps)
+      continue;
+    /* It goes first, so that it makes the mapping. */
+    FERRY_PUSH(&construct->items, span);
+    struct ferry_omp_item *items = construct->items.items;
+    memmove(items + 1, items, (construct->items.count - 1) * sizeof *items);
+    items[0] = (struct ferry_omp_item){
+        .base = span.begin, .begin = span.begin, .size = span.size, .name = span.name, .clause = -1};
+    i++;
+  }
+}

@@ -1,0 +1,188 @@
+#include "driver/flang/mlir.h"
+
+#include "support/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void ferry_mlir_open(const char *text, struct ferry_mlir *out_module) {
+  *out_module = (struct ferry_mlir){0};
+  ferry_strings_split(&out_module->lines, text, "\n");
+  out_module->added = ferry_alloc(out_module->lines.count + 1, sizeof *out_module->added);
+}
+
+void ferry_mlir_close(struct ferry_mlir *module, struct ferry_buffer *out_text) {
+  for (size_t i = 0; i < module->lines.count; i++) {
+    ferry_buffer_printf(out_text, "%s%s\n", ferry_buffer_text(&module->added[i]),
+                        module->lines.items[i]);
+    ferry_buffer_free(&module->added[i]);
+  }
+  free(module->added);
+  ferry_strings_free(&module->lines);
+  ferry_table_free(&module->definitions);
+}
+
+static const char *start_of(const struct ferry_mlir *module, size_t line) {
+  return module->lines.items[line] + strspn(module->lines.items[line], " ");
+}
+
+/* "%5:2" defines "%5#0" and "%5#1". */
+static size_t name_length(const char *value) { return strcspn(value, " :#"); }
+
+void ferry_mlir_visit(struct ferry_mlir *module, size_t line) {
+  const char *start = start_of(module, line);
+  if (*start == '%')
+    ferry_table_put(&module->definitions, start, name_length(start), (void *)(line + 1));
+}
+
+/* The bracket that opens the operands, or null if the line is not such an operation. */
+static const char *operands_of(const struct ferry_mlir *module, size_t line, const char *name) {
+  const char *start = start_of(module, line);
+  if (*start == '%')
+    start += strcspn(start, "\"");
+  const char *rest = *start == '"' ? ferry_after_prefix(start + 1, name) : NULL;
+  return rest && ferry_after_prefix(rest, "\"(") ? rest + 1 : NULL;
+}
+
+bool ferry_mlir_line_is(const struct ferry_mlir *module, size_t line, const char *name) {
+  return operands_of(module, line, name) != NULL;
+}
+
+static const char *closing_quote(const char *quote) {
+  const char *at = quote + 1;
+  while (*at && *at != '"')
+    at += at[0] == '\\' && at[1] ? 2 : 1;
+  return *at ? at : at - 1;
+}
+
+const char *ferry_mlir_split(const char *text, struct ferry_strings *out_items) {
+  const char *item = text + 1, *at = item;
+  for (int depth = 1; depth && *at; at++) {
+    if (*at == '"')
+      at = closing_quote(at);
+    else if (strchr("([{<", *at))
+      depth++;
+    else if (strchr(")]}>", *at) && !ferry_after_prefix(at - 1, "->"))
+      depth--;
+    if (!depth || (depth == 1 && *at == ',')) {
+      item += strspn(item, " ");
+      if (item < at)
+        ferry_strings_addf(out_items, "%.*s", (int)(at - item), item);
+      item = at + 1;
+    }
+  }
+  return at;
+}
+
+bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *name,
+                     struct ferry_mlir_operation *out) {
+  const char *text = module->lines.items[line], *at = operands_of(module, line, name);
+  if (!at)
+    return false;
+  ferry_mlir_operation_free(out);
+  out->line = line;
+  out->head = ferry_format("%.*s", (int)(at - text), text);
+  at = ferry_mlir_split(at, &out->operands);
+  if (ferry_after_prefix(at, " <{"))
+    at = ferry_mlir_split(at + strlen(" <"), &out->properties) + strlen(">");
+  const char *types = strstr(at, " : (");
+  if (!types)
+    return false;
+  out->attributes = ferry_format("%.*s", (int)(types - at), at);
+  out->tail = ferry_strdup(ferry_mlir_split(types + strlen(" : "), &out->types));
+  return out->types.count == out->operands.count;
+}
+
+bool ferry_mlir_read_definition(const struct ferry_mlir *module, const char *value,
+                                const char *name, struct ferry_mlir_operation *out) {
+  size_t found = (size_t)ferry_table_get(&module->definitions, value, name_length(value));
+  return found && ferry_mlir_read(module, found - 1, name, out);
+}
+
+static void write_list(const char *open, const struct ferry_strings *items, const char *close,
+                       struct ferry_buffer *out) {
+  ferry_buffer_printf(out, "%s", open);
+  for (size_t i = 0; i < items->count; i++)
+    ferry_buffer_printf(out, "%s%s", i ? ", " : "", items->items[i]);
+  ferry_buffer_printf(out, "%s", close);
+}
+
+void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operation *operation) {
+  struct ferry_buffer text = {0};
+  ferry_buffer_printf(&text, "%s", operation->head);
+  write_list("(", &operation->operands, ")", &text);
+  write_list(" <{", &operation->properties, "}>", &text);
+  ferry_buffer_printf(&text, "%s", operation->attributes);
+  write_list(" : (", &operation->types, ")", &text);
+  ferry_buffer_printf(&text, "%s", operation->tail);
+  free(module->lines.items[operation->line]);
+  module->lines.items[operation->line] = text.data;
+  module->is_changed = true;
+}
+
+void ferry_mlir_operation_free(struct ferry_mlir_operation *operation) {
+  free(operation->head);
+  free(operation->attributes);
+  free(operation->tail);
+  ferry_strings_free(&operation->operands);
+  ferry_strings_free(&operation->types);
+  ferry_strings_free(&operation->properties);
+  *operation = (struct ferry_mlir_operation){0};
+}
+
+static char **find_property(const struct ferry_mlir_operation *operation, const char *name) {
+  for (size_t i = 0; i < operation->properties.count; i++) {
+    const char *rest = ferry_after_prefix(operation->properties.items[i], name);
+    if (rest && ferry_after_prefix(rest, " = "))
+      return &operation->properties.items[i];
+  }
+  return NULL;
+}
+
+const char *ferry_mlir_property(const struct ferry_mlir_operation *operation, const char *name) {
+  char **property = find_property(operation, name);
+  return property ? *property + strlen(name) + strlen(" = ") : "";
+}
+
+void ferry_mlir_set_property(struct ferry_mlir_operation *operation, const char *name,
+                             const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  FERRY_AUTO_FREE char *value = ferry_vformat(format, arguments);
+  va_end(arguments);
+  char **property = find_property(operation, name);
+  free(*property);
+  *property = ferry_format("%s = %s", name, value);
+}
+
+size_t ferry_mlir_group_size(const struct ferry_mlir_operation *operation, size_t group) {
+  /* As in "array<i32: 1, 0, 2>". */
+  const char *at = strchr(ferry_mlir_property(operation, "operandSegmentSizes"), ':');
+  for (; at && group; group--)
+    at = strchr(at + 1, ',');
+  return at ? strtoul(at + 1, NULL, 10) : 0;
+}
+
+struct ferry_mlir_value ferry_mlir_value(const char *name) {
+  struct ferry_mlir_value value;
+  snprintf(value.name, sizeof value.name, "%s", name);
+  return value;
+}
+
+struct ferry_mlir_value ferry_mlir_add(struct ferry_mlir *module, size_t line, int results,
+                                       const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  FERRY_AUTO_FREE char *statement = ferry_vformat(format, arguments);
+  va_end(arguments);
+  struct ferry_mlir_value value;
+  snprintf(value.name, sizeof value.name, "%%added%u", module->added_values++);
+  if (results)
+    ferry_buffer_printf(&module->added[line], "%s:%d = ", value.name, results);
+  /* Debug information would otherwise name a line of the edited text. */
+  ferry_buffer_printf(&module->added[line], "%s loc(unknown)\n", statement);
+  module->is_changed = true;
+  return value;
+}

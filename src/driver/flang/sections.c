@@ -1,0 +1,235 @@
+/* Flang works out an item's address and size from its bounds, as if the array had no gaps and its
+ * elements the size of their declared type. This gives the item one dimension of bytes instead. */
+#include "driver/flang/item.h"
+
+#include "support/alloc.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+/* The operands of omp.map.bounds. Subscripts count from 0. */
+enum { LOWER, UPPER, EXTENT, STRIDE };
+
+struct section {
+  struct ferry_mlir *module;
+  struct ferry_mlir_operation *item;
+  const char *extents; /* the array type from its first extent on, as in "6x?xi32>>"; or null */
+  char *element;       /* its type */
+  char *box_type;      /* of the descriptor, or null if there is none */
+  struct ferry_mlir_value box;
+};
+
+#define ADD(section, ...) ferry_mlir_add((section)->module, (section)->item->line, 1, __VA_ARGS__)
+
+static char *first_parameter(const char *type) {
+  struct ferry_strings parameters = {0};
+  ferry_mlir_split(strchr(type, '<'), &parameters);
+  char *first = ferry_strdup(parameters.items[0]);
+  ferry_strings_free(&parameters);
+  return first;
+}
+
+static const char *extents_of(const char *type) {
+  static const char *const wrappers[] = {"!fir.ref<",  "!fir.box<", "!fir.class<",
+                                         "!fir.heap<", "!fir.ptr<", NULL};
+  while (ferry_has_any_prefix(type, wrappers))
+    type = strchr(type, '<') + 1;
+  return ferry_after_prefix(type, "!fir.array<");
+}
+
+static char *element_type(const char *type) {
+  if (!ferry_after_prefix(type, "!fir.array<"))
+    return ferry_strdup(type);
+  FERRY_AUTO_FREE char *inside = first_parameter(type);
+  return ferry_strdup(inside + strspn(inside, "0123456789?x"));
+}
+
+static bool has_dynamic_length(const struct section *section) {
+  return ferry_after_prefix(section->element, "!fir.char<") && strchr(section->element, '?');
+}
+
+/* Outside `target` and `target data`, an assumed-shape array's item has its address loaded. */
+static bool find_descriptor(const struct section *section, struct ferry_mlir_operation *out_field) {
+  const struct ferry_mlir_operation *item = section->item;
+  FERRY_MLIR_OPERATION(load);
+  const char *pointer = NULL;
+  if (ferry_mlir_group_size(item, FERRY_ITEM_POINTER))
+    pointer = item->operands.items[1];
+  else if (ferry_mlir_read_definition(section->module, item->operands.items[0], "fir.load", &load))
+    pointer = load.operands.items[0];
+  return pointer &&
+         ferry_mlir_read_definition(section->module, pointer, "fir.box_offset", out_field);
+}
+
+/* The address of the second element of an array at address 0. */
+static struct ferry_mlir_value size_of(struct section *section, const char *type) {
+  struct ferry_mlir_value null = ADD(section, "fir.zero_bits !fir.ref<!fir.array<2x%s>>", type);
+  struct ferry_mlir_value one = ADD(section, "arith.constant 1 : index");
+  struct ferry_mlir_value second =
+      ADD(section, "fir.coordinate_of %s, %s : (!fir.ref<!fir.array<2x%s>>, index) -> !fir.ref<%s>",
+          null.name, one.name, type, type);
+  return ADD(section, "fir.convert %s : (!fir.ref<%s>) -> index", second.name, type);
+}
+
+/* Returns whether it is known. A mapper goes through elements of the declared type. */
+static bool find_element_size(struct section *section, struct ferry_mlir_value *out_size) {
+  if (section->box_type && !*ferry_mlir_property(section->item, "mapper_id")) {
+    *out_size =
+        ADD(section, "fir.box_elesize %s : (%s) -> index", section->box.name, section->box_type);
+    return true;
+  }
+  if (!has_dynamic_length(section)) {
+    *out_size = size_of(section, section->element);
+    return true;
+  }
+  FERRY_AUTO_FREE char *kind = first_parameter(section->element);
+  *out_size = ADD(section, "arith.constant %s : index", kind);
+  /* A single string has bounds for its characters. */
+  if (!section->extents)
+    return true;
+  /* The declaration's operands are the address, the shape and the length. */
+  FERRY_MLIR_OPERATION(declaration);
+  if (!ferry_mlir_read_definition(section->module, section->item->operands.items[0],
+                                  "hlfir.declare", &declaration) ||
+      declaration.operands.count < 3)
+    return false;
+  struct ferry_mlir_value length = ADD(section, "fir.convert %s : (%s) -> index",
+                                       declaration.operands.items[2], declaration.types.items[2]);
+  *out_size = ADD(section, "arith.muli %s, %s : index", out_size->name, length.name);
+  return true;
+}
+
+/* Flang gives a single subscript an extent of 1. If the shape is not constant, the stride is result
+ * 2 of a fir.box_dims, whose result 1 is the true extent. */
+static struct ferry_mlir_value extent_of(struct section *section, const char *declared,
+                                         char *const *bounds) {
+  if (isdigit(*declared))
+    return ADD(section, "arith.constant %.*s : index", (int)strcspn(declared, "x"), declared);
+  FERRY_MLIR_OPERATION(dimension);
+  if (!ferry_mlir_read_definition(section->module, bounds[STRIDE], "fir.box_dims", &dimension))
+    return ferry_mlir_value(bounds[EXTENT]);
+  struct ferry_mlir_value extent = ferry_mlir_value(bounds[STRIDE]);
+  extent.name[strlen(extent.name) - 1] = '1';
+  return extent;
+}
+
+static struct ferry_mlir_value stride_in_box(struct section *section, size_t dimension) {
+  struct ferry_mlir_value number = ADD(section, "arith.constant %zu : index", dimension);
+  struct ferry_mlir_value results =
+      ferry_mlir_add(section->module, section->item->line, 3,
+                     "fir.box_dims %s, %s : (%s, index) -> (index, index, index)",
+                     section->box.name, number.name, section->box_type);
+  FERRY_AUTO_FREE char *stride = ferry_format("%s#2", results.name);
+  return ferry_mlir_value(stride);
+}
+
+/* `size` comes in as that of an element. Returns the offset of the first one. */
+static struct ferry_mlir_value measure(struct section *section, struct ferry_mlir_value *size) {
+  const struct ferry_strings *operands = &section->item->operands;
+  size_t rank = ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS);
+  struct ferry_mlir_value offset = ADD(section, "arith.constant 0 : index"), stride = *size;
+  const char *declared = section->extents;
+  for (size_t i = 0; i < rank; i++) {
+    FERRY_MLIR_OPERATION(dimension);
+    ferry_mlir_read_definition(section->module, operands->items[operands->count - rank + i],
+                               "omp.map.bounds", &dimension);
+    char *const *bounds = dimension.operands.items;
+    if (section->box_type)
+      stride = stride_in_box(section, i);
+    struct ferry_mlir_value skipped =
+        ADD(section, "arith.muli %s, %s : index", bounds[LOWER], stride.name);
+    offset = ADD(section, "arith.addi %s, %s : index", offset.name, skipped.name);
+    struct ferry_mlir_value span =
+        ADD(section, "arith.subi %s, %s : index", bounds[UPPER], bounds[LOWER]);
+    *size = ADD(section,
+                "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
+                size->name, span.name, stride.name);
+    if (!section->box_type && i + 1 < rank) {
+      struct ferry_mlir_value extent = extent_of(section, declared, bounds);
+      stride = ADD(section, "arith.muli %s, %s : index", stride.name, extent.name);
+      declared = strchr(declared, 'x') + 1;
+    }
+  }
+  return offset;
+}
+
+static struct ferry_mlir_value zero_if_absent(struct section *section,
+                                              struct ferry_mlir_value size) {
+  struct ferry_mlir_value present = ADD(section, "fir.is_present %s : (%s) -> i1",
+                                        section->item->operands.items[0], section->item->types.items[0]);
+  struct ferry_mlir_value zero = ADD(section, "arith.constant 0 : index");
+  return ADD(section, "arith.select %s, %s, %s : index", present.name, size.name, zero.name);
+}
+
+static void set_bytes(struct section *section, struct ferry_mlir_value offset,
+                      struct ferry_mlir_value size) {
+  struct ferry_mlir_value one = ADD(section, "arith.constant 1 : index");
+  struct ferry_mlir_value end = ADD(section, "arith.addi %s, %s : index", offset.name, size.name);
+  struct ferry_mlir_value last = ADD(section, "arith.subi %s, %s : index", end.name, one.name);
+  struct ferry_mlir_value bounds =
+      ADD(section, "omp.map.bounds lower_bound(%s : index) upper_bound(%s : index)", offset.name,
+          last.name);
+  struct ferry_mlir_operation *item = section->item;
+  for (size_t left = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS); left; left--) {
+    free(item->operands.items[--item->operands.count]);
+    free(item->types.items[--item->types.count]);
+  }
+  ferry_strings_add(&item->operands, bounds.name);
+  ferry_strings_add(&item->types, "!omp.map_bounds_ty");
+  ferry_mlir_set_property(item, "operandSegmentSizes", "array<i32: 1, %zu, 0, 1>",
+                          ferry_mlir_group_size(item, FERRY_ITEM_POINTER));
+  ferry_mlir_set_property(item, "var_type", "i8");
+  ferry_mlir_write(section->module, item);
+}
+
+static void mend(struct section *section, bool may_be_absent) {
+  struct ferry_mlir_value size;
+  if (!find_element_size(section, &size))
+    return;
+  struct ferry_mlir_value offset = measure(section, &size);
+  set_bytes(section, offset, may_be_absent ? zero_if_absent(section, size) : size);
+}
+
+static void mend_with_descriptor(struct section *section, const struct ferry_mlir_operation *field) {
+  FERRY_AUTO_FREE char *box_type = first_parameter(field->types.items[0]);
+  section->extents = extents_of(box_type);
+  bool has_bounds = ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS);
+  bool is_string = !section->extents && !has_bounds && has_dynamic_length(section);
+  /* An array of assumed rank has "*" for its extents. */
+  if (!is_string && !(section->extents && *section->extents != '*' && has_bounds))
+    return;
+  section->box_type = box_type;
+  section->box =
+      ADD(section, "fir.load %s : %s", field->operands.items[0], field->types.items[0]);
+  mend(section, false);
+  section->box_type = NULL;
+}
+
+static void mend_without_descriptor(struct section *section) {
+  const struct ferry_mlir_operation *item = section->item;
+  section->extents = extents_of(item->types.items[0]);
+  bool has_bounds = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS);
+  bool may_be_absent = ferry_flang_is_optional(section->module, item->operands.items[0]);
+  bool has_subscripts = strchr(ferry_mlir_property(item, "name"), '(');
+  if (!has_bounds && (section->extents || has_dynamic_length(section)))
+    return;
+  if (may_be_absent || (section->extents && (has_subscripts || has_dynamic_length(section))))
+    mend(section, may_be_absent);
+}
+
+void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_operation *item,
+                              bool is_in_mapper) {
+  static const char *const descriptors[] = {"!fir.box<", "!fir.class<", "!fir.boxchar<", NULL};
+  const char *type = ferry_mlir_property(item, "var_type");
+  if (ferry_has_any_prefix(type, descriptors) || ferry_mlir_group_size(item, FERRY_ITEM_MEMBERS) ||
+      !strstr(ferry_mlir_property(item, "map_capture_type"), "ByRef"))
+    return;
+  FERRY_AUTO_FREE char *element = element_type(type);
+  struct section section = {.module = module, .item = item, .element = element};
+  FERRY_MLIR_OPERATION(field);
+  if (find_descriptor(&section, &field))
+    mend_with_descriptor(&section, &field);
+  /* In a mapper, the range of the parent comes from the types of its members. */
+  else if (!is_in_mapper)
+    mend_without_descriptor(&section);
+}
