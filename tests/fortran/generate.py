@@ -4,6 +4,7 @@
 A program reaches some variables and components, maps them, and changes them on the device. It
 prints a digest of all its data, which is the same when it is built without -fopenmp.
 """
+import itertools
 import random
 import sys
 
@@ -18,6 +19,10 @@ contains
     do i = 1, size(values)
       digest = mod(digest * 131 + values(i), 1000000007_8)
     end do
+  end
+  subroutine note_text(words)
+    character(*), intent(in) :: words(:)
+    call note(ichar(transfer(words, ['a'])))
   end
 end
 """
@@ -36,6 +41,8 @@ DATA = {
     "gapped_line": ("integer, pointer :: @(:)", None),
     "gapped_grid": ("integer, pointer :: @(:, :)", None),
     "text": ("character(6) :: @", None),
+    "words": ("character(6) :: @(2:7)", None),
+    "plain_line": ("integer :: @(7)", None),
     "heap_text": ("character(:), allocatable :: @", "character(6) :: @"),
     "heap_words": ("character(:), allocatable :: @(:)", "character(6) :: @(2:7)"),
 }
@@ -46,18 +53,18 @@ GAPS = {"gapped_line": ["@_all(3, 1:6)", "@_all(1:11:2, 2)", "@_all(6:1:-1, 4)"]
 INNER = {
     "leaf": {},
     "top": {"inner": ("type(leaf) :: @", "leaf", "@%", None),
-            "inners": ("type(leaf) :: @(3)", "leaf", "@(2)%", None),
+            "inners": ("type(leaf) :: @(0:2)", "leaf", "@(#)%", None),
             "heap_inner": ("type(leaf), allocatable :: @", "leaf", "@%", "@"),
-            "heap_inners": ("type(leaf), allocatable :: @(:)", "leaf", "@(2)%", "@(3)"),
+            "heap_inners": ("type(leaf), allocatable :: @(:)", "leaf", "@(#)%", "@(3)"),
             "pointed_inner": ("type(leaf), pointer :: @", "leaf", "@%", "@")},
 }
 ROOTS = [("type(top) :: @", "top", "@%", None), ("type(top), allocatable :: @", "top", "@%", "@"),
-         ("type(top), pointer :: @", "top", "@%", "@"), ("type(top) :: @(3)", "top", "@(2)%", None)]
+         ("type(top), pointer :: @", "top", "@%", "@"), ("type(top) :: @(0:2)", "top", "@(2)%", None)]
 # How a subroutine may receive each shape.
 DUMMIES = {"number": ["integer :: @"], "short": ["integer(2) :: @"],
            "line": ["TYPE :: @(2:)", "TYPE :: @(2:one + 6)", "TYPE, contiguous :: @(2:)"],
            "grid": ["TYPE :: @(:, 2:)", "TYPE :: @(one + 5, 2:7)"],
-           "text": ["character(*) :: @", "character(6) :: @"], "words": ["character(*) :: @(2:)"]}
+           "text": ["character(*) :: @", "character(6) :: @"], "words": ["character(*) :: @(2:)", "character(*) :: @(2:7)"]}
 KERNELS = [("target", False), ("target", False), ("target teams distribute parallel do", True),
            ("target parallel do", True)]
 
@@ -112,16 +119,18 @@ class Program:
             self.notes.append(f"call note([{path}_all])")
         filler = "'abcdef'" if shape in ("text", "words") else len(self.setup) % 20
         self.setup.append(f"{path}{'(:)' * (shape == 'words')} = {filler}")
-        places = dict.fromkeys(value_of(element(path, kind, i), kind) for i in range(2, 8))
-        self.notes += [f"call note([{place}])" for place in places]
+        self.notes.append({"line": "call note(int(@))", "grid": "call note([int(@)])",
+                           "text": "call note_text([@])", "words": "call note_text(@)"}
+                          .get(shape, "call note([int(@)])").replace("@", path))
         self.leaves.append((path, kind))
 
     def make_derived(self, path, description):
         _, name, way_in, allocation = description
         if allocation:
             self.setup.append(f"allocate({named(allocation, path)})")
-        for component in self.components[name]:
-            inner = named(way_in, path) + component
+        ways_in = dict.fromkeys(named(way_in, path).replace("#", subscript) for subscript in "12")
+        for way, component in itertools.product(ways_in, self.components[name]):
+            inner = f"{way}{name}_{component}"
             if component in DATA:
                 self.make_data(inner, component)
             else:
@@ -188,7 +197,8 @@ class Program:
         for name, components in self.components.items():
             lines.append(f"type {name}")
             for part in components:
-                lines += self.declare(part, part) if part in DATA else [named(INNER[name][part][0], part)]
+                lines += (self.declare(f"{name}_{part}", part) if part in DATA
+                          else [named(INNER[name][part][0], f"{name}_{part}")])
             lines.append("end type")
         local = []
         for name in ("u", "v", "x", "y"):

@@ -15,12 +15,25 @@ enum { FERRY_ITEM_VARIABLE, FERRY_ITEM_POINTER, FERRY_ITEM_MEMBERS, FERRY_ITEM_B
 #define FERRY_FLANG_ADD_DIMENSION "@__ferry_omp_add_dimension"
 #define FERRY_FLANG_ADD_DIMENSION_TYPE "(index, index, index) -> index"
 
-/* sections.c: gives an item for data the address and size of the bytes that it names. */
+enum ferry_flang_directive { FERRY_FLANG_MAP, FERRY_FLANG_UPDATE, FERRY_FLANG_MAPPER };
+
+/* sections.c: each gives an item for data its address and size in bytes, unless it has them. */
 void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_operation *item,
-                              bool is_in_mapper);
-/* members.c: lets the runtime find the bytes of an item that has members. */
+                              enum ferry_flang_directive directive);
+/* Its whole array, which must have a descriptor. */
+void ferry_flang_widen_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
+void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
+
+/* members.c: mends an item that has members, and those. */
 void ferry_flang_mend_members(struct ferry_mlir *module, struct ferry_mlir_operation *item,
-                              bool is_in_update);
+                              enum ferry_flang_directive directive);
+
+/* subscripts.c: `known` gets the lower bounds of components, as texts that the caller frees. The
+ * second function mends the line if that finds an element on the way to a member. */
+void ferry_flang_note_lower_bounds(const struct ferry_mlir *module, size_t line,
+                                   struct ferry_table *known);
+ferry_status ferry_flang_mend_subscripts(struct ferry_mlir *module, size_t line,
+                                         const struct ferry_table *known);
 
 /* Whether `value` is a dummy argument that may be absent. */
 static inline bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value) {

@@ -107,8 +107,8 @@ static ferry_status mend_host(struct ferry_build *build, struct ferry_strings *j
   struct ferry_buffer messages = {0}, text = {0}, mended = {0};
   ferry_status status = write_hlfir(build, job, path, &messages);
   if (!status && !build->dry_run)
-    status = ferry_file_read(path, &text);
-  bool is_mended = !status && ferry_flang_mend_maps(ferry_buffer_text(&text), &mended);
+    status = ferry_file_read(path, &text) ?: ferry_flang_mend_maps(ferry_buffer_text(&text), &mended);
+  bool is_mended = !status && mended.size;
   /* Otherwise the job reads the source again, and shows them itself. */
   if (status || is_mended)
     fputs(ferry_buffer_text(&messages), stderr);

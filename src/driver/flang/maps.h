@@ -5,7 +5,5 @@
 
 #include "support/buffer.h"
 
-#include <stdbool.h>
-
-/* `text` is the host's HLFIR in MLIR's generic form. Returns whether it needs a mend. */
-bool ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_mended);
+/* `text` is the host's HLFIR in MLIR's generic form. If it needs no mend, `out_mended` stays empty. */
+ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_mended);

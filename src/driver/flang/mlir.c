@@ -7,18 +7,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* "%5:2" defines "%5#0" and "%5#1". */
+static size_t name_length(const char *value) { return 1 + strcspn(value + 1, " :#)"); }
+
+static void define(struct ferry_mlir *module, const char *name, size_t line) {
+  ferry_table_put(&module->definitions, name, name_length(name), (void *)(line + 1));
+}
+
 void ferry_mlir_open(const char *text, struct ferry_mlir *out_module) {
   *out_module = (struct ferry_mlir){0};
   ferry_strings_split(&out_module->lines, text, "\n");
   out_module->added = ferry_alloc(out_module->lines.count + 1, sizeof *out_module->added);
+  /* Most locations are defined after their uses. */
+  for (size_t line = 0; line < out_module->lines.count; line++)
+    if (*out_module->lines.items[line] == '#')
+      define(out_module, out_module->lines.items[line], line);
 }
 
-void ferry_mlir_close(struct ferry_mlir *module, struct ferry_buffer *out_text) {
-  for (size_t i = 0; i < module->lines.count; i++) {
+void ferry_mlir_print(const struct ferry_mlir *module, struct ferry_buffer *out_text) {
+  for (size_t i = 0; i < module->lines.count; i++)
     ferry_buffer_printf(out_text, "%s%s\n", ferry_buffer_text(&module->added[i]),
                         module->lines.items[i]);
+}
+
+void ferry_mlir_close(struct ferry_mlir *module) {
+  for (size_t i = 0; i < module->lines.count; i++)
     ferry_buffer_free(&module->added[i]);
-  }
   free(module->added);
   ferry_strings_free(&module->lines);
   ferry_table_free(&module->definitions);
@@ -28,13 +42,10 @@ static const char *start_of(const struct ferry_mlir *module, size_t line) {
   return module->lines.items[line] + strspn(module->lines.items[line], " ");
 }
 
-/* "%5:2" defines "%5#0" and "%5#1". */
-static size_t name_length(const char *value) { return strcspn(value, " :#"); }
-
 void ferry_mlir_visit(struct ferry_mlir *module, size_t line) {
   const char *start = start_of(module, line);
   if (*start == '%')
-    ferry_table_put(&module->definitions, start, name_length(start), (void *)(line + 1));
+    define(module, start, line);
 }
 
 /* The bracket that opens the operands, or null if the line is not such an operation. */
@@ -113,7 +124,8 @@ void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operati
   struct ferry_buffer text = {0};
   ferry_buffer_printf(&text, "%s", operation->head);
   write_list("(", &operation->operands, ")", &text);
-  write_list(" <{", &operation->properties, "}>", &text);
+  if (operation->properties.count)
+    write_list(" <{", &operation->properties, "}>", &text);
   ferry_buffer_printf(&text, "%s", operation->attributes);
   write_list(" : (", &operation->types, ")", &text);
   ferry_buffer_printf(&text, "%s", operation->tail);
@@ -157,6 +169,49 @@ void ferry_mlir_set_property(struct ferry_mlir_operation *operation, const char 
   *property = ferry_format("%s = %s", name, value);
 }
 
+void ferry_mlir_set_operand(struct ferry_mlir_operation *operation, size_t index, const char *value,
+                            const char *type) {
+  FERRY_AUTO_FREE char *old_value = operation->operands.items[index];
+  FERRY_AUTO_FREE char *old_type = operation->types.items[index];
+  operation->operands.items[index] = ferry_strdup(value);
+  operation->types.items[index] = ferry_strdup(type);
+}
+
+static void remove_string(struct ferry_strings *list, size_t index) {
+  free(list->items[index]);
+  memmove((void *)&list->items[index], (void *)&list->items[index + 1],
+          (list->count-- - index) * sizeof *list->items);
+}
+
+void ferry_mlir_remove_operand(struct ferry_mlir_operation *operation, size_t index) {
+  remove_string(&operation->operands, index);
+  remove_string(&operation->types, index);
+}
+
+/* The quote that opens the file or the name in the operation's location, or null. */
+static const char *location_of(const struct ferry_mlir *module,
+                               const struct ferry_mlir_operation *operation) {
+  const char *name = strrchr(operation->tail, '#');
+  size_t found = name ? (size_t)ferry_table_get(&module->definitions, name, name_length(name)) : 0;
+  const char *start = found ? strstr(module->lines.items[found - 1], "= loc(\"") : NULL;
+  return start ? strchr(start, '"') : NULL;
+}
+
+char *ferry_mlir_place(const struct ferry_mlir *module,
+                       const struct ferry_mlir_operation *operation) {
+  const char *quote = location_of(module, operation);
+  if (!quote)
+    return ferry_strdup("a map clause");
+  const char *end = closing_quote(quote);
+  return ferry_format("%.*s:%ld", (int)(end - quote - 1), quote + 1, strtol(end + 2, NULL, 10));
+}
+
+bool ferry_mlir_has_named_location(const struct ferry_mlir *module,
+                                   const struct ferry_mlir_operation *operation) {
+  const char *quote = location_of(module, operation);
+  return quote && closing_quote(quote)[1] != ':';
+}
+
 size_t ferry_mlir_group_size(const struct ferry_mlir_operation *operation, size_t group) {
   /* As in "array<i32: 1, 0, 2>". */
   const char *at = strchr(ferry_mlir_property(operation, "operandSegmentSizes"), ':');
@@ -170,6 +225,8 @@ struct ferry_mlir_value ferry_mlir_value(const char *name) {
   snprintf(value.name, sizeof value.name, "%s", name);
   return value;
 }
+
+bool ferry_mlir_is_added(const char *value) { return ferry_after_prefix(value, "%added") != NULL; }
 
 struct ferry_mlir_value ferry_mlir_add(struct ferry_mlir *module, size_t line, int results,
                                        const char *format, ...) {

@@ -20,13 +20,14 @@ struct ferry_mlir_operation {
 struct ferry_mlir {
   struct ferry_strings lines;
   struct ferry_buffer *added;     /* for each line, the statements that go before it */
-  struct ferry_table definitions; /* from a value's name to its line plus 1 */
+  struct ferry_table definitions; /* from the name of a value or a location to its line plus 1 */
   unsigned added_values;
   bool is_changed;
 };
 
 void ferry_mlir_open(const char *text, struct ferry_mlir *out_module);
-void ferry_mlir_close(struct ferry_mlir *module, struct ferry_buffer *out_text);
+void ferry_mlir_print(const struct ferry_mlir *module, struct ferry_buffer *out_text);
+void ferry_mlir_close(struct ferry_mlir *module);
 /* Call this for each line in turn. Names may repeat, and a lookup finds the last one visited. */
 void ferry_mlir_visit(struct ferry_mlir *module, size_t line);
 
@@ -46,6 +47,14 @@ const char *ferry_mlir_property(const struct ferry_mlir_operation *operation, co
 /* The operation must have the property. */
 void ferry_mlir_set_property(struct ferry_mlir_operation *operation, const char *name,
                              const char *format, ...) FERRY_PRINTF(3, 4);
+void ferry_mlir_set_operand(struct ferry_mlir_operation *operation, size_t index, const char *value,
+                            const char *type);
+void ferry_mlir_remove_operand(struct ferry_mlir_operation *operation, size_t index);
+/* "file:line", which the caller frees. */
+char *ferry_mlir_place(const struct ferry_mlir *module, const struct ferry_mlir_operation *operation);
+/* Whether its location has a name, as in loc("a"(#loc3)). */
+bool ferry_mlir_has_named_location(const struct ferry_mlir *module,
+                                   const struct ferry_mlir_operation *operation);
 /* An operation with optional operands has them in groups. This is the size of one. */
 size_t ferry_mlir_group_size(const struct ferry_mlir_operation *operation, size_t group);
 
@@ -56,6 +65,7 @@ struct ferry_mlir_value {
   char name[40];
 };
 struct ferry_mlir_value ferry_mlir_value(const char *name);
+bool ferry_mlir_is_added(const char *value);
 /* Adds a statement, in any form, before `line`. `results` says how many it has. */
 struct ferry_mlir_value ferry_mlir_add(struct ferry_mlir *module, size_t line, int results,
                                        const char *format, ...) FERRY_PRINTF(4, 5);

@@ -17,6 +17,11 @@ struct section {
   char *element;       /* its type */
   char *box_type;      /* of the descriptor, or null if there is none */
   struct ferry_mlir_value box;
+  bool is_whole; /* whatever its bounds say */
+};
+
+struct range {
+  struct ferry_mlir_value lower, upper, stride;
 };
 
 #define ADD(section, ...) ferry_mlir_add((section)->module, (section)->item->line, 1, __VA_ARGS__)
@@ -44,8 +49,19 @@ static char *element_type(const char *type) {
   return ferry_strdup(inside + strspn(inside, "0123456789?x"));
 }
 
+static bool has_strings(const struct section *section) {
+  return ferry_after_prefix(section->element, "!fir.char<") != NULL;
+}
+
 static bool has_dynamic_length(const struct section *section) {
-  return ferry_after_prefix(section->element, "!fir.char<") && strchr(section->element, '?');
+  return has_strings(section) && strchr(section->element, '?');
+}
+
+/* For an array. One of assumed rank has "*" for its extents. */
+static bool has_known_size(const struct section *section) {
+  if (ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS))
+    return *section->extents != '*';
+  return !strchr("?*", section->extents[strspn(section->extents, "0123456789x")]);
 }
 
 /* Outside `target` and `target data`, an assumed-shape array's item has its address loaded. */
@@ -113,40 +129,53 @@ static struct ferry_mlir_value extent_of(struct section *section, const char *de
   return extent;
 }
 
-static struct ferry_mlir_value stride_in_box(struct section *section, size_t dimension) {
+/* Takes the stride from the descriptor, and for a whole array the subscripts too. */
+static void read_descriptor(struct section *section, size_t dimension, struct range *range) {
   struct ferry_mlir_value number = ADD(section, "arith.constant %zu : index", dimension);
   struct ferry_mlir_value results =
       ferry_mlir_add(section->module, section->item->line, 3,
                      "fir.box_dims %s, %s : (%s, index) -> (index, index, index)",
                      section->box.name, number.name, section->box_type);
   FERRY_AUTO_FREE char *stride = ferry_format("%s#2", results.name);
-  return ferry_mlir_value(stride);
+  range->stride = ferry_mlir_value(stride);
+  if (!section->is_whole)
+    return;
+  struct ferry_mlir_value one = ADD(section, "arith.constant 1 : index");
+  range->lower = ADD(section, "arith.constant 0 : index");
+  range->upper = ADD(section, "arith.subi %s#1, %s : index", results.name, one.name);
 }
 
 /* `size` comes in as that of an element. Returns the offset of the first one. */
 static struct ferry_mlir_value measure(struct section *section, struct ferry_mlir_value *size) {
   const struct ferry_strings *operands = &section->item->operands;
   size_t rank = ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS);
-  struct ferry_mlir_value offset = ADD(section, "arith.constant 0 : index"), stride = *size;
+  struct ferry_mlir_value offset = ADD(section, "arith.constant 0 : index");
+  struct range range = {.stride = *size};
   const char *declared = section->extents;
+  /* An array without bounds has a constant shape. */
+  for (; !rank && declared && isdigit(*declared); declared = strchr(declared, 'x') + 1)
+    *size = ADD(section, "arith.muli %s, %s : index", size->name,
+                extent_of(section, declared, NULL).name);
   for (size_t i = 0; i < rank; i++) {
     FERRY_MLIR_OPERATION(dimension);
     ferry_mlir_read_definition(section->module, operands->items[operands->count - rank + i],
                                "omp.map.bounds", &dimension);
     char *const *bounds = dimension.operands.items;
+    range.lower = ferry_mlir_value(bounds[LOWER]);
+    range.upper = ferry_mlir_value(bounds[UPPER]);
     if (section->box_type)
-      stride = stride_in_box(section, i);
+      read_descriptor(section, i, &range);
     struct ferry_mlir_value skipped =
-        ADD(section, "arith.muli %s, %s : index", bounds[LOWER], stride.name);
+        ADD(section, "arith.muli %s, %s : index", range.lower.name, range.stride.name);
     offset = ADD(section, "arith.addi %s, %s : index", offset.name, skipped.name);
     struct ferry_mlir_value span =
-        ADD(section, "arith.subi %s, %s : index", bounds[UPPER], bounds[LOWER]);
+        ADD(section, "arith.subi %s, %s : index", range.upper.name, range.lower.name);
     *size = ADD(section,
                 "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
-                size->name, span.name, stride.name);
+                size->name, span.name, range.stride.name);
     if (!section->box_type && i + 1 < rank) {
       struct ferry_mlir_value extent = extent_of(section, declared, bounds);
-      stride = ADD(section, "arith.muli %s, %s : index", stride.name, extent.name);
+      range.stride = ADD(section, "arith.muli %s, %s : index", range.stride.name, extent.name);
       declared = strchr(declared, 'x') + 1;
     }
   }
@@ -171,8 +200,7 @@ static void set_bytes(struct section *section, struct ferry_mlir_value offset,
           last.name);
   struct ferry_mlir_operation *item = section->item;
   for (size_t left = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS); left; left--) {
-    free(item->operands.items[--item->operands.count]);
-    free(item->types.items[--item->types.count]);
+    ferry_mlir_remove_operand(item, item->operands.count - 1);
   }
   ferry_strings_add(&item->operands, bounds.name);
   ferry_strings_add(&item->types, "!omp.map_bounds_ty");
@@ -195,8 +223,7 @@ static void mend_with_descriptor(struct section *section, const struct ferry_mli
   section->extents = extents_of(box_type);
   bool has_bounds = ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS);
   bool is_string = !section->extents && !has_bounds && has_dynamic_length(section);
-  /* An array of assumed rank has "*" for its extents. */
-  if (!is_string && !(section->extents && *section->extents != '*' && has_bounds))
+  if (!is_string && !(section->extents && has_known_size(section)))
     return;
   section->box_type = box_type;
   section->box =
@@ -211,25 +238,42 @@ static void mend_without_descriptor(struct section *section) {
   bool has_bounds = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS);
   bool may_be_absent = ferry_flang_is_optional(section->module, item->operands.items[0]);
   bool has_subscripts = strchr(ferry_mlir_property(item, "name"), '(');
-  if (!has_bounds && (section->extents || has_dynamic_length(section)))
+  if (section->extents ? !has_known_size(section) : !has_bounds && has_dynamic_length(section))
     return;
-  if (may_be_absent || (section->extents && (has_subscripts || has_dynamic_length(section))))
+  if (may_be_absent || (section->extents && (has_subscripts || has_strings(section))))
     mend(section, may_be_absent);
 }
 
-void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_operation *item,
-                              bool is_in_mapper) {
+static void mend_item(struct section section, bool is_in_mapper) {
   static const char *const descriptors[] = {"!fir.box<", "!fir.class<", "!fir.boxchar<", NULL};
+  const struct ferry_mlir_operation *item = section.item;
   const char *type = ferry_mlir_property(item, "var_type");
-  if (ferry_has_any_prefix(type, descriptors) || ferry_mlir_group_size(item, FERRY_ITEM_MEMBERS) ||
+  bool is_mended = ferry_mlir_is_added(item->operands.items[0]) ||
+ ferry_mlir_is_added(item->operands.items[item->operands.count - 1]);
+  if (is_mended || ferry_has_any_prefix(type, descriptors) ||
       !strstr(ferry_mlir_property(item, "map_capture_type"), "ByRef"))
     return;
   FERRY_AUTO_FREE char *element = element_type(type);
-  struct section section = {.module = module, .item = item, .element = element};
+  section.element = element;
   FERRY_MLIR_OPERATION(field);
   if (find_descriptor(&section, &field))
     mend_with_descriptor(&section, &field);
   /* In a mapper, the range of the parent comes from the types of its members. */
   else if (!is_in_mapper)
     mend_without_descriptor(&section);
+}
+
+void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_operation *item,
+                              enum ferry_flang_directive directive) {
+  mend_item((struct section){.module = module, .item = item}, directive == FERRY_FLANG_MAPPER);
+}
+
+void ferry_flang_widen_section(struct ferry_mlir *module, struct ferry_mlir_operation *item) {
+  mend_item((struct section){.module = module, .item = item, .is_whole = true}, false);
+}
+
+void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_operation *item) {
+  struct section section = {.module = module, .item = item};
+  struct ferry_mlir_value zero = ADD(&section, "arith.constant 0 : index");
+  set_bytes(&section, zero, zero);
 }
