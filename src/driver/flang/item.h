@@ -4,9 +4,8 @@
 
 #include "driver/flang/mlir.h"
 
-#include <string.h>
-
 #define FERRY_FLANG_ITEM "omp.map.info"
+#define FERRY_FLANG_ADDRESS "!fir.ref<i8>"
 
 /* The groups of an item's operands. */
 enum { FERRY_ITEM_VARIABLE, FERRY_ITEM_POINTER, FERRY_ITEM_MEMBERS, FERRY_ITEM_BOUNDS };
@@ -35,9 +34,22 @@ void ferry_flang_note_lower_bounds(const struct ferry_mlir *module, size_t line,
 ferry_status ferry_flang_mend_subscripts(struct ferry_mlir *module, size_t line,
                                          const struct ferry_table *known);
 
+/* data_regions.c: `declared` gets the names of the `declare target` variables, but for `link`. */
+void ferry_flang_note_declared(const struct ferry_mlir *module, struct ferry_table *declared);
+void ferry_flang_mend_data_region(struct ferry_mlir *module,
+                                  const struct ferry_mlir_operation *directive,
+                                  const struct ferry_table *declared);
+
+/* item.c has what these share. `data` is a descriptor's member. */
+
 /* Whether `value` is a dummy argument that may be absent. */
-static inline bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value) {
-  FERRY_MLIR_OPERATION(declaration);
-  return ferry_mlir_read_definition(module, value, "hlfir.declare", &declaration) &&
-         strstr(ferry_mlir_property(&declaration, "fortran_attrs"), "optional");
-}
+bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value);
+/* Returns whether the descriptor is that of such an argument, and then adds a test before `line`. */
+bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *data,
+                               size_t line, struct ferry_mlir_value *out_present);
+struct ferry_mlir_value ferry_flang_unless_absent(struct ferry_mlir *module, size_t line,
+                                                  struct ferry_mlir_value present,
+                                                  const char *value, const char *type);
+/* The address in the descriptor, as a FERRY_FLANG_ADDRESS. */
+struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
+                                                 const struct ferry_mlir_operation *data);

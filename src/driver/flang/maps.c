@@ -4,11 +4,16 @@
 #include "support/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* What the mends must know of the whole file. */
+struct facts {
+  struct ferry_table lower_bounds, declared;
+};
 
 /* A directive comes after its items, and has their members for operands too. */
-static void mend_directive(struct ferry_mlir *module, size_t line, enum ferry_flang_directive kind) {
-  struct ferry_strings operands = {0};
-  ferry_mlir_split(strchr(module->lines.items[line], '('), &operands);
+static void mend_items(struct ferry_mlir *module, struct ferry_strings operands,
+                       enum ferry_flang_directive kind) {
   for (size_t i = 0; i < operands.count; i++) {
     FERRY_MLIR_OPERATION(item);
     if (!ferry_mlir_read_definition(module, operands.items[i], FERRY_FLANG_ITEM, &item))
@@ -18,10 +23,9 @@ static void mend_directive(struct ferry_mlir *module, size_t line, enum ferry_fl
     else
       ferry_flang_mend_section(module, &item, kind);
   }
-  ferry_strings_free(&operands);
 }
 
-static ferry_status mend_lines(struct ferry_mlir *module, const struct ferry_table *lower_bounds) {
+static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *facts) {
   static const struct {
     const char *name;
     enum ferry_flang_directive kind;
@@ -35,10 +39,13 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct ferry_tab
     ferry_mlir_visit(module, line);
     if (!body && ferry_mlir_line_is(module, line, "builtin.module"))
       body = line + 1;
-    FERRY_TRY(ferry_flang_mend_subscripts(module, line, lower_bounds));
+    FERRY_TRY(ferry_flang_mend_subscripts(module, line, &facts->lower_bounds));
+    FERRY_MLIR_OPERATION(directive);
+    if (ferry_mlir_read(module, line, "omp.target_data", &directive))
+      ferry_flang_mend_data_region(module, &directive, &facts->declared);
     for (size_t i = 0; i < FERRY_COUNT(directives); i++)
-      if (ferry_mlir_line_is(module, line, directives[i].name))
-        mend_directive(module, line, directives[i].kind);
+      if (ferry_mlir_read(module, line, directives[i].name, &directive))
+        mend_items(module, directive.operands, directives[i].kind);
   }
   if (module->is_changed)
     ferry_mlir_add(module, body, 0,
@@ -51,18 +58,20 @@ ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_me
     return NULL;
   struct ferry_mlir module;
   ferry_mlir_open(text, &module);
-  struct ferry_table lower_bounds = {0};
+  struct facts facts = {0};
+  ferry_flang_note_declared(&module, &facts.declared);
   for (size_t line = 0; line < module.lines.count; line++) {
     ferry_mlir_visit(&module, line);
-    ferry_flang_note_lower_bounds(&module, line, &lower_bounds);
+    ferry_flang_note_lower_bounds(&module, line, &facts.lower_bounds);
   }
-  ferry_status status = mend_lines(&module, &lower_bounds);
+  ferry_status status = mend_lines(&module, &facts);
   if (module.is_changed)
     ferry_mlir_print(&module, out_mended);
-  for (size_t i = 0; i < lower_bounds.capacity; i++)
-    if (lower_bounds.slots[i].key)
-      free(lower_bounds.slots[i].value);
-  ferry_table_free(&lower_bounds);
+  for (size_t i = 0; i < facts.lower_bounds.capacity; i++)
+    if (facts.lower_bounds.slots[i].key)
+      free(facts.lower_bounds.slots[i].value);
+  ferry_table_free(&facts.lower_bounds);
+  ferry_table_free(&facts.declared);
   ferry_mlir_close(&module);
   return status;
 }

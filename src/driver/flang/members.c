@@ -5,6 +5,7 @@
 #include "support/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A descriptor's data is the member after it, or the first one if the parent is the descriptor. */
 struct family {
@@ -118,14 +119,7 @@ static void drop_temporary_descriptor(const struct family *family, size_t index)
   struct ferry_mlir_operation *descriptor = &family->members[index], *data = descriptor + 1;
   if (!ferry_after_prefix(ferry_mlir_property(descriptor, "var_type"), "!fir.box<!fir.array<"))
     return;
-  static const char type[] = "!fir.ref<i8>";
-  struct ferry_mlir_value field =
-      ferry_mlir_add(family->module, data->line, 1, "fir.convert %s : (%s) -> !fir.ref<index>",
-                     data->operands.items[1], data->types.items[1]);
-  struct ferry_mlir_value number =
-      ferry_mlir_add(family->module, data->line, 1, "fir.load %s : !fir.ref<index>", field.name);
-  struct ferry_mlir_value address = ferry_mlir_add(
-      family->module, data->line, 1, "fir.convert %s : (index) -> %s", number.name, type);
+  struct ferry_mlir_value address = ferry_flang_load_address(family->module, data);
   size_t rank = ferry_mlir_group_size(data, FERRY_ITEM_BOUNDS);
   ferry_mlir_remove_operand(data, 1);
   for (size_t i = 1; i <= rank; i++) {
@@ -135,47 +129,38 @@ static void drop_temporary_descriptor(const struct family *family, size_t index)
   ferry_mlir_set_property(descriptor, "var_type", "%s", ferry_mlir_property(data, "var_type"));
   ferry_mlir_set_property(descriptor, "map_type", "%s", ferry_mlir_property(data, "map_type"));
   for (struct ferry_mlir_operation *item = descriptor; item <= data; item++) {
-    ferry_mlir_set_operand(item, 0, address.name, type);
+    ferry_mlir_set_operand(item, 0, address.name, FERRY_FLANG_ADDRESS);
     ferry_mlir_set_property(item, "operandSegmentSizes", "array<i32: 1, 0, 0, %zu>", rank);
     ferry_mlir_write(family->module, item);
   }
 }
 
-/* Flang copies a dummy argument's descriptor, if that is present, and maps the copy in any case.
- * The test comes a few lines before the first use of the copy. */
+/* Flang maps its copy of an optional argument's descriptor even if the argument is absent. */
 static void keep_absence(const struct family *family) {
-  struct ferry_mlir *module = family->module;
-  struct ferry_mlir_operation *item = family->parent, *data = &family->members[0];
-  enum { LINES_OF_THE_COPY = 7 };
-  FERRY_MLIR_OPERATION(field);
-  if (!ferry_mlir_group_size(data, FERRY_ITEM_POINTER) ||
-      !ferry_mlir_read_definition(module, data->operands.items[1], "fir.box_offset", &field))
+  struct ferry_mlir_operation *parent = family->parent;
+  struct ferry_mlir_value present;
+  if (!is_data(family, 0) ||
+      !ferry_flang_test_presence(family->module, &family->members[0], parent->line, &present))
     return;
-  bool is_copied = false;
-  for (size_t line = field.line; line && field.line - line <= LINES_OF_THE_COPY; line--) {
-    FERRY_MLIR_OPERATION(step);
-    if (ferry_mlir_read(module, line, "fir.store", &step))
-      is_copied = !strcmp(step.operands.items[1], item->operands.items[0]);
-    if (!is_copied || !ferry_mlir_read(module, line, "fir.is_present", &step) ||
-        !ferry_flang_is_optional(module, step.operands.items[0]))
-      continue;
-    const char *type = item->types.items[0];
-    struct ferry_mlir_value present =
-        ferry_mlir_add(module, item->line, 1, "fir.is_present %s : (%s) -> i1",
-                       step.operands.items[0], step.types.items[0]);
-    struct ferry_mlir_value null = ferry_mlir_add(module, item->line, 1, "fir.zero_bits %s", type);
-    struct ferry_mlir_value chosen =
-        ferry_mlir_add(module, item->line, 1, "arith.select %s, %s, %s : %s", present.name,
-                       item->operands.items[0], null.name, type);
-    ferry_mlir_set_operand(item, 0, chosen.name, type);
-    ferry_mlir_write(module, item);
-    return;
-  }
+  struct ferry_mlir_value chosen = ferry_flang_unless_absent(
+      family->module, parent->line, present, parent->operands.items[0], parent->types.items[0]);
+  ferry_mlir_set_operand(parent, 0, chosen.name, parent->types.items[0]);
+  ferry_mlir_write(family->module, parent);
+}
+
+/* An implicit map of a `declare target` variable has no type, as the variable is on the device. But
+ * that holds only for its descriptor. */
+static void copy_declared_data(const struct family *family) {
+  struct ferry_mlir_operation *data = &family->members[0];
+  if (is_data(family, 0) && ferry_has_suffix(ferry_mlir_property(data, "map_type"), " implicit>"))
+    change_flags(family->module, data, "to|from", "");
 }
 
 static void mend_family(const struct family *family) {
   bool is_partial = !strcmp(ferry_mlir_property(family->parent, "partial_map"), "true");
   bool has_several = family->paths.count > 1;
+  if (!is_partial && family->directive == FERRY_FLANG_MAP)
+    copy_declared_data(family);
   if (!is_partial && has_several)
     spare_other_components(family);
   for (size_t i = 0; i < family->paths.count; i++) {

@@ -100,7 +100,7 @@ bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *n
     at = ferry_mlir_split(at + strlen(" <"), &out->properties) + strlen(">");
   const char *types = strstr(at, " : (");
   if (!types)
-    return false;
+    return ferry_after_prefix(at, " ({") != NULL;
   out->attributes = ferry_format("%.*s", (int)(types - at), at);
   out->tail = ferry_strdup(ferry_mlir_split(types + strlen(" : "), &out->types));
   return out->types.count == out->operands.count;
@@ -132,6 +132,14 @@ void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operati
   free(module->lines.items[operation->line]);
   module->lines.items[operation->line] = text.data;
   module->is_changed = true;
+}
+
+void ferry_mlir_write_block(struct ferry_mlir *module, size_t line,
+                            const struct ferry_strings *arguments) {
+  struct ferry_buffer text = {0};
+  write_list("^bb0(", arguments, "):", &text);
+  free(module->lines.items[line]);
+  module->lines.items[line] = text.data;
 }
 
 void ferry_mlir_operation_free(struct ferry_mlir_operation *operation) {

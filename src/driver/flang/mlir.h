@@ -8,7 +8,7 @@
 #include "support/table.h"
 #include "support/text.h"
 
-/* An operation without regions. */
+/* One with regions has its types on a later line. It is read without them, and cannot be written. */
 struct ferry_mlir_operation {
   size_t line;
   char *head; /* up to the operands */
@@ -38,6 +38,9 @@ bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *n
 bool ferry_mlir_read_definition(const struct ferry_mlir *module, const char *value,
                                 const char *name, struct ferry_mlir_operation *out);
 void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operation *operation);
+/* Gives the entry block that starts at `line` these arguments. */
+void ferry_mlir_write_block(struct ferry_mlir *module, size_t line,
+ const struct ferry_strings *arguments);
 void ferry_mlir_operation_free(struct ferry_mlir_operation *operation);
 #define FERRY_MLIR_OPERATION(name)                                                                 \
   __attribute__((cleanup(ferry_mlir_operation_free))) struct ferry_mlir_operation name = {0}

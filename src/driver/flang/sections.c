@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The operands of omp.map.bounds. Subscripts count from 0. */
 enum { LOWER, UPPER, EXTENT, STRIDE };

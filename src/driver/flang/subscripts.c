@@ -5,6 +5,7 @@
 #include "support/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The record in a type such as "!fir.ref<!fir.type<NAME{a:i32,b:f32}>>". */
 static const char *record_in(const char *type) { return strstr(type, "!fir.type<") ?: ""; }
