@@ -101,6 +101,8 @@ class Program:
         for components in self.components.values():
             self.random.shuffle(components)
         self.setup, self.notes, self.leaves = [], [], []
+        # Flang's mapper for a type takes in all that it leads to.
+        self.wholes = [name for name in "uv" if self.random.random() < 0.25]
         self.items = {}  # by path: (list item, kind, map type, first and last place)
 
     @staticmethod
@@ -143,10 +145,16 @@ class Program:
             last = first + self.random.randrange(3)
             span = self.pick([f"{first}:{last}", f"one * {first}:one * {last}"])
             item = f"{path}({':, ' * (shape == 'grid')}{span})"
-        self.items[path] = (item, kind, self.pick(["to", "tofrom", "tofrom"]), first, last)
+        way = "tofrom" if self.whole_of(path) else self.pick(["to", "tofrom", "tofrom"])
+        self.items[path] = (item, kind, way, first, last)
+
+    def whole_of(self, path):
+        """The variable that clauses name in place of this component, if there is one."""
+        return path[0] if path[0] in self.wholes and "%" in path else None
 
     def clauses(self, form, rename):
-        listed = [form.format(rename.get(way, way), item) for item, _, way, _, _ in self.items.values()]
+        named_items = {self.whole_of(path) or item: way for path, (item, _, way, _, _) in self.items.items()}
+        listed = [form.format(rename.get(way, way), item) for item, way in named_items.items()]
         self.random.shuffle(listed)
         return "".join(f" &\n!$omp& {clause}" for clause in listed)
 
@@ -168,9 +176,14 @@ class Program:
         # Flang refuses to update a component that it reaches through a descriptor.
         if style == "update" and any("%" in path for path in self.items):
             style = "enter"
-        if style == "alone":
-            return self.kernel(self.clauses(maps, {}))
         inner = self.kernel(self.clauses(maps, {}))
+        # Arrays need no clause, and nor do whole variables of a derived type.
+        if self.random.random() < 0.4 and all(
+                self.whole_of(path) or ("%" not in path and shape_of(kind) in ("line", "grid", "words"))
+                for path, (_, kind, _, _, _) in self.items.items()):
+            inner = self.kernel("")
+        if style == "alone":
+            return inner
         if style == "data":
             return [f"!$omp target data{self.clauses(maps, {})}", *inner, "!$omp end target data"]
         entering, leaving = {"tofrom": "to"}, {"tofrom": "from", "to": "release"}
@@ -211,6 +224,8 @@ class Program:
                 kind = self.pick(sorted(DATA))
                 place += self.declare(name, kind)
                 self.make_data(name, kind)
+                if place is lines and DATA[kind][1] and self.random.random() < 0.5:
+                    place.append(f"!$omp declare target({name})")
         plain = [leaf for leaf in self.leaves if "%" not in leaf[0]]
         chosen = list(dict.fromkeys(self.pick(self.pick([self.leaves, self.leaves, plain]))
                                     for _ in range(self.random.randint(1, 4))))

@@ -160,15 +160,24 @@ static void cover_referenced_members(struct ferry_omp_construct *construct,
                                                           .clause = -1});
 }
 
+/* Fortran's absent arguments are at null, and their members mean nothing. A descriptor has members,
+ * or else two flags that no item of clang's has together. */
+static bool is_absent_descriptor(const struct ferry_omp_clauses *clauses, int32_t index,
+                                 int32_t members_end) {
+  if (clauses->bases[index])
+    return false;
+  if (members_end > index + 1)
+    return !has_mark(clauses->types[index + 1], FERRY_OMP_WIDENS_STRUCT);
+  return clauses->types[index] & MAP_ALWAYS && clauses->types[index] & MAP_IMPLICIT;
+}
+
 ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *construct,
                                              const struct ferry_omp_clauses *clauses) {
   for (int32_t i = 0; i < clauses->count; i++) {
     struct ferry_omp_item item = ferry_omp_clause_item(clauses, i);
     ferry_omp_mapper *mapper = clauses->mappers ? clauses->mappers[i] : NULL;
     int32_t members_end = end_of_members(clauses, i);
-    /* The descriptor of an absent argument is at null, and its members mean nothing. */
-    if (members_end > i + 1 && !item.base &&
-        !has_mark(clauses->types[i + 1], FERRY_OMP_WIDENS_STRUCT)) {
+    if (is_absent_descriptor(clauses, i, members_end)) {
       item.begin = item.size = 0;
       i = members_end - 1;
     } else {

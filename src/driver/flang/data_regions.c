@@ -1,4 +1,4 @@
-/* Two faults of `target data` with variables that have descriptors. */
+/* The faults of `target data`. */
 #include "driver/flang/item.h"
 
 #include "support/alloc.h"
@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The groups of the directive's operands. The region's first arguments go with the last group. */
-enum { DEVICE, CONDITION, MAPS, DEVICE_ADDRESSES };
+/* The groups of the directive's operands. The region's arguments go with the last two. */
+enum { DEVICE, CONDITION, MAPS, DEVICE_ADDRESSES, DEVICE_POINTERS };
 
 /* The attribute stands on the line that closes a variable. */
 void ferry_flang_note_declared(const struct ferry_mlir *module, struct ferry_table *declared) {
@@ -57,72 +57,113 @@ static void ask_for_address(struct ferry_mlir *module, struct ferry_mlir_operati
   ferry_mlir_write(module, item);
 }
 
-/* Returns a reference to a copy of the descriptor, which has `address` for its data. */
-static struct ferry_mlir_value copy_descriptor(struct ferry_mlir *module, size_t line,
-                                               const struct ferry_mlir_operation *item,
-                                               const char *address) {
-  const char *box_type = ferry_mlir_property(item, "var_type"), *type = item->types.items[0];
-  struct ferry_mlir_value copy = ferry_mlir_add(module, line, 1, "fir.alloca %s", box_type);
-  struct ferry_mlir_value box =
-      ferry_mlir_add(module, line, 1, "fir.load %s : %s", item->operands.items[0], type);
-  ferry_mlir_add(module, line, 0, "fir.store %s to %s : %s", box.name, copy.name, type);
-  /* The address comes first in a descriptor. */
+/* The region's argument for a variable in use_device_addr or use_device_ptr. */
+struct argument {
+  char **text; /* as in "%arg1: TYPE loc(...)" */
+  size_t line; /* of the region's first statement */
+};
+
+/* Makes the argument the device's address alone. The region then starts by putting that in a copy of
+ * the variable, which is a descriptor or a c_ptr. Each has its address first. `original` may be null
+ * for a c_ptr, and `present` if the variable is not optional. */
+static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
+                             struct argument argument, const char *original,
+                             const struct ferry_mlir_value *present) {
+  FERRY_AUTO_FREE char *old = *argument.text;
+  size_t line = argument.line;
+  int name_length = (int)strcspn(old, ":");
+  const char *type_start = old + name_length + strlen(": "), *location = strstr(old, " loc(");
+  FERRY_AUTO_FREE char *type = ferry_format("%.*s", (int)(location - type_start), type_start);
+  *argument.text = ferry_format("%.*s.address: " FERRY_FLANG_ADDRESS "%s", name_length, old, location);
+
+  const char *reference = item->types.items[0];
+  struct ferry_mlir_value copy =
+      ferry_mlir_add(module, line, 1, "fir.alloca %s", ferry_mlir_property(item, "var_type"));
+  if (original) {
+    struct ferry_mlir_value box = ferry_mlir_add(module, line, 1, "fir.load %s : %s", original, reference);
+    ferry_mlir_add(module, line, 0, "fir.store %s to %s : %s", box.name, copy.name, reference);
+  }
   struct ferry_mlir_value field =
-      ferry_mlir_add(module, line, 1, "fir.convert %s : (%s) -> !fir.ref<index>", copy.name, type);
-  struct ferry_mlir_value number = ferry_mlir_add(
-      module, line, 1, "fir.convert %s : (" FERRY_FLANG_ADDRESS ") -> index", address);
+      ferry_mlir_add(module, line, 1, "fir.convert %s : (%s) -> !fir.ref<index>", copy.name, reference);
+  struct ferry_mlir_value number =
+      ferry_mlir_add(module, line, 1, "fir.convert %.*s.address : (" FERRY_FLANG_ADDRESS ") -> index",
+                     name_length, old);
   ferry_mlir_add(module, line, 0, "fir.store %s to %s : !fir.ref<index>", number.name, field.name);
-  return copy;
+  if (!ferry_after_prefix(type, "!fir.ref<"))
+    copy = ferry_mlir_add(module, line, 1, "fir.load %s : %s", copy.name, reference);
+  if (present)
+    copy = ferry_flang_unless_absent(module, line, *present, copy.name, type);
+  ferry_mlir_add(module, line, 0, "%.*s = fir.convert %s : (%s) -> %s", name_length, old, copy.name,
+                 type, type);
 }
 
-/* For use_device_addr, flang takes an address on the device for that of a descriptor, and reads it
- * on the host. Here the items ask for the data's address, and the region makes a descriptor for that.
- * `argument` is the region's, as in "%arg1: TYPE loc(...)", and `line` its first statement. */
-static void describe_device_data(struct ferry_mlir *module, struct ferry_mlir_operation *item,
-                                 char **argument, size_t line) {
+/* For use_device_addr, flang takes the data's address on the device for that of a descriptor, and
+ * reads it on the host. */
+static void translate_descriptor(struct ferry_mlir *module, struct ferry_mlir_operation *item,
+                                 struct argument argument) {
   FERRY_MLIR_OPERATION(data);
   if (!ferry_mlir_read_definition(module, item->operands.items[1], FERRY_FLANG_ITEM, &data) ||
       !ferry_mlir_group_size(&data, FERRY_ITEM_POINTER))
     return;
-  FERRY_AUTO_FREE char *old = *argument;
-  int name_length = (int)strcspn(old, ":");
-  const char *type_start = old + name_length + strlen(": "), *location = strstr(old, " loc(");
-  FERRY_AUTO_FREE char *type = ferry_format("%.*s", (int)(location - type_start), type_start);
-  FERRY_AUTO_FREE char *address = ferry_format("%.*s.address", name_length, old);
-  *argument = ferry_format("%s: " FERRY_FLANG_ADDRESS "%s", address, location);
-
-  struct ferry_mlir_value value = copy_descriptor(module, line, item, address), present;
-  if (!ferry_after_prefix(type, "!fir.ref<"))
-    value = ferry_mlir_add(module, line, 1, "fir.load %s : %s", value.name, item->types.items[0]);
-  if (ferry_flang_test_presence(module, &data, line, &present))
-    value = ferry_flang_unless_absent(module, line, present, value.name, type);
-  ferry_buffer_printf(&module->added[line], "%.*s = fir.convert %s : (%s) -> %s loc(unknown)\n",
-                      name_length, old, value.name, type, type);
-  ask_for_address(module, item, ferry_flang_load_address(module, &data));
-  ask_for_address(module, &data, ferry_flang_load_address(module, &data));
+  struct ferry_mlir_value present;
+  bool is_optional = ferry_flang_test_presence(module, &data, argument.line, &present);
+  rebuild_variable(module, item, argument, item->operands.items[0], is_optional ? &present : NULL);
+  ask_for_address(module, item, ferry_flang_load_address(module, &data, 1));
+  ask_for_address(module, &data, ferry_flang_load_address(module, &data, 1));
 }
 
-void ferry_flang_mend_data_region(struct ferry_mlir *module,
-                                  const struct ferry_mlir_operation *directive,
-                                  const struct ferry_table *declared) {
-  size_t first = ferry_mlir_group_size(directive, DEVICE) +
-                 ferry_mlir_group_size(directive, CONDITION) +
-                 ferry_mlir_group_size(directive, MAPS);
-  size_t count = ferry_mlir_group_size(directive, DEVICE_ADDRESSES), block = directive->line + 1;
-  struct ferry_strings arguments = {0};
-  if (count)
-    ferry_mlir_split(strchr(module->lines.items[block], '('), &arguments);
-  for (size_t i = 0; i < first + count; i++) {
-    FERRY_MLIR_OPERATION(item);
-    if (!ferry_mlir_read_definition(module, directive->operands.items[i], FERRY_FLANG_ITEM, &item) ||
-        !ferry_mlir_group_size(&item, FERRY_ITEM_MEMBERS))
-      continue;
-    if (i < first)
-      attach_declared_data(module, &item, declared);
-    else
-      describe_device_data(module, &item, &arguments.items[i - first], block + 1);
+/* For use_device_ptr, flang asks for the device's address of the c_ptr itself, not of its target. */
+static void translate_pointer(struct ferry_mlir *module, struct ferry_mlir_operation *item,
+                              struct argument argument) {
+  const char *variable = item->operands.items[0], *type = item->types.items[0];
+  bool is_optional = ferry_flang_is_optional(module, variable);
+  struct ferry_mlir_value present;
+  if (is_optional) {
+    present = ferry_mlir_add(module, item->line, 1, "fir.is_present %s : (%s) -> i1", variable, type);
+    /* In place of an absent one, anything will do that can be read. */
+    struct ferry_mlir_value spare =
+        ferry_mlir_add(module, item->line, 1, "fir.alloca %s", ferry_mlir_property(item, "var_type"));
+    struct ferry_mlir_value chosen = ferry_mlir_add(
+        module, item->line, 1, "arith.select %s, %s, %s : %s", present.name, variable, spare.name, type);
+    ferry_mlir_set_operand(item, 0, chosen.name, type);
   }
-  if (count)
+  rebuild_variable(module, item, argument, NULL, is_optional ? &present : NULL);
+  ask_for_address(module, item, ferry_flang_load_address(module, item, 0));
+}
+
+void ferry_flang_mend_data_region(struct ferry_mlir *module, struct ferry_mlir_operation *directive,
+                                  const struct ferry_table *declared) {
+  size_t sizes[DEVICE_POINTERS + 1], block = directive->line + 1;
+  for (size_t group = 0; group < FERRY_COUNT(sizes); group++)
+    sizes[group] = ferry_mlir_group_size(directive, group);
+  size_t first_address = sizes[DEVICE] + sizes[CONDITION] + sizes[MAPS];
+  size_t first_pointer = first_address + sizes[DEVICE_ADDRESSES];
+  struct ferry_strings arguments = {0};
+  if (directive->operands.count > first_address)
+    ferry_mlir_split(strchr(module->lines.items[block], '('), &arguments);
+  for (size_t i = 0; i < directive->operands.count; i++) {
+    FERRY_MLIR_OPERATION(item);
+    if (!ferry_mlir_read_definition(module, directive->operands.items[i], FERRY_FLANG_ITEM, &item))
+      continue;
+    bool has_members = ferry_mlir_group_size(&item, FERRY_ITEM_MEMBERS);
+    if (i < first_address) {
+      if (has_members)
+        attach_declared_data(module, &item, declared);
+      continue;
+    }
+    struct argument argument = {&arguments.items[i - first_address], block + 1};
+    if (has_members)
+      translate_descriptor(module, &item, argument);
+    else if (i >= first_pointer && !ferry_mlir_is_added(item.operands.items[0]))
+      translate_pointer(module, &item, argument);
+  }
+  if (arguments.count)
     ferry_mlir_write_block(module, block, &arguments);
   ferry_strings_free(&arguments);
+  if (!sizes[DEVICE_POINTERS])
+    return;
+  ferry_mlir_set_property(directive, "operandSegmentSizes", "array<i32: %zu, %zu, %zu, %zu, 0>",
+                          sizes[DEVICE], sizes[CONDITION], sizes[MAPS],
+                          sizes[DEVICE_ADDRESSES] + sizes[DEVICE_POINTERS]);
+  ferry_mlir_write(module, directive);
 }

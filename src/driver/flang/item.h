@@ -22,6 +22,9 @@ void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_opera
 /* Its whole array, which must have a descriptor. */
 void ferry_flang_widen_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
 void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
+/* The address that an operand of the item refers to, as a FERRY_FLANG_ADDRESS. */
+struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
+                                                 const struct ferry_mlir_operation *item, size_t operand);
 
 /* members.c: mends an item that has members, and those. */
 void ferry_flang_mend_members(struct ferry_mlir *module, struct ferry_mlir_operation *item,
@@ -37,19 +40,21 @@ ferry_status ferry_flang_mend_subscripts(struct ferry_mlir *module, size_t line,
 /* data_regions.c: `declared` gets the names of the `declare target` variables, but for `link`. */
 void ferry_flang_note_declared(const struct ferry_mlir *module, struct ferry_table *declared);
 void ferry_flang_mend_data_region(struct ferry_mlir *module,
-                                  const struct ferry_mlir_operation *directive,
+                                  struct ferry_mlir_operation *directive,
                                   const struct ferry_table *declared);
 
-/* item.c has what these share. `data` is a descriptor's member. */
-
-/* Whether `value` is a dummy argument that may be absent. */
+/* optional.c: dummy arguments that may be absent. */
 bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value);
-/* Returns whether the descriptor is that of such an argument, and then adds a test before `line`. */
-bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *data,
+/* `item` is a descriptor's data, or a descriptor without members. Returns whether that belongs to
+ * such an argument, and then adds a test before `line`. */
+bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                                size_t line, struct ferry_mlir_value *out_present);
 struct ferry_mlir_value ferry_flang_unless_absent(struct ferry_mlir *module, size_t line,
                                                   struct ferry_mlir_value present,
                                                   const char *value, const char *type);
-/* The address in the descriptor, as a FERRY_FLANG_ADDRESS. */
-struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
-                                                 const struct ferry_mlir_operation *data);
+/* Makes an absent descriptor's address null. `data` is its first member, or itself. */
+void ferry_flang_keep_absence(struct ferry_mlir *module, struct ferry_mlir_operation *descriptor,
+                              const struct ferry_mlir_operation *data);
+/* Returns whether the item is an optional scalar that flang would pass by value. It then goes by
+ * reference, on the host and on the device alike. */
+bool ferry_flang_pass_by_reference(struct ferry_mlir *module, struct ferry_mlir_operation *item);

@@ -38,6 +38,9 @@ static char **value_of(const struct ferry_strings *job, const char *flag) {
   return NULL;
 }
 
+/* It follows the language. */
+static char **source_of(const struct ferry_strings *job) { return value_of(job, "-x") + 1; }
+
 static void replace(char **word, const char *text) {
   free(*word);
   *word = ferry_strdup(text);
@@ -47,6 +50,7 @@ static void replace(char **word, const char *text) {
 struct files {
   char *host, *package;
   struct ferry_strings images; /* options for the packager */
+  bool needs_device_mend;
 };
 
 static ferry_status add_image(struct ferry_build *build, struct ferry_strings *job,
@@ -94,27 +98,31 @@ static ferry_status write_hlfir(struct ferry_build *build, const struct ferry_st
   /* After some errors, as for a section with a stride, flang writes wrong code and exits with 0. */
   if (!status && strstr(ferry_buffer_text(out_messages), "error: loc("))
     status = ferry_fail(FERRY_COMPILE, "flang cannot compile %s, as it says above",
-                        job->items[job->count - 1]);
+                        *source_of(job));
   ferry_strings_free(&command);
   return status;
 }
 
-/* If the host's maps need a mend, `job` gets the mended HLFIR in place of the source. */
-static ferry_status mend_host(struct ferry_build *build, struct ferry_strings *job) {
+/* If its maps need a mend, `job` gets the mended HLFIR in place of the source. */
+static ferry_status mend(struct ferry_build *build, struct ferry_strings *job, struct files *files) {
   FERRY_AUTO_FREE char *path = NULL;
   /* Debug information names the unit after this file. */
-  FERRY_TRY(ferry_build_scratch(build, ferry_path_name(job->items[job->count - 1]), &path));
+  FERRY_TRY(ferry_build_scratch(build, ferry_path_name(*source_of(job)), &path));
   struct ferry_buffer messages = {0}, text = {0}, mended = {0};
   ferry_status status = write_hlfir(build, job, path, &messages);
   if (!status && !build->dry_run)
-    status = ferry_file_read(path, &text) ?: ferry_flang_mend_maps(ferry_buffer_text(&text), &mended);
+    status = ferry_file_read(path, &text);
+  if (!status && ferry_strings_has(job, "-fopenmp-is-target-device"))
+    ferry_flang_mend_device(ferry_buffer_text(&text), &mended);
+  else if (!status)
+    status = ferry_flang_mend_host(ferry_buffer_text(&text), &mended, &files->needs_device_mend);
   bool is_mended = !status && mended.size;
   /* Otherwise the job reads the source again, and shows them itself. */
   if (status || is_mended)
     fputs(ferry_buffer_text(&messages), stderr);
   if (is_mended) {
     replace(value_of(job, "-x"), "mlir");
-    replace(&job->items[job->count - 1], path);
+    replace(source_of(job), path);
     status = ferry_file_write(path, mended.data, mended.size, 0600);
   }
   ferry_buffer_free(&messages);
@@ -130,6 +138,8 @@ static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job
   bool is_left_to_run = true;
   if (ferry_strings_has(job, "-fopenmp-is-target-device")) {
     status = add_image(build, job, files);
+    if (!status && files->needs_device_mend)
+      status = mend(build, job, files);
   } else if (ferry_strings_has(job, "-emit-obj")) {
     for (size_t i = 0; i < job->count; i++) {
       FERRY_AUTO_FREE char *embedding = ferry_format("-fembed-offload-object=%s", files->package);
@@ -139,7 +149,7 @@ static ferry_status run_job(struct ferry_build *build, struct ferry_strings *job
     replace(&job->items[job->count - 1], files->host);
   } else if (ferry_strings_has(job, "-fc1")) {
     replace(value_of(job, "-o"), files->host);
-    status = mend_host(build, job);
+    status = mend(build, job, files);
   } else if (ferry_has_suffix(job->items[0], "llvm-offload-binary")) {
     FERRY_AUTO_FREE char *packager = ferry_strdup(job->items[0]);
     ferry_strings_free(job);

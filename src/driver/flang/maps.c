@@ -20,9 +20,17 @@ static void mend_items(struct ferry_mlir *module, struct ferry_strings operands,
       continue;
     if (ferry_mlir_group_size(&item, FERRY_ITEM_MEMBERS))
       ferry_flang_mend_members(module, &item, kind);
+    else if (ferry_after_prefix(ferry_mlir_property(&item, "var_type"), "!fir.box<"))
+      ferry_flang_keep_absence(module, &item, &item);
     else
       ferry_flang_mend_section(module, &item, kind);
   }
+}
+
+static bool mend_capture(struct ferry_mlir *module, size_t line) {
+  FERRY_MLIR_OPERATION(item);
+  return ferry_mlir_read(module, line, FERRY_FLANG_ITEM, &item) &&
+         ferry_flang_pass_by_reference(module, &item);
 }
 
 static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *facts) {
@@ -53,7 +61,8 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *fa
   return NULL;
 }
 
-ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_mended) {
+ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_mended,
+ bool *out_needs_device_mend) {
   if (!strstr(text, FERRY_FLANG_ITEM))
     return NULL;
   struct ferry_mlir module;
@@ -63,6 +72,7 @@ ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_me
   for (size_t line = 0; line < module.lines.count; line++) {
     ferry_mlir_visit(&module, line);
     ferry_flang_note_lower_bounds(&module, line, &facts.lower_bounds);
+    *out_needs_device_mend |= mend_capture(&module, line);
   }
   ferry_status status = mend_lines(&module, &facts);
   if (module.is_changed)
@@ -74,4 +84,16 @@ ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_me
   ferry_table_free(&facts.declared);
   ferry_mlir_close(&module);
   return status;
+}
+
+void ferry_flang_mend_device(const char *text, struct ferry_buffer *out_mended) {
+  struct ferry_mlir module;
+  ferry_mlir_open(text, &module);
+  for (size_t line = 0; line < module.lines.count; line++) {
+    ferry_mlir_visit(&module, line);
+    mend_capture(&module, line);
+  }
+  if (module.is_changed)
+    ferry_mlir_print(&module, out_mended);
+  ferry_mlir_close(&module);
 }

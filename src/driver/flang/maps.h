@@ -5,5 +5,9 @@
 
 #include "support/buffer.h"
 
-/* `text` is the host's HLFIR in MLIR's generic form. If it needs no mend, `out_mended` stays empty. */
-ferry_status ferry_flang_mend_maps(const char *text, struct ferry_buffer *out_mended);
+#include <stdbool.h>
+
+/* `text` is HLFIR in MLIR's generic form. If it needs no mend, `out_mended` stays empty. */
+ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_mended,
+                                   bool *out_needs_device_mend);
+void ferry_flang_mend_device(const char *text, struct ferry_buffer *out_mended);

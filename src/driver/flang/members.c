@@ -119,7 +119,7 @@ static void drop_temporary_descriptor(const struct family *family, size_t index)
   struct ferry_mlir_operation *descriptor = &family->members[index], *data = descriptor + 1;
   if (!ferry_after_prefix(ferry_mlir_property(descriptor, "var_type"), "!fir.box<!fir.array<"))
     return;
-  struct ferry_mlir_value address = ferry_flang_load_address(family->module, data);
+  struct ferry_mlir_value address = ferry_flang_load_address(family->module, data, 1);
   size_t rank = ferry_mlir_group_size(data, FERRY_ITEM_BOUNDS);
   ferry_mlir_remove_operand(data, 1);
   for (size_t i = 1; i <= rank; i++) {
@@ -133,19 +133,6 @@ static void drop_temporary_descriptor(const struct family *family, size_t index)
     ferry_mlir_set_property(item, "operandSegmentSizes", "array<i32: 1, 0, 0, %zu>", rank);
     ferry_mlir_write(family->module, item);
   }
-}
-
-/* Flang maps its copy of an optional argument's descriptor even if the argument is absent. */
-static void keep_absence(const struct family *family) {
-  struct ferry_mlir_operation *parent = family->parent;
-  struct ferry_mlir_value present;
-  if (!is_data(family, 0) ||
-      !ferry_flang_test_presence(family->module, &family->members[0], parent->line, &present))
-    return;
-  struct ferry_mlir_value chosen = ferry_flang_unless_absent(
-      family->module, parent->line, present, parent->operands.items[0], parent->types.items[0]);
-  ferry_mlir_set_operand(parent, 0, chosen.name, parent->types.items[0]);
-  ferry_mlir_write(family->module, parent);
 }
 
 /* An implicit map of a `declare target` variable has no type, as the variable is on the device. But
@@ -178,8 +165,8 @@ static void mend_family(const struct family *family) {
   /* With this modifier, as in an update, flang lists the parent whole and not round its members. */
   if (!is_partial && has_several && family->directive == FERRY_FLANG_MAP)
     change_flags(family->module, family->parent, "close", "");
-  if (!is_partial)
-    keep_absence(family);
+  if (!is_partial && is_data(family, 0))
+    ferry_flang_keep_absence(family->module, family->parent, &family->members[0]);
 }
 
 void ferry_flang_mend_members(struct ferry_mlir *module, struct ferry_mlir_operation *item,

@@ -99,8 +99,10 @@ bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *n
   if (ferry_after_prefix(at, " <{"))
     at = ferry_mlir_split(at + strlen(" <"), &out->properties) + strlen(">");
   const char *types = strstr(at, " : (");
-  if (!types)
+  if (!types) {
+    out->attributes = ferry_strdup(at);
     return ferry_after_prefix(at, " ({") != NULL;
+  }
   out->attributes = ferry_format("%.*s", (int)(types - at), at);
   out->tail = ferry_strdup(ferry_mlir_split(types + strlen(" : "), &out->types));
   return out->types.count == out->operands.count;
@@ -127,8 +129,10 @@ void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operati
   if (operation->properties.count)
     write_list(" <{", &operation->properties, "}>", &text);
   ferry_buffer_printf(&text, "%s", operation->attributes);
-  write_list(" : (", &operation->types, ")", &text);
-  ferry_buffer_printf(&text, "%s", operation->tail);
+  if (operation->tail) {
+    write_list(" : (", &operation->types, ")", &text);
+    ferry_buffer_printf(&text, "%s", operation->tail);
+  }
   free(module->lines.items[operation->line]);
   module->lines.items[operation->line] = text.data;
   module->is_changed = true;
@@ -236,6 +240,16 @@ struct ferry_mlir_value ferry_mlir_value(const char *name) {
 
 bool ferry_mlir_is_added(const char *value) { return ferry_after_prefix(value, "%added") != NULL; }
 
+/* As " loc(#loc3)". An operation with regions has its own after them. */
+static const char *next_location(const struct ferry_mlir *module, size_t line) {
+  for (; line < module->lines.count; line++) {
+    const char *last_word = strrchr(module->lines.items[line], ' ');
+    if (last_word && ferry_after_prefix(last_word, " loc(#") && ferry_has_suffix(last_word, ")"))
+      return last_word;
+  }
+  return "";
+}
+
 struct ferry_mlir_value ferry_mlir_add(struct ferry_mlir *module, size_t line, int results,
                                        const char *format, ...) {
   va_list arguments;
@@ -246,8 +260,7 @@ struct ferry_mlir_value ferry_mlir_add(struct ferry_mlir *module, size_t line, i
   snprintf(value.name, sizeof value.name, "%%added%u", module->added_values++);
   if (results)
     ferry_buffer_printf(&module->added[line], "%s:%d = ", value.name, results);
-  /* Debug information would otherwise name a line of the edited text. */
-  ferry_buffer_printf(&module->added[line], "%s loc(unknown)\n", statement);
+  ferry_buffer_printf(&module->added[line], "%s%s\n", statement, next_location(module, line));
   module->is_changed = true;
   return value;
 }

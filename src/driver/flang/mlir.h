@@ -8,13 +8,13 @@
 #include "support/table.h"
 #include "support/text.h"
 
-/* One with regions has its types on a later line. It is read without them, and cannot be written. */
+/* One with regions has its types on a later line. It is read without them, so its operands must stay. */
 struct ferry_mlir_operation {
   size_t line;
   char *head; /* up to the operands */
   struct ferry_strings operands, types, properties;
-  char *attributes; /* between the properties and the types */
-  char *tail;       /* from the arrow on */
+  char *attributes; /* what follows the properties, up to the types */
+  char *tail;       /* from the arrow on; null with regions */
 };
 
 struct ferry_mlir {

@@ -278,3 +278,14 @@ void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_oper
   struct ferry_mlir_value zero = ADD(&section, "arith.constant 0 : index");
   set_bytes(&section, zero, zero);
 }
+
+struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
+                                                 const struct ferry_mlir_operation *item, size_t operand) {
+  struct ferry_mlir_value field =
+      ferry_mlir_add(module, item->line, 1, "fir.convert %s : (%s) -> !fir.ref<index>",
+                     item->operands.items[operand], item->types.items[operand]);
+  struct ferry_mlir_value number =
+      ferry_mlir_add(module, item->line, 1, "fir.load %s : !fir.ref<index>", field.name);
+  return ferry_mlir_add(module, item->line, 1, "fir.convert %s : (index) -> " FERRY_FLANG_ADDRESS,
+                        number.name);
+}
