@@ -121,6 +121,15 @@ contains
     !$omp target exit data map(delete: s, more)
   end
 
+  subroutine whole()
+    type(state) :: s
+    s = state(2, [5, 6])
+    !$omp target
+    s%count = s%values(s%count)
+    !$omp end target
+    if (s%count /= 6) stop 15
+  end
+
   subroutine swap(left, right)
     integer :: left(:), right(:), i, kept
     !$omp target teams distribute parallel do private(kept)
@@ -144,5 +153,6 @@ call declared()
 call addresses()
 call optionals()
 call components()
+call whole()
 call rows()
 end

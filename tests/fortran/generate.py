@@ -6,6 +6,7 @@ prints a digest of all its data, which is the same when it is built without -fop
 """
 import itertools
 import random
+import re
 import sys
 
 PRELUDE = """module digests
@@ -101,8 +102,7 @@ class Program:
         for components in self.components.values():
             self.random.shuffle(components)
         self.setup, self.notes, self.leaves = [], [], []
-        # Flang's mapper for a type takes in all that it leads to.
-        self.wholes = [name for name in "uv" if self.random.random() < 0.25]
+        self.wholes = []  # variables that clauses name in place of their components
         self.items = {}  # by path: (list item, kind, map type, first and last place)
 
     @staticmethod
@@ -149,7 +149,6 @@ class Program:
         self.items[path] = (item, kind, way, first, last)
 
     def whole_of(self, path):
-        """The variable that clauses name in place of this component, if there is one."""
         return path[0] if path[0] in self.wholes and "%" in path else None
 
     def clauses(self, form, rename):
@@ -170,6 +169,12 @@ class Program:
         body = ["do once = 1, one", *body, "end do"] if has_loop else [*body, "!$omp end target"]
         return [f"!$omp {directive} map(total){clauses}", *body]
 
+    def needs_no_clause(self, path):
+        if "%" not in path:
+            return shape_of(self.items[path][1]) in ("line", "grid", "words")
+        # Flang does not find allocatable components past a subscript or another descriptor.
+        return self.whole_of(path) and not re.search(r"(\(|heap_inner).*heap", path)
+
     def work(self):
         maps = "map({}: {})"
         style = self.pick(["alone", "alone", "data", "enter", "update"])
@@ -177,10 +182,7 @@ class Program:
         if style == "update" and any("%" in path for path in self.items):
             style = "enter"
         inner = self.kernel(self.clauses(maps, {}))
-        # Arrays need no clause, and nor do whole variables of a derived type.
-        if self.random.random() < 0.4 and all(
-                self.whole_of(path) or ("%" not in path and shape_of(kind) in ("line", "grid", "words"))
-                for path, (_, kind, _, _, _) in self.items.items()):
+        if self.random.random() < 0.5 and all(map(self.needs_no_clause, self.items)):
             inner = self.kernel("")
         if style == "alone":
             return inner
@@ -229,6 +231,9 @@ class Program:
         plain = [leaf for leaf in self.leaves if "%" not in leaf[0]]
         chosen = list(dict.fromkeys(self.pick(self.pick([self.leaves, self.leaves, plain]))
                                     for _ in range(self.random.randint(1, 4))))
+        # A variable's allocatable components are mapped with it, but not its pointers' targets.
+        self.wholes = [name for name in "uv" if self.random.random() < 0.4 and not any(
+            path[0] == name and ("pointed" in path or "gapped" in path) for path, _ in chosen)]
         callee = []
         if self.random.random() < 0.3:
             dummies = self.pass_as_arguments(chosen)

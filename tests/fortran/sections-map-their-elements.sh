@@ -17,7 +17,7 @@ exits 1 ferry fortran -fopenmp -fopenmp-version=52 --offload-arch=sm_90 -c strid
 has err 'stride cannot be specified'
 [[ ! -e stride.o ]]
 
-# If flang alone gets them right, it has changed, and src/driver/flang_sections.c may be deleted.
+# If flang alone gets them right, it has changed, and src/driver/flang/sections.c may shrink.
 "$llvm/flang" -fopenmp -fopenmp-version=52 --offload-arch=gfx90a -nogpulib -c "$here/sections.f90"
 ferry fortran -fopenmp sections.o -o stock
 if ./stock; then fail "flang alone gets the sections right"; fi

@@ -64,7 +64,7 @@ struct argument {
 };
 
 /* Makes the argument the device's address alone. The region then starts by putting that in a copy of
- * the variable, which is a descriptor or a c_ptr. Each has its address first. `original` may be null
+ * the variable, which is a descriptor or a c_ptr. `original` may be null
  * for a c_ptr, and `present` if the variable is not optional. */
 static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                              struct argument argument, const char *original,
@@ -74,7 +74,8 @@ static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_
   int name_length = (int)strcspn(old, ":");
   const char *type_start = old + name_length + strlen(": "), *location = strstr(old, " loc(");
   FERRY_AUTO_FREE char *type = ferry_format("%.*s", (int)(location - type_start), type_start);
-  *argument.text = ferry_format("%.*s.address: " FERRY_FLANG_ADDRESS "%s", name_length, old, location);
+  FERRY_AUTO_FREE char *address = ferry_format("%.*s.address", name_length, old);
+  *argument.text = ferry_format("%s: " FERRY_FLANG_ADDRESS "%s", address, location);
 
   const char *reference = item->types.items[0];
   struct ferry_mlir_value copy =
@@ -83,12 +84,7 @@ static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_
     struct ferry_mlir_value box = ferry_mlir_add(module, line, 1, "fir.load %s : %s", original, reference);
     ferry_mlir_add(module, line, 0, "fir.store %s to %s : %s", box.name, copy.name, reference);
   }
-  struct ferry_mlir_value field =
-      ferry_mlir_add(module, line, 1, "fir.convert %s : (%s) -> !fir.ref<index>", copy.name, reference);
-  struct ferry_mlir_value number =
-      ferry_mlir_add(module, line, 1, "fir.convert %.*s.address : (" FERRY_FLANG_ADDRESS ") -> index",
-                     name_length, old);
-  ferry_mlir_add(module, line, 0, "fir.store %s to %s : !fir.ref<index>", number.name, field.name);
+  ferry_flang_store_address(module, line, address, copy.name, reference);
   if (!ferry_after_prefix(type, "!fir.ref<"))
     copy = ferry_mlir_add(module, line, 1, "fir.load %s : %s", copy.name, reference);
   if (present)
@@ -108,8 +104,8 @@ static void translate_descriptor(struct ferry_mlir *module, struct ferry_mlir_op
   struct ferry_mlir_value present;
   bool is_optional = ferry_flang_test_presence(module, &data, argument.line, &present);
   rebuild_variable(module, item, argument, item->operands.items[0], is_optional ? &present : NULL);
-  ask_for_address(module, item, ferry_flang_load_address(module, &data, 1));
-  ask_for_address(module, &data, ferry_flang_load_address(module, &data, 1));
+  ask_for_address(module, item, ferry_flang_load_address(module, data.line, &data));
+  ask_for_address(module, &data, ferry_flang_load_address(module, data.line, &data));
 }
 
 /* For use_device_ptr, flang asks for the device's address of the c_ptr itself, not of its target. */
@@ -128,7 +124,7 @@ static void translate_pointer(struct ferry_mlir *module, struct ferry_mlir_opera
     ferry_mlir_set_operand(item, 0, chosen.name, type);
   }
   rebuild_variable(module, item, argument, NULL, is_optional ? &present : NULL);
-  ask_for_address(module, item, ferry_flang_load_address(module, item, 0));
+  ask_for_address(module, item, ferry_flang_load_address(module, item->line, item));
 }
 
 void ferry_flang_mend_data_region(struct ferry_mlir *module, struct ferry_mlir_operation *directive,

@@ -22,9 +22,13 @@ void ferry_flang_mend_section(struct ferry_mlir *module, struct ferry_mlir_opera
 /* Its whole array, which must have a descriptor. */
 void ferry_flang_widen_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
 void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_operation *item);
-/* The address that an operand of the item refers to, as a FERRY_FLANG_ADDRESS. */
-struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
-                                                 const struct ferry_mlir_operation *item, size_t operand);
+
+/* addresses.c: the address in a descriptor or a c_ptr, as a FERRY_FLANG_ADDRESS. For a load, the
+ * first operand of `user` refers to that. */
+struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module, size_t line,
+                                                 const struct ferry_mlir_operation *user);
+void ferry_flang_store_address(struct ferry_mlir *module, size_t line, const char *address,
+                               const char *reference, const char *type);
 
 /* members.c: mends an item that has members, and those. */
 void ferry_flang_mend_members(struct ferry_mlir *module, struct ferry_mlir_operation *item,
@@ -45,7 +49,7 @@ void ferry_flang_mend_data_region(struct ferry_mlir *module,
 
 /* optional.c: dummy arguments that may be absent. */
 bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value);
-/* `item` is a descriptor's data, or a descriptor without members. Returns whether that belongs to
+/* `item` is a descriptor's data, or else the first use of the descriptor. Returns whether that belongs to
  * such an argument, and then adds a test before `line`. */
 bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                                size_t line, struct ferry_mlir_value *out_present);

@@ -65,12 +65,16 @@ static void mark_outer_members(const struct family *family) {
   }
 }
 
-/* For map(u%a), where u has a descriptor, flang copies all of u as it does its first member. An
- * item that the program names has that name in its location. */
+/* Whether the program maps all of the parent. An item that it names has that name in its location. */
+static bool is_wanted_whole(const struct family *family) {
+  return has_flag(family->parent, "implicit") ||
+         ferry_mlir_has_named_location(family->module, family->parent);
+}
+
+/* For map(u%a), where u has a descriptor, flang copies all of u as it does its first member. */
 static void spare_other_components(const struct family *family) {
   struct ferry_mlir_operation *data = &family->members[0];
-  if (!is_data(family, 0) || has_flag(family->parent, "implicit") ||
-      ferry_mlir_has_named_location(family->module, family->parent))
+  if (!is_data(family, 0) || is_wanted_whole(family))
     return;
   if (family->directive == FERRY_FLANG_UPDATE) {
     ferry_flang_empty_section(family->module, data);
@@ -119,7 +123,7 @@ static void drop_temporary_descriptor(const struct family *family, size_t index)
   struct ferry_mlir_operation *descriptor = &family->members[index], *data = descriptor + 1;
   if (!ferry_after_prefix(ferry_mlir_property(descriptor, "var_type"), "!fir.box<!fir.array<"))
     return;
-  struct ferry_mlir_value address = ferry_flang_load_address(family->module, data, 1);
+  struct ferry_mlir_value address = ferry_flang_load_address(family->module, data->line, data);
   size_t rank = ferry_mlir_group_size(data, FERRY_ITEM_BOUNDS);
   ferry_mlir_remove_operand(data, 1);
   for (size_t i = 1; i <= rank; i++) {
@@ -145,6 +149,12 @@ static void copy_declared_data(const struct family *family) {
 
 static void mend_family(const struct family *family) {
   bool is_partial = !strcmp(ferry_mlir_property(family->parent, "partial_map"), "true");
+  /* Once flang has added the allocatable components that a region uses, it maps nothing else. */
+  if (is_partial && family->directive == FERRY_FLANG_MAP && is_wanted_whole(family)) {
+    ferry_mlir_set_property(family->parent, "partial_map", "false");
+    ferry_mlir_write(family->module, family->parent);
+    is_partial = false;
+  }
   bool has_several = family->paths.count > 1;
   if (!is_partial && family->directive == FERRY_FLANG_MAP)
     copy_declared_data(family);

@@ -183,12 +183,9 @@ static struct ferry_mlir_value measure(struct section *section, struct ferry_mli
   return offset;
 }
 
-static struct ferry_mlir_value zero_if_absent(struct section *section,
-                                              struct ferry_mlir_value size) {
-  struct ferry_mlir_value present = ADD(section, "fir.is_present %s : (%s) -> i1",
-                                        section->item->operands.items[0], section->item->types.items[0]);
-  struct ferry_mlir_value zero = ADD(section, "arith.constant 0 : index");
-  return ADD(section, "arith.select %s, %s, %s : index", present.name, size.name, zero.name);
+static void remove_bounds(struct ferry_mlir_operation *item) {
+  for (size_t left = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS); left; left--)
+    ferry_mlir_remove_operand(item, item->operands.count - 1);
 }
 
 static void set_bytes(struct section *section, struct ferry_mlir_value offset,
@@ -200,9 +197,7 @@ static void set_bytes(struct section *section, struct ferry_mlir_value offset,
       ADD(section, "omp.map.bounds lower_bound(%s : index) upper_bound(%s : index)", offset.name,
           last.name);
   struct ferry_mlir_operation *item = section->item;
-  for (size_t left = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS); left; left--) {
-    ferry_mlir_remove_operand(item, item->operands.count - 1);
-  }
+  remove_bounds(item);
   ferry_strings_add(&item->operands, bounds.name);
   ferry_strings_add(&item->types, "!omp.map_bounds_ty");
   ferry_mlir_set_property(item, "operandSegmentSizes", "array<i32: 1, %zu, 0, 1>",
@@ -211,12 +206,17 @@ static void set_bytes(struct section *section, struct ferry_mlir_value offset,
   ferry_mlir_write(section->module, item);
 }
 
-static void mend(struct section *section, bool may_be_absent) {
+/* `present` is null if the variable is not optional. */
+static void mend(struct section *section, const struct ferry_mlir_value *present) {
   struct ferry_mlir_value size;
   if (!find_element_size(section, &size))
     return;
   struct ferry_mlir_value offset = measure(section, &size);
-  set_bytes(section, offset, may_be_absent ? zero_if_absent(section, size) : size);
+  if (present) {
+    struct ferry_mlir_value zero = ADD(section, "arith.constant 0 : index");
+    size = ADD(section, "arith.select %s, %s, %s : index", present->name, size.name, zero.name);
+  }
+  set_bytes(section, offset, size);
 }
 
 static void mend_with_descriptor(struct section *section, const struct ferry_mlir_operation *field) {
@@ -229,20 +229,50 @@ static void mend_with_descriptor(struct section *section, const struct ferry_mli
   section->box_type = box_type;
   section->box =
       ADD(section, "fir.load %s : %s", field->operands.items[0], field->types.items[0]);
-  mend(section, false);
+  struct ferry_mlir_operation *item = section->item;
+  /* Flang's own load of the address may be moved before the store of the descriptor. */
+  if (!ferry_mlir_group_size(item, FERRY_ITEM_POINTER))
+    ferry_mlir_set_operand(item, 0, ferry_flang_load_address(section->module, item->line, field).name,
+                           FERRY_FLANG_ADDRESS);
+  struct ferry_mlir_value present;
+  bool is_optional = ferry_flang_test_presence(section->module, field, item->line, &present);
+  mend(section, is_optional ? &present : NULL);
   section->box_type = NULL;
+}
+
+static bool has_subscripts(const struct ferry_mlir_operation *item) {
+  return strchr(ferry_mlir_property(item, "name"), '(') != NULL;
 }
 
 static void mend_without_descriptor(struct section *section) {
   const struct ferry_mlir_operation *item = section->item;
   section->extents = extents_of(item->types.items[0]);
   bool has_bounds = ferry_mlir_group_size(item, FERRY_ITEM_BOUNDS);
-  bool may_be_absent = ferry_flang_is_optional(section->module, item->operands.items[0]);
-  bool has_subscripts = strchr(ferry_mlir_property(item, "name"), '(');
   if (section->extents ? !has_known_size(section) : !has_bounds && has_dynamic_length(section))
     return;
-  if (may_be_absent || (section->extents && (has_subscripts || has_strings(section))))
-    mend(section, may_be_absent);
+  if (ferry_flang_is_optional(section->module, item->operands.items[0])) {
+    struct ferry_mlir_value present = ADD(section, "fir.is_present %s : (%s) -> i1",
+                                          item->operands.items[0], item->types.items[0]);
+    mend(section, &present);
+  } else if (section->extents && (has_subscripts(item) || has_strings(section))) {
+    mend(section, NULL);
+  }
+}
+
+/* In a mapper, the range of the parent ends with its last member's type. Flang takes that of strings
+ * for one character. */
+static void mend_in_mapper(struct section *section) {
+  struct ferry_mlir_operation *item = section->item;
+  if (!has_strings(section) || has_dynamic_length(section) || has_subscripts(item))
+    return;
+  /* Its extents, the size of a character and the length are all the numbers in the type. */
+  unsigned long long size = 1;
+  for (char *at = (char *)ferry_mlir_property(item, "var_type"); (at = strpbrk(at, "0123456789"));)
+    size *= strtoull(at, &at, 10);
+  remove_bounds(item);
+  ferry_mlir_set_property(item, "operandSegmentSizes", "array<i32: 1, 0, 0, 0>");
+  ferry_mlir_set_property(item, "var_type", "!fir.array<%lluxi8>", size);
+  ferry_mlir_write(section->module, item);
 }
 
 static void mend_item(struct section section, bool is_in_mapper) {
@@ -259,8 +289,9 @@ static void mend_item(struct section section, bool is_in_mapper) {
   FERRY_MLIR_OPERATION(field);
   if (find_descriptor(&section, &field))
     mend_with_descriptor(&section, &field);
-  /* In a mapper, the range of the parent comes from the types of its members. */
-  else if (!is_in_mapper)
+  else if (is_in_mapper)
+    mend_in_mapper(&section);
+  else
     mend_without_descriptor(&section);
 }
 
@@ -277,15 +308,4 @@ void ferry_flang_empty_section(struct ferry_mlir *module, struct ferry_mlir_oper
   struct section section = {.module = module, .item = item};
   struct ferry_mlir_value zero = ADD(&section, "arith.constant 0 : index");
   set_bytes(&section, zero, zero);
-}
-
-struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module,
-                                                 const struct ferry_mlir_operation *item, size_t operand) {
-  struct ferry_mlir_value field =
-      ferry_mlir_add(module, item->line, 1, "fir.convert %s : (%s) -> !fir.ref<index>",
-                     item->operands.items[operand], item->types.items[operand]);
-  struct ferry_mlir_value number =
-      ferry_mlir_add(module, item->line, 1, "fir.load %s : !fir.ref<index>", field.name);
-  return ferry_mlir_add(module, item->line, 1, "fir.convert %s : (index) -> " FERRY_FLANG_ADDRESS,
-                        number.name);
 }
