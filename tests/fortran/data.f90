@@ -128,6 +128,12 @@ contains
     s%count = s%values(s%count)
     !$omp end target
     if (s%count /= 6) stop 15
+    !$omp target enter data map(to: s%values)
+    !$omp target
+    s%values(1) = 7
+    !$omp end target
+    !$omp target exit data map(from: s%values)
+    if (s%values(1) /= 7) stop 16
   end
 
   subroutine swap(left, right)

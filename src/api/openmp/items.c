@@ -105,9 +105,12 @@ static void cover_members(const struct ferry_omp_clauses *clauses, int32_t membe
                           struct ferry_omp_item *whole) {
   uintptr_t low = UINTPTR_MAX, high = 0;
   bool keeps_own_range = true;
+  /* Flang gives a parent's modifiers only to the member that stands for all of it. */
+  if (members_end > whole->clause + 1 &&
+      !has_mark(clauses->types[whole->clause + 1], FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT))
+    whole->type |= clauses->types[whole->clause + 1] & (MAP_CLOSE | MAP_IMPLICIT);
   for (int32_t i = whole->clause + 1; i < members_end; i++) {
     uint64_t type = clauses->types[i];
-    whole->type |= type & MAP_CLOSE;
     if (!has_mark(type, FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT) ||
         type & (MAP_LITERAL | MAP_ATTACH))
       continue;
