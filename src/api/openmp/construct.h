@@ -14,9 +14,9 @@ struct ferry_omp_item {
   size_t size;
   uint64_t type;
   const char *name;
-  int32_t clause;    /* its index in the clauses, or -1 for a mapper's part */
+  int32_t clause;                    /* its index in the clauses, or -1 for a mapper's part */
   const struct ferry_omp_gaps *gaps; /* the bytes of its range that it names, or null for all */
-  bool only_address; /* it maps nothing itself; a mapper's parts may */
+  bool only_address;                 /* it maps nothing itself; a mapper's parts may */
   bool has_members;
   bool unmapped; /* entering found nothing for it, so leaving has nothing to undo */
   struct ferry_omp_mapping *mapping; /* valid within a step; for firstprivate, until the end */

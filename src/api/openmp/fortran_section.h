@@ -6,8 +6,9 @@
 
 #include "api/openmp/section.h"
 
-/* `inner` is the result for the dimensions before this one, or an element's size. `span` is the last
- * subscript less the first. Sizes and strides may be in any one unit. Stored programs call this. */
+/* `inner` is the result for the dimensions before this one, or an element's size. `span` is the
+ * last subscript less the first. Sizes and strides may be in any one unit. Stored programs call
+ * this. */
 int64_t __ferry_omp_add_dimension(int64_t inner, int64_t span, int64_t stride);
 
 /* Equal runs of bytes. It lasts as long as the process. */

@@ -107,7 +107,8 @@ static void cover_members(const struct ferry_omp_clauses *clauses, int32_t membe
   bool keeps_own_range = true;
   /* Flang gives a parent's modifiers only to the member that stands for all of it. */
   if (members_end > whole->clause + 1 &&
-      !has_mark(clauses->types[whole->clause + 1], FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT))
+      !has_mark(clauses->types[whole->clause + 1],
+                FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT))
     whole->type |= clauses->types[whole->clause + 1] & (MAP_CLOSE | MAP_IMPLICIT);
   for (int32_t i = whole->clause + 1; i < members_end; i++) {
     uint64_t type = clauses->types[i];
@@ -221,8 +222,11 @@ void ferry_omp_construct_join_gaps(struct ferry_omp_construct *construct) {
     FERRY_PUSH(&construct->items, span);
     struct ferry_omp_item *items = construct->items.items;
     memmove(items + 1, items, (construct->items.count - 1) * sizeof *items);
-    items[0] = (struct ferry_omp_item){
-        .base = span.begin, .begin = span.begin, .size = span.size, .name = span.name, .clause = -1};
+    items[0] = (struct ferry_omp_item){.base = span.begin,
+                                       .begin = span.begin,
+                                       .size = span.size,
+                                       .name = span.name,
+                                       .clause = -1};
     i++;
   }
 }

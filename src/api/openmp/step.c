@@ -67,13 +67,14 @@ void ferry_omp_plan_item_copy(struct ferry_omp_construct *construct,
                               bool to_device, const char *action) {
   const struct ferry_omp_gaps *gaps = item->gaps;
   for (size_t i = 0; i < (gaps ? gaps->run_count : 1); i++)
-    ferry_omp_plan_copy(construct, (struct ferry_omp_transfer){
-                                       .mapping = mapping,
-                                       .host = item->begin + (gaps ? ferry_omp_run_offset(gaps, i) : 0),
-                                       .size = gaps ? gaps->run_size : item->size,
-                                       .to_device = to_device,
-                                       .action = action,
-                                       .name = item->name});
+    ferry_omp_plan_copy(construct,
+                        (struct ferry_omp_transfer){
+                            .mapping = mapping,
+                            .host = item->begin + (gaps ? ferry_omp_run_offset(gaps, i) : 0),
+                            .size = gaps ? gaps->run_size : item->size,
+                            .to_device = to_device,
+                            .action = action,
+                            .name = item->name});
 }
 
 /* Copies between the host and the staging memory, but for attached pointers: those keep the host's

@@ -30,7 +30,8 @@ static void attach_declared_data(struct ferry_mlir *module, struct ferry_mlir_op
   FERRY_MLIR_OPERATION(declaration);
   FERRY_MLIR_OPERATION(address);
   if (!ferry_mlir_read_definition(module, item->operands.items[0], "hlfir.declare", &declaration) ||
-      !ferry_mlir_read_definition(module, declaration.operands.items[0], "fir.address_of", &address))
+      !ferry_mlir_read_definition(module, declaration.operands.items[0], "fir.address_of",
+                                  &address))
     return;
   const char *name = ferry_mlir_property(&address, "symbol") + strlen("@");
   if (!ferry_table_get(declared, name, strlen(name)))
@@ -63,9 +64,9 @@ struct argument {
   size_t line; /* of the region's first statement */
 };
 
-/* Makes the argument the device's address alone. The region then starts by putting that in a copy of
- * the variable, which is a descriptor or a c_ptr. `original` may be null
- * for a c_ptr, and `present` if the variable is not optional. */
+/* Makes the argument the device's address alone. The region then starts by putting that in a copy
+ * of the variable, which is a descriptor or a c_ptr. `original` may be null for a c_ptr, and
+ * `present` if the variable is not optional. */
 static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                              struct argument argument, const char *original,
                              const struct ferry_mlir_value *present) {
@@ -81,7 +82,8 @@ static void rebuild_variable(struct ferry_mlir *module, const struct ferry_mlir_
   struct ferry_mlir_value copy =
       ferry_mlir_add(module, line, 1, "fir.alloca %s", ferry_mlir_property(item, "var_type"));
   if (original) {
-    struct ferry_mlir_value box = ferry_mlir_add(module, line, 1, "fir.load %s : %s", original, reference);
+    struct ferry_mlir_value box =
+        ferry_mlir_add(module, line, 1, "fir.load %s : %s", original, reference);
     ferry_mlir_add(module, line, 0, "fir.store %s to %s : %s", box.name, copy.name, reference);
   }
   ferry_flang_store_address(module, line, address, copy.name, reference);
@@ -108,19 +110,22 @@ static void translate_descriptor(struct ferry_mlir *module, struct ferry_mlir_op
   ask_for_address(module, &data, ferry_flang_load_address(module, data.line, &data));
 }
 
-/* For use_device_ptr, flang asks for the device's address of the c_ptr itself, not of its target. */
+/* For use_device_ptr, flang asks for the device's address of the c_ptr itself, not of its target.
+ */
 static void translate_pointer(struct ferry_mlir *module, struct ferry_mlir_operation *item,
                               struct argument argument) {
   const char *variable = item->operands.items[0], *type = item->types.items[0];
   bool is_optional = ferry_flang_is_optional(module, variable);
   struct ferry_mlir_value present;
   if (is_optional) {
-    present = ferry_mlir_add(module, item->line, 1, "fir.is_present %s : (%s) -> i1", variable, type);
+    present =
+        ferry_mlir_add(module, item->line, 1, "fir.is_present %s : (%s) -> i1", variable, type);
     /* In place of an absent one, anything will do that can be read. */
-    struct ferry_mlir_value spare =
-        ferry_mlir_add(module, item->line, 1, "fir.alloca %s", ferry_mlir_property(item, "var_type"));
-    struct ferry_mlir_value chosen = ferry_mlir_add(
-        module, item->line, 1, "arith.select %s, %s, %s : %s", present.name, variable, spare.name, type);
+    struct ferry_mlir_value spare = ferry_mlir_add(module, item->line, 1, "fir.alloca %s",
+                                                   ferry_mlir_property(item, "var_type"));
+    struct ferry_mlir_value chosen =
+        ferry_mlir_add(module, item->line, 1, "arith.select %s, %s, %s : %s", present.name,
+                       variable, spare.name, type);
     ferry_mlir_set_operand(item, 0, chosen.name, type);
   }
   rebuild_variable(module, item, argument, NULL, is_optional ? &present : NULL);

@@ -43,14 +43,13 @@ ferry_status ferry_flang_mend_subscripts(struct ferry_mlir *module, size_t line,
 
 /* data_regions.c: `declared` gets the names of the `declare target` variables, but for `link`. */
 void ferry_flang_note_declared(const struct ferry_mlir *module, struct ferry_table *declared);
-void ferry_flang_mend_data_region(struct ferry_mlir *module,
-                                  struct ferry_mlir_operation *directive,
+void ferry_flang_mend_data_region(struct ferry_mlir *module, struct ferry_mlir_operation *directive,
                                   const struct ferry_table *declared);
 
 /* optional.c: dummy arguments that may be absent. */
 bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value);
-/* `item` is a descriptor's data, or else the first use of the descriptor. Returns whether that belongs to
- * such an argument, and then adds a test before `line`. */
+/* `item` is a descriptor's data, or else the first use of the descriptor. Returns whether that
+ * belongs to such an argument, and then adds a test before `line`. */
 bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                                size_t line, struct ferry_mlir_value *out_present);
 struct ferry_mlir_value ferry_flang_unless_absent(struct ferry_mlir *module, size_t line,

@@ -97,14 +97,15 @@ static ferry_status write_hlfir(struct ferry_build *build, const struct ferry_st
   ferry_status status = build->dry_run ? NULL : ferry_process_run(&process);
   /* After some errors, as for a section with a stride, flang writes wrong code and exits with 0. */
   if (!status && strstr(ferry_buffer_text(out_messages), "error: loc("))
-    status = ferry_fail(FERRY_COMPILE, "flang cannot compile %s, as it says above",
-                        *source_of(job));
+    status =
+        ferry_fail(FERRY_COMPILE, "flang cannot compile %s, as it says above", *source_of(job));
   ferry_strings_free(&command);
   return status;
 }
 
 /* If its maps need a mend, `job` gets the mended HLFIR in place of the source. */
-static ferry_status mend(struct ferry_build *build, struct ferry_strings *job, struct files *files) {
+static ferry_status mend(struct ferry_build *build, struct ferry_strings *job,
+                         struct files *files) {
   FERRY_AUTO_FREE char *path = NULL;
   /* Debug information names the unit after this file. */
   FERRY_TRY(ferry_build_scratch(build, ferry_path_name(*source_of(job)), &path));

@@ -62,7 +62,7 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *fa
 }
 
 ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_mended,
- bool *out_needs_device_mend) {
+                                   bool *out_needs_device_mend) {
   if (!strstr(text, FERRY_FLANG_ITEM))
     return NULL;
   struct ferry_mlir module;

@@ -65,7 +65,8 @@ static void mark_outer_members(const struct family *family) {
   }
 }
 
-/* Whether the program maps all of the parent. An item that it names has that name in its location. */
+/* Whether the program maps all of the parent. An item that it names has that name in its location.
+ */
 static bool is_wanted_whole(const struct family *family) {
   return has_flag(family->parent, "implicit") ||
          ferry_mlir_has_named_location(family->module, family->parent);
@@ -88,7 +89,8 @@ static void spare_other_components(const struct family *family) {
 static bool goes_same_way(const struct ferry_mlir_operation *one,
                           const struct ferry_mlir_operation *other) {
   const char *name = ferry_mlir_property(one, "name"), *end = strrchr(name, '%');
-  const char *other_name = ferry_mlir_property(other, "name"), *other_end = strrchr(other_name, '%');
+  const char *other_name = ferry_mlir_property(other, "name"),
+             *other_end = strrchr(other_name, '%');
   return !end || !other_end ||
          !strncmp(name, other_name, FERRY_MIN(end - name, other_end - other_name) + 1);
 }
@@ -107,8 +109,8 @@ static void make_room_for_elements(const struct family *family, size_t descripto
   }
 }
 
-/* Flang adds each allocatable component whose name occurs in the region, with the flags of the first
- * member. With `from` alone, that would overwrite the host's data. */
+/* Flang adds each allocatable component whose name occurs in the region, with the flags of the
+ * first member. With `from` alone, that would overwrite the host's data. */
 static void keep_added_component(const struct family *family, size_t descriptor) {
   struct ferry_mlir_operation *data = &family->members[descriptor + 1];
   if (ferry_has_suffix(ferry_mlir_property(&family->members[descriptor], "name"),

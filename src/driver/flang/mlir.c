@@ -96,8 +96,10 @@ bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *n
   out->line = line;
   out->head = ferry_format("%.*s", (int)(at - text), text);
   at = ferry_mlir_split(at, &out->operands);
-  if (ferry_after_prefix(at, " <{"))
-    at = ferry_mlir_split(at + strlen(" <"), &out->properties) + strlen(">");
+  if (ferry_after_prefix(at, " <{")) {
+    at = ferry_mlir_split(at + strlen(" <"), &out->properties);
+    at += *at == '>';
+  }
   const char *types = strstr(at, " : (");
   if (!types) {
     out->attributes = ferry_strdup(at);
@@ -203,7 +205,7 @@ void ferry_mlir_remove_operand(struct ferry_mlir_operation *operation, size_t in
 /* The quote that opens the file or the name in the operation's location, or null. */
 static const char *location_of(const struct ferry_mlir *module,
                                const struct ferry_mlir_operation *operation) {
-  const char *name = strrchr(operation->tail, '#');
+  const char *name = operation->tail ? strrchr(operation->tail, '#') : NULL;
   size_t found = name ? (size_t)ferry_table_get(&module->definitions, name, name_length(name)) : 0;
   const char *start = found ? strstr(module->lines.items[found - 1], "= loc(\"") : NULL;
   return start ? strchr(start, '"') : NULL;
@@ -212,9 +214,9 @@ static const char *location_of(const struct ferry_mlir *module,
 char *ferry_mlir_place(const struct ferry_mlir *module,
                        const struct ferry_mlir_operation *operation) {
   const char *quote = location_of(module, operation);
-  if (!quote)
+  const char *end = quote ? closing_quote(quote) : NULL;
+  if (!end || end[1] != ':')
     return ferry_strdup("a map clause");
-  const char *end = closing_quote(quote);
   return ferry_format("%.*s:%ld", (int)(end - quote - 1), quote + 1, strtol(end + 2, NULL, 10));
 }
 

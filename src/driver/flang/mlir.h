@@ -8,7 +8,8 @@
 #include "support/table.h"
 #include "support/text.h"
 
-/* One with regions has its types on a later line. It is read without them, so its operands must stay. */
+/* One with regions has its types on a later line. It is read without them, so its operands must
+ * stay. */
 struct ferry_mlir_operation {
   size_t line;
   char *head; /* up to the operands */
@@ -40,7 +41,7 @@ bool ferry_mlir_read_definition(const struct ferry_mlir *module, const char *val
 void ferry_mlir_write(struct ferry_mlir *module, const struct ferry_mlir_operation *operation);
 /* Gives the entry block that starts at `line` these arguments. */
 void ferry_mlir_write_block(struct ferry_mlir *module, size_t line,
- const struct ferry_strings *arguments);
+                            const struct ferry_strings *arguments);
 void ferry_mlir_operation_free(struct ferry_mlir_operation *operation);
 #define FERRY_MLIR_OPERATION(name)                                                                 \
   __attribute__((cleanup(ferry_mlir_operation_free))) struct ferry_mlir_operation name = {0}
@@ -54,7 +55,8 @@ void ferry_mlir_set_operand(struct ferry_mlir_operation *operation, size_t index
                             const char *type);
 void ferry_mlir_remove_operand(struct ferry_mlir_operation *operation, size_t index);
 /* "file:line", which the caller frees. */
-char *ferry_mlir_place(const struct ferry_mlir *module, const struct ferry_mlir_operation *operation);
+char *ferry_mlir_place(const struct ferry_mlir *module,
+                       const struct ferry_mlir_operation *operation);
 /* Whether its location has a name, as in loc("a"(#loc3)). */
 bool ferry_mlir_has_named_location(const struct ferry_mlir *module,
                                    const struct ferry_mlir_operation *operation);

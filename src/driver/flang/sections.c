@@ -171,9 +171,10 @@ static struct ferry_mlir_value measure(struct section *section, struct ferry_mli
     offset = ADD(section, "arith.addi %s, %s : index", offset.name, skipped.name);
     struct ferry_mlir_value span =
         ADD(section, "arith.subi %s, %s : index", range.upper.name, range.lower.name);
-    *size = ADD(section,
-                "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
-                size->name, span.name, range.stride.name);
+    *size =
+        ADD(section,
+            "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
+            size->name, span.name, range.stride.name);
     if (!section->box_type && i + 1 < rank) {
       struct ferry_mlir_value extent = extent_of(section, declared, bounds);
       range.stride = ADD(section, "arith.muli %s, %s : index", range.stride.name, extent.name);
@@ -219,7 +220,8 @@ static void mend(struct section *section, const struct ferry_mlir_value *present
   set_bytes(section, offset, size);
 }
 
-static void mend_with_descriptor(struct section *section, const struct ferry_mlir_operation *field) {
+static void mend_with_descriptor(struct section *section,
+                                 const struct ferry_mlir_operation *field) {
   FERRY_AUTO_FREE char *box_type = first_parameter(field->types.items[0]);
   section->extents = extents_of(box_type);
   bool has_bounds = ferry_mlir_group_size(section->item, FERRY_ITEM_BOUNDS);
@@ -227,12 +229,12 @@ static void mend_with_descriptor(struct section *section, const struct ferry_mli
   if (!is_string && !(section->extents && has_known_size(section)))
     return;
   section->box_type = box_type;
-  section->box =
-      ADD(section, "fir.load %s : %s", field->operands.items[0], field->types.items[0]);
+  section->box = ADD(section, "fir.load %s : %s", field->operands.items[0], field->types.items[0]);
   struct ferry_mlir_operation *item = section->item;
   /* Flang's own load of the address may be moved before the store of the descriptor. */
   if (!ferry_mlir_group_size(item, FERRY_ITEM_POINTER))
-    ferry_mlir_set_operand(item, 0, ferry_flang_load_address(section->module, item->line, field).name,
+    ferry_mlir_set_operand(item, 0,
+                           ferry_flang_load_address(section->module, item->line, field).name,
                            FERRY_FLANG_ADDRESS);
   struct ferry_mlir_value present;
   bool is_optional = ferry_flang_test_presence(section->module, field, item->line, &present);
@@ -259,8 +261,8 @@ static void mend_without_descriptor(struct section *section) {
   }
 }
 
-/* In a mapper, the range of the parent ends with its last member's type. Flang takes that of strings
- * for one character. */
+/* In a mapper, the range of the parent ends with its last member's type. Flang takes that of
+ * strings for one character. */
 static void mend_in_mapper(struct section *section) {
   struct ferry_mlir_operation *item = section->item;
   if (!has_strings(section) || has_dynamic_length(section) || has_subscripts(item))
@@ -280,7 +282,7 @@ static void mend_item(struct section section, bool is_in_mapper) {
   const struct ferry_mlir_operation *item = section.item;
   const char *type = ferry_mlir_property(item, "var_type");
   bool is_mended = ferry_mlir_is_added(item->operands.items[0]) ||
- ferry_mlir_is_added(item->operands.items[item->operands.count - 1]);
+                   ferry_mlir_is_added(item->operands.items[item->operands.count - 1]);
   if (is_mended || ferry_has_any_prefix(type, descriptors) ||
       !strstr(ferry_mlir_property(item, "map_capture_type"), "ByRef"))
     return;

@@ -26,7 +26,8 @@ static char *read_lower_bounds(const struct ferry_mlir *module,
     ferry_mlir_read_definition(module, use->operands.items[i], "fir.shape_shift", &shape);
   for (size_t i = 0; i < shape.operands.count; i += 2)
     if (ferry_mlir_read_definition(module, shape.operands.items[i], "arith.constant", &bound))
-      ferry_buffer_printf(&bounds, "%lld ", strtoll(ferry_mlir_property(&bound, "value"), NULL, 10));
+      ferry_buffer_printf(&bounds, "%lld ",
+                          strtoll(ferry_mlir_property(&bound, "value"), NULL, 10));
   return bounds.data;
 }
 
@@ -85,8 +86,8 @@ ferry_status ferry_flang_mend_subscripts(struct ferry_mlir *module, size_t line,
     if (!ferry_mlir_read_definition(module, element.operands.items[i], "arith.subi", &offset))
       continue;
     ferry_mlir_set_operand(
-        &offset, 1, ferry_mlir_add(module, offset.line, 1, "arith.constant %lld : index", lower).name,
-        "index");
+        &offset, 1,
+        ferry_mlir_add(module, offset.line, 1, "arith.constant %lld : index", lower).name, "index");
     ferry_mlir_write(module, &offset);
   }
   return NULL;
