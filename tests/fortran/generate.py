@@ -65,7 +65,8 @@ ROOTS = [("type(top) :: @", "top", "@%", None), ("type(top), allocatable :: @", 
 DUMMIES = {"number": ["integer :: @"], "short": ["integer(2) :: @"],
            "line": ["TYPE :: @(2:)", "TYPE :: @(2:one + 6)", "TYPE, contiguous :: @(2:)"],
            "grid": ["TYPE :: @(:, 2:)", "TYPE :: @(one + 5, 2:7)"],
-           "text": ["character(*) :: @", "character(6) :: @"], "words": ["character(*) :: @(2:)", "character(*) :: @(2:7)"]}
+           "text": ["character(*) :: @", "character(6) :: @"],
+           "words": ["character(*) :: @(2:)", "character(*) :: @(2:7)"]}
 KERNELS = [("target", False), ("target", False), ("target teams distribute parallel do", True),
            ("target parallel do", True)]
 

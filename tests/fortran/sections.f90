@@ -46,7 +46,8 @@ contains
   end subroutine
 
   subroutine update(b, n, m, l)
-    integer :: n, m, l, b(n, m, l)
+    integer :: n, m, l
+    integer, optional :: b(n, m, l)
     !$omp target data map(alloc: b)
     !$omp target
     b = 7

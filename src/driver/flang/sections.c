@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The operands of omp.map.bounds. Subscripts count from 0. */
-enum { LOWER, UPPER, EXTENT, STRIDE };
+enum { LOWER, UPPER, EXTENT };
 
 struct section {
   struct ferry_mlir *module;
@@ -88,6 +88,12 @@ static struct ferry_mlir_value size_of(struct section *section, const char *type
   return ADD(section, "fir.convert %s : (!fir.ref<%s>) -> index", second.name, type);
 }
 
+/* Its operands are the address, the shape of an array, and the length of a string. */
+static bool read_declaration(const struct section *section, struct ferry_mlir_operation *out) {
+  return ferry_mlir_read_definition(section->module, section->item->operands.items[0],
+                                    "hlfir.declare", out);
+}
+
 /* Returns whether it is known. A mapper goes through elements of the declared type. */
 static bool find_element_size(struct section *section, struct ferry_mlir_value *out_size) {
   if (section->box_type && !*ferry_mlir_property(section->item, "mapper_id")) {
@@ -104,11 +110,8 @@ static bool find_element_size(struct section *section, struct ferry_mlir_value *
   /* A single string has bounds for its characters. */
   if (!section->extents)
     return true;
-  /* The declaration's operands are the address, the shape and the length. */
   FERRY_MLIR_OPERATION(declaration);
-  if (!ferry_mlir_read_definition(section->module, section->item->operands.items[0],
-                                  "hlfir.declare", &declaration) ||
-      declaration.operands.count < 3)
+  if (!read_declaration(section, &declaration) || declaration.operands.count < 3)
     return false;
   struct ferry_mlir_value length = ADD(section, "fir.convert %s : (%s) -> index",
                                        declaration.operands.items[2], declaration.types.items[2]);
@@ -116,18 +119,23 @@ static bool find_element_size(struct section *section, struct ferry_mlir_value *
   return true;
 }
 
-/* Flang gives a single subscript an extent of 1. If the shape is not constant, the stride is result
- * 2 of a fir.box_dims, whose result 1 is the true extent. */
-static struct ferry_mlir_value extent_of(struct section *section, const char *declared,
-                                         char *const *bounds) {
-  if (isdigit(*declared))
-    return ADD(section, "arith.constant %.*s : index", (int)strcspn(declared, "x"), declared);
-  FERRY_MLIR_OPERATION(dimension);
-  if (!ferry_mlir_read_definition(section->module, bounds[STRIDE], "fir.box_dims", &dimension))
-    return ferry_mlir_value(bounds[EXTENT]);
-  struct ferry_mlir_value extent = ferry_mlir_value(bounds[STRIDE]);
-  extent.name[strlen(extent.name) - 1] = '1';
-  return extent;
+static struct ferry_mlir_value constant_extent(struct section *section, const char *declared) {
+  return ADD(section, "arith.constant %.*s : index", (int)strcspn(declared, "x"), declared);
+}
+
+/* The bounds give a single subscript an extent of 1. The declaration has the true one. */
+static struct ferry_mlir_value variable_extent(const struct section *section, size_t dimension,
+                                               const char *in_bounds) {
+  const struct ferry_mlir *module = section->module;
+  FERRY_MLIR_OPERATION(declaration);
+  FERRY_MLIR_OPERATION(shape);
+  if (!read_declaration(section, &declaration) || declaration.operands.count < 2)
+    return ferry_mlir_value(in_bounds);
+  if (ferry_mlir_read_definition(module, declaration.operands.items[1], "fir.shape", &shape))
+    return ferry_mlir_value(shape.operands.items[dimension]);
+  if (ferry_mlir_read_definition(module, declaration.operands.items[1], "fir.shape_shift", &shape))
+    return ferry_mlir_value(shape.operands.items[2 * dimension + 1]);
+  return ferry_mlir_value(in_bounds);
 }
 
 /* Takes the stride from the descriptor, and for a whole array the subscripts too. */
@@ -156,7 +164,7 @@ static struct ferry_mlir_value measure(struct section *section, struct ferry_mli
   /* An array without bounds has a constant shape. */
   for (; !rank && declared && isdigit(*declared); declared = strchr(declared, 'x') + 1)
     *size = ADD(section, "arith.muli %s, %s : index", size->name,
-                extent_of(section, declared, NULL).name);
+                constant_extent(section, declared).name);
   for (size_t i = 0; i < rank; i++) {
     FERRY_MLIR_OPERATION(dimension);
     ferry_mlir_read_definition(section->module, operands->items[operands->count - rank + i],
@@ -176,7 +184,9 @@ static struct ferry_mlir_value measure(struct section *section, struct ferry_mli
             "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
             size->name, span.name, range.stride.name);
     if (!section->box_type && i + 1 < rank) {
-      struct ferry_mlir_value extent = extent_of(section, declared, bounds);
+      struct ferry_mlir_value extent = isdigit(*declared)
+                                           ? constant_extent(section, declared)
+                                           : variable_extent(section, i, bounds[EXTENT]);
       range.stride = ADD(section, "arith.muli %s, %s : index", range.stride.name, extent.name);
       declared = strchr(declared, 'x') + 1;
     }
