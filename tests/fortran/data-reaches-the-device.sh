@@ -26,6 +26,24 @@ fortran --offload-arch=sm_90 rows.f90 -o rows
 exits 1 ./rows
 has err 'overlaps.*map the whole range first'
 
+# The two descriptors are in separate mappings, but the kernel has one address for both.
+cat >parts.f90 <<'EOF'
+type pair
+  integer, allocatable :: a(:), b(:)
+end type
+type(pair) :: s
+s = pair([1], [2])
+!$omp target enter data map(to: s%a)
+!$omp target enter data map(to: s%b)
+!$omp target
+s%a(1) = s%b(1)
+!$omp end target
+end
+EOF
+fortran --offload-arch=sm_90 parts.f90 -o parts
+exits 1 ./parts
+has err 'overlaps.*map the whole range first'
+
 cat >bounds.f90 <<'EOF'
 subroutine send()
   type cell

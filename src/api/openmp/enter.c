@@ -198,14 +198,42 @@ static void find_device_base(const struct ferry_omp_construct *construct,
   item->device_base = mapping ? ferry_omp_translate(mapping, base) : (void *)base;
 }
 
+/* Once a struct makes do with a part, its other members must not get mappings of their own. */
+static bool is_left_out(const struct ferry_omp_item *item, const struct ferry_omp_item *partial) {
+  return partial && item->type & MAP_MEMBER_OF && item->begin - partial->begin < partial->size &&
+         !ferry_omp_mapping_contains(partial->mapping, item->begin, item->size);
+}
+
+/* A kernel reaches all of a struct's members from one address. */
+static ferry_status require_one_part(const struct ferry_omp_construct *construct,
+                                     const struct ferry_omp_item *item) {
+  const struct ferry_omp_mapping *next =
+      ferry_omp_table_next(&construct->device->table, ferry_omp_mapping_end(item->mapping));
+  return next && next->host.start < item->begin + item->size ? fail_overlap(item) : NULL;
+}
+
+static ferry_status map_ranges(struct ferry_omp_construct *construct) {
+  struct ferry_omp_item *items = construct->items.items, *end = items + construct->items.count;
+  const struct ferry_omp_item *partial = NULL;
+  for (struct ferry_omp_item *item = items; item < end; item++) {
+    if (item->type & MAP_FIRSTPRIVATE) {
+      FERRY_TRY(copy_firstprivate(construct, item));
+    } else if (ferry_omp_item_maps(item) && item->size &&
+               !(item->unmapped = is_left_out(item, partial))) {
+      FERRY_TRY(map(construct, item));
+      if (!item->has_members || !item->mapping ||
+          ferry_omp_mapping_contains(item->mapping, item->begin, item->size))
+        continue;
+      partial = item;
+      FERRY_TRY(require_one_part(construct, item));
+    }
+  }
+  return NULL;
+}
+
 static ferry_status plan_entry(struct ferry_omp_construct *construct) {
   struct ferry_omp_item *items = construct->items.items, *end = items + construct->items.count;
-  for (struct ferry_omp_item *item = items; item < end; item++) {
-    if (ferry_omp_item_maps(item) && item->size)
-      FERRY_TRY(map(construct, item));
-    else if (item->type & MAP_FIRSTPRIVATE)
-      FERRY_TRY(copy_firstprivate(construct, item));
-  }
+  FERRY_TRY(map_ranges(construct));
   /* Pointers come second, because they may point into what was just mapped. */
   for (struct ferry_omp_item *item = items; item < end; item++) {
     if (ferry_omp_item_maps(item) && !item->size)

@@ -35,7 +35,7 @@ static void run_mapper(struct ferry_omp_construct *construct, struct ferry_omp_i
                        ferry_omp_mapper *mapper) {
   /* A mapper passes only `to` and `from` on to its parts. */
   construct->mapper_modifiers =
-      item->type & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD);
+      item->type & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD | MAP_IMPLICIT);
   if (item->gaps) {
     struct ferry_omp_item span = *item;
     span.type &= ~(MAP_TO | MAP_FROM | MAP_KERNEL_ARGUMENT | MAP_RETURN_ADDRESS);
