@@ -92,12 +92,16 @@ static int32_t struct_of(const struct ferry_omp_clauses *clauses, int32_t index)
   return (int32_t)(clauses->types[index] >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
 }
 
-/* Its members follow a struct, with attachments between them. */
+/* Flang's members follow their struct. Clang's first one does, and other items may come before the
+ * rest. */
 static int32_t end_of_members(const struct ferry_omp_clauses *clauses, int32_t index) {
   int32_t end = index + 1;
-  while (end < clauses->count && (struct_of(clauses, end) == index ||
-                                  (end > index + 1 && clauses->types[end] & MAP_ATTACH)))
+  while (end < clauses->count && struct_of(clauses, end) == index)
     end++;
+  if (end == index + 1 || !(clauses->types[index + 1] & FERRY_OMP_WIDENS_STRUCT))
+    return end;
+  for (end = clauses->count; struct_of(clauses, end - 1) != index;)
+    end--;
   return end;
 }
 
@@ -112,7 +116,8 @@ static void cover_members(const struct ferry_omp_clauses *clauses, int32_t membe
     whole->type |= clauses->types[whole->clause + 1] & (MAP_CLOSE | MAP_IMPLICIT);
   for (int32_t i = whole->clause + 1; i < members_end; i++) {
     uint64_t type = clauses->types[i];
-    if (!has_mark(type, FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT) ||
+    if (struct_of(clauses, i) != whole->clause ||
+        !has_mark(type, FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT) ||
         type & (MAP_LITERAL | MAP_ATTACH))
       continue;
     keeps_own_range = type & FERRY_OMP_WIDENS_STRUCT;
@@ -135,20 +140,51 @@ static void cover_members(const struct ferry_omp_clauses *clauses, int32_t membe
   whole->has_members = true;
 }
 
-static bool is_behind_reference(struct ferry_omp_item item) {
-  return has_mark(item.type, FERRY_OMP_WIDENS_STRUCT) && (int64_t)item.size > 0 &&
-         (item.type & (MAP_POINTER_AND_OBJECT | MAP_LITERAL)) == MAP_POINTER_AND_OBJECT;
+static bool is_behind_reference(uint64_t type) {
+  return has_mark(type, FERRY_OMP_WIDENS_STRUCT) &&
+         (type & (MAP_POINTER_AND_OBJECT | MAP_LITERAL)) == MAP_POINTER_AND_OBJECT;
 }
 
-/* Members that are reached through one reference must lie in one mapping, and clang lists none.
- * This adds it before the first of them. */
-static void cover_referenced_members(struct ferry_omp_construct *construct,
-                                     const struct ferry_omp_clauses *clauses,
-                                     struct ferry_omp_item first) {
+/* The address of the reference or pointer that leads to the item, or null. An attachment follows
+ * the item and its members. */
+static void *pointer_to(const struct ferry_omp_clauses *clauses, int32_t index) {
+  uint64_t type = clauses->types[index];
+  if (is_behind_reference(type))
+    return clauses->bases[index];
+  if (type & (MAP_MEMBER_OF | MAP_ATTACH | MAP_LITERAL | MAP_FIRSTPRIVATE))
+    return NULL;
+  int32_t next = index + 1;
+  while (next < clauses->count && clauses->types[next] & MAP_MEMBER_OF)
+    next++;
+  return next < clauses->count && clauses->types[next] & MAP_ATTACH ? clauses->bases[next] : NULL;
+}
+
+static bool has_pointer_twice(const struct ferry_omp_clauses *clauses) {
+  for (int32_t i = 0; i < clauses->count; i++) {
+    if (!(clauses->types[i] & MAP_ATTACH) && !is_behind_reference(clauses->types[i]))
+      continue;
+    for (int32_t other = i + 1; other < clauses->count; other++)
+      if (clauses->bases[other] == clauses->bases[i])
+        return true;
+  }
+  return false;
+}
+
+/* All that one pointer leads to must lie in one mapping. Clang lists none for a reference, nor if
+ * another pointer's item comes between, as in map(s.p->a, s.q->a, s.p->b). This adds it before the
+ * first of them. */
+static void cover_target(struct ferry_omp_construct *construct,
+                         const struct ferry_omp_clauses *clauses, struct ferry_omp_item first) {
+  void *pointer = pointer_to(clauses, first.clause);
+  if (!pointer || (int64_t)first.size <= 0)
+    return;
   uintptr_t begin = first.begin, end = first.begin + first.size;
   for (int32_t i = 0; i < clauses->count; i++) {
+    if (pointer_to(clauses, i) != pointer)
+      continue;
     struct ferry_omp_item other = ferry_omp_clause_item(clauses, i);
-    if (!is_behind_reference(other) || other.base != first.base)
+    cover_members(clauses, end_of_members(clauses, i), &other);
+    if ((int64_t)other.size <= 0)
       continue;
     if (i < first.clause)
       return;
@@ -156,12 +192,13 @@ static void cover_referenced_members(struct ferry_omp_construct *construct,
     end = FERRY_MAX(end, other.begin + other.size);
   }
   if (end - begin > first.size)
-    FERRY_PUSH(&construct->items, (struct ferry_omp_item){.base = *(uintptr_t *)first.base,
+    FERRY_PUSH(&construct->items, (struct ferry_omp_item){.base = *(uintptr_t *)pointer,
                                                           .begin = begin,
                                                           .size = end - begin,
                                                           .type = first.type & MAP_HOLD,
                                                           .name = first.name,
-                                                          .clause = -1});
+                                                          .clause = -1,
+                                                          .has_members = true});
 }
 
 /* Fortran's absent arguments are at null, and their members mean nothing. A descriptor has members,
@@ -177,6 +214,7 @@ static bool is_absent_descriptor(const struct ferry_omp_clauses *clauses, int32_
 
 ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *construct,
                                              const struct ferry_omp_clauses *clauses) {
+  bool may_share_target = has_pointer_twice(clauses);
   for (int32_t i = 0; i < clauses->count; i++) {
     struct ferry_omp_item item = ferry_omp_clause_item(clauses, i);
     ferry_omp_mapper *mapper = clauses->mappers ? clauses->mappers[i] : NULL;
@@ -187,8 +225,8 @@ ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *constru
     } else {
       cover_members(clauses, members_end, &item);
     }
-    if (is_behind_reference(item))
-      cover_referenced_members(construct, clauses, item);
+    if (may_share_target)
+      cover_target(construct, clauses, item);
     FERRY_TRY(ferry_omp_construct_add(construct, item, mapper));
   }
   return NULL;
