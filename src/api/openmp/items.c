@@ -146,15 +146,16 @@ static bool is_behind_reference(uint64_t type) {
 }
 
 /* The address of the reference or pointer that leads to the item, or null. An attachment follows
- * the item and its members. */
+ * the item, its members and what their references lead to. */
 static void *pointer_to(const struct ferry_omp_clauses *clauses, int32_t index) {
   uint64_t type = clauses->types[index];
   if (is_behind_reference(type))
     return clauses->bases[index];
-  if (type & (MAP_MEMBER_OF | MAP_ATTACH | MAP_LITERAL | MAP_FIRSTPRIVATE))
+  const uint64_t depends = MAP_MEMBER_OF | MAP_POINTER_AND_OBJECT;
+  if (type & (depends | MAP_ATTACH | MAP_LITERAL | MAP_FIRSTPRIVATE))
     return NULL;
   int32_t next = index + 1;
-  while (next < clauses->count && clauses->types[next] & MAP_MEMBER_OF)
+  while (next < clauses->count && clauses->types[next] & depends)
     next++;
   return next < clauses->count && clauses->types[next] & MAP_ATTACH ? clauses->bases[next] : NULL;
 }
