@@ -31,4 +31,5 @@ target_link_libraries(ferry-plugin PRIVATE ferry-compiler-fixes ferry-chevrons f
 
 # Flang loads this part too, so it must need nothing of clang.
 plugin_module(ferry-pass-plugin optimiser.cpp)
-target_link_libraries(ferry-pass-plugin PRIVATE ferry-compiler-ir ${FERRY_LIBLLVM})
+target_link_libraries(ferry-pass-plugin PRIVATE ferry-compiler-fixes ferry-compiler-ir ferry-support
+                                                ${FERRY_LIBLLVM})

@@ -6,6 +6,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 extern "C" {
+#include "compiler/fixes/fixes.h"
 #include "compiler/ir/half_conversions.h"
 }
 
@@ -22,8 +23,18 @@ struct ForEachFunction : llvm::PassInfoMixin<ForEachFunction> {
   }
 };
 
+// Clang's mends run from its own plugin, which flang cannot load.
+struct MendFlang : llvm::PassInfoMixin<MendFlang> {
+  static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &) {
+    if (ferry_status status = ferry_fixes_run_for_flang(llvm::wrap(&module)))
+      llvm::reportFatalUsageError(ferry_status_message(status));
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 void add_passes(llvm::PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager &passes, auto) {
+    passes.addPass(MendFlang{});
     passes.addPass(ForEachFunction{{}, ferry_half_conversions_hide});
   });
   builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager &passes, auto, auto) {

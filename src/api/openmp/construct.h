@@ -18,6 +18,7 @@ struct ferry_omp_item {
   const struct ferry_omp_gaps *gaps; /* the bytes of its range that it names, or null for all */
   bool only_address;                 /* it maps nothing itself; a mapper's parts may */
   bool has_members;
+  bool is_descriptor; /* of a Fortran array */
   bool unmapped; /* entering found nothing for it, so leaving has nothing to undo */
   struct ferry_omp_mapping *mapping; /* valid within a step; for firstprivate, until the end */
   void *device_base;                 /* set by entering */

@@ -142,14 +142,26 @@ static ferry_status copy_firstprivate(struct ferry_omp_construct *construct,
   return NULL;
 }
 
+/* A lambda or a descriptor may be the kernel's own copy. */
+static bool is_own_copy_of_pointer(const struct ferry_omp_item *copy,
+                                   const struct ferry_omp_item *item) {
+  return (copy->type & MAP_FIRSTPRIVATE) && copy->mapping &&
+         ferry_omp_mapping_contains(copy->mapping, item->base, sizeof(void *));
+}
+
 static struct ferry_omp_mapping *holder_of_pointer(const struct ferry_omp_construct *construct,
                                                    const struct ferry_omp_item *item) {
-  for (size_t i = 0; (item->type & MAP_LITERAL) && i < construct->items.count; i++) {
-    const struct ferry_omp_item *lambda = &construct->items.items[i];
-    if ((lambda->type & MAP_FIRSTPRIVATE) && lambda->mapping &&
-        ferry_omp_mapping_contains(lambda->mapping, item->base, sizeof(void *)))
-      return lambda->mapping;
-  }
+  const struct ferry_omp_item *items = construct->items.items;
+  for (size_t i = 0; (item->type & MAP_LITERAL) && i < construct->items.count; i++)
+    if (is_own_copy_of_pointer(&items[i], item))
+      return items[i].mapping;
+  /* A mapper's parts count their members in their own way. */
+  int32_t descriptor = item->clause < 0 ? -1 : (int32_t)(item->type >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
+  const struct ferry_omp_item *before = item;
+  while (descriptor >= 0 && before > items && before->clause != descriptor)
+    before--;
+  if (before->is_descriptor && is_own_copy_of_pointer(before, item))
+    return before->mapping;
   return ferry_omp_table_containing(&construct->device->table, item->base, sizeof(void *));
 }
 
@@ -198,10 +210,20 @@ static void find_device_base(const struct ferry_omp_construct *construct,
   item->device_base = mapping ? ferry_omp_translate(mapping, base) : (void *)base;
 }
 
-/* Once a struct makes do with a part, its other members must not get mappings of their own. */
+/* Kernels that run at once may each have another section of one Fortran array. So unless a directive
+ * has mapped the descriptor, each gets its own. Flang only ever copies a descriptor to the device. */
+static bool wants_own_descriptor(const struct ferry_omp_construct *construct,
+                                 const struct ferry_omp_item *item) {
+  return item->is_descriptor && item->type & MAP_KERNEL_ARGUMENT &&
+         !ferry_omp_table_find(&construct->device->table, item->begin, item->size);
+}
+
+/* Once a struct makes do with a part, or is the kernel's own copy, its other members must not get
+ * mappings of their own. */
 static bool is_left_out(const struct ferry_omp_item *item, const struct ferry_omp_item *partial) {
   return partial && item->type & MAP_MEMBER_OF && item->begin - partial->begin < partial->size &&
-         !ferry_omp_mapping_contains(partial->mapping, item->begin, item->size);
+         (partial->type & MAP_FIRSTPRIVATE ||
+          !ferry_omp_mapping_contains(partial->mapping, item->begin, item->size));
 }
 
 /* A kernel reaches all of a struct's members from one address. */
@@ -216,6 +238,10 @@ static ferry_status map_ranges(struct ferry_omp_construct *construct) {
   struct ferry_omp_item *items = construct->items.items, *end = items + construct->items.count;
   const struct ferry_omp_item *partial = NULL;
   for (struct ferry_omp_item *item = items; item < end; item++) {
+    if (wants_own_descriptor(construct, item)) {
+      item->type |= MAP_FIRSTPRIVATE | MAP_TO;
+      partial = item;
+    }
     if (item->type & MAP_FIRSTPRIVATE) {
       FERRY_TRY(copy_firstprivate(construct, item));
     } else if (ferry_omp_item_maps(item) && item->size &&

@@ -202,6 +202,26 @@ static void cover_target(struct ferry_omp_construct *construct,
                                                           .has_members = true});
 }
 
+/* Flang always copies a descriptor to the device, and it starts with the pointer to its data. */
+static bool is_descriptor(const struct ferry_omp_clauses *clauses, int32_t index,
+                          int32_t members_end) {
+  const uint64_t marks = FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT;
+  if (members_end == index + 1 ||
+      (clauses->types[index + 1] & (marks | MAP_ALWAYS | MAP_TO | MAP_FROM | MAP_PRESENT)) != (MAP_ALWAYS | MAP_TO))
+    return false;
+  uintptr_t begin = (uintptr_t)clauses->begins[index];
+  bool starts_with_pointer = false;
+  for (int32_t i = index + 2; i < members_end; i++) {
+    uintptr_t offset = (uintptr_t)clauses->begins[i] - begin;
+    /* The item for that pointer has the flags of the data. */
+    if (offset && offset < (uintptr_t)clauses->sizes[index] && clauses->types[i] & MAP_FROM)
+      return false;
+    if (clauses->types[i] & MAP_POINTER_AND_OBJECT && (uintptr_t)clauses->bases[i] == begin)
+      starts_with_pointer = true;
+  }
+  return starts_with_pointer;
+}
+
 /* Fortran's absent arguments are at null, and their members mean nothing. A descriptor has members,
  * or else two flags that no item of clang's has together. */
 static bool is_absent_descriptor(const struct ferry_omp_clauses *clauses, int32_t index,
@@ -225,6 +245,7 @@ ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *constru
       i = members_end - 1;
     } else {
       cover_members(clauses, members_end, &item);
+      item.is_descriptor = is_descriptor(clauses, i, members_end);
     }
     if (may_share_target)
       cover_target(construct, clauses, item);

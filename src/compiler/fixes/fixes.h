@@ -25,6 +25,8 @@ static inline bool ferry_fixes_is_private(LLVMModuleRef module) {
  * module's identifier must tell its translation unit from others, and be the same in all its
  * passes. */
 ferry_status ferry_fixes_run(LLVMModuleRef module);
+/* Mends a module of flang's for a GPU, and leaves any other alone. */
+ferry_status ferry_fixes_run_for_flang(LLVMModuleRef module);
 
 /* Each of these has a file of its own. */
 ferry_status ferry_fix_array_alignment(LLVMModuleRef module);

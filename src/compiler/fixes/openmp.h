@@ -35,6 +35,9 @@ ferry_status ferry_fix_openmp_locks(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_reduction_lengths(LLVMModuleRef module);
 ferry_status ferry_fix_openmp_shared_variables(LLVMModuleRef module);
 
+/* Has every thread combine its own copies under that lock, in place of this call to reduce. */
+void ferry_openmp_combine_in_turn(LLVMBuilderRef builder, LLVMValueRef call, unsigned list);
+
 /* openmp_stack.c: these work on unoptimised IR. */
 /* The allocas that the pointers in a list on the stack may point into. The caller frees `items`. */
 ferry_value_list ferry_openmp_listed_variables(LLVMValueRef list);

@@ -23,7 +23,7 @@ static void delete_if_unused(LLVMValueRef function) {
 }
 
 /* Clang tests the call's result, and branches either to the code that combines or past it. */
-static void combine_in_turn(LLVMBuilderRef builder, LLVMValueRef call, unsigned list) {
+void ferry_openmp_combine_in_turn(LLVMBuilderRef builder, LLVMValueRef call, unsigned list) {
   LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetTypeContext(LLVMTypeOf(call)));
   LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(call));
   LLVMBasicBlockRef after = LLVMGetSuccessor(branch, 1);
@@ -51,7 +51,7 @@ static void mend_calls(LLVMModuleRef module, const char *callee, unsigned list) 
       if (!LLVMIsAConstantInt(LLVMGetOperand(copies.items[j], 0)))
         copies.items[variable_count++] = copies.items[j];
     if (variable_count)
-      combine_in_turn(builder, calls.items[i], list);
+      ferry_openmp_combine_in_turn(builder, calls.items[i], list);
     for (size_t j = 0; j < variable_count; j++)
       ferry_openmp_move_off_stack(builder, copies.items[j]);
     free((void *)copies.items);

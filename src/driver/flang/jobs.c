@@ -2,7 +2,7 @@
  * device code, ferry asks it for its commands, changes the device's, and runs them itself. */
 #include "driver/flang/jobs.h"
 
-#include "driver/flang/maps.h"
+#include "driver/flang/mends.h"
 #include "support/arguments.h"
 #include "support/file.h"
 #include "support/layout.h"

@@ -1,5 +1,6 @@
-#include "driver/flang/maps.h"
+#include "driver/flang/mends.h"
 
+#include "driver/flang/barriers.h"
 #include "driver/flang/item.h"
 #include "support/alloc.h"
 
@@ -63,7 +64,7 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *fa
 
 ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_mended,
                                    bool *out_needs_device_mend) {
-  if (!strstr(text, FERRY_FLANG_ITEM))
+  if (!strstr(text, "\"omp.target") && !strstr(text, "#omp.declaretarget<") && !strstr(text, FERRY_FLANG_ITEM))
     return NULL;
   struct ferry_mlir module;
   ferry_mlir_open(text, &module);
@@ -72,7 +73,7 @@ ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_me
   for (size_t line = 0; line < module.lines.count; line++) {
     ferry_mlir_visit(&module, line);
     ferry_flang_note_lower_bounds(&module, line, &facts.lower_bounds);
-    *out_needs_device_mend |= mend_capture(&module, line);
+    *out_needs_device_mend |= mend_capture(&module, line) || ferry_flang_missing_barrier(&module, line);
   }
   ferry_status status = mend_lines(&module, &facts);
   if (module.is_changed)
@@ -92,6 +93,9 @@ void ferry_flang_mend_device(const char *text, struct ferry_buffer *out_mended) 
   for (size_t line = 0; line < module.lines.count; line++) {
     ferry_mlir_visit(&module, line);
     mend_capture(&module, line);
+    size_t after_loop = ferry_flang_missing_barrier(&module, line);
+    if (after_loop)
+      ferry_mlir_add(&module, after_loop, 0, "omp.barrier");
   }
   if (module.is_changed)
     ferry_mlir_print(&module, out_mended);

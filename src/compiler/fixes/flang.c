@@ -1,0 +1,101 @@
+/* Mends for the device code of flang 22. */
+#include "compiler/fixes/fixes.h"
+
+#include "compiler/fixes/openmp.h"
+#include "image/arch.h"
+#include "support/text.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+static bool is_descriptor(LLVMTypeRef type) {
+  enum { FIXED_FIELDS = 7, VERSION = 2 };
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsLiteralStruct(type) ||
+      LLVMCountStructElementTypes(type) < FIXED_FIELDS)
+    return false;
+  return LLVMGetTypeKind(LLVMStructGetTypeAtIndex(type, 0)) == LLVMPointerTypeKind &&
+         LLVMStructGetTypeAtIndex(type, VERSION) == LLVMInt32TypeInContext(LLVMGetTypeContext(type));
+}
+
+static bool moves_descriptor(LLVMValueRef callback) {
+  FERRY_EACH_INSTRUCTION (instruction, callback)
+    if (LLVMIsAAllocaInst(instruction) && is_descriptor(LLVMGetAllocatedType(instruction)))
+      return true;
+  return false;
+}
+
+/* Each thread starts by loading the original of a scalar. That would race with a faster thread. */
+static void drop_unused_loads(LLVMValueRef function) {
+  ferry_value_list unused = {0};
+  FERRY_EACH_INSTRUCTION (load, function)
+    if (LLVMIsALoadInst(load) && !LLVMGetFirstUse(load) && !LLVMGetVolatile(load) &&
+        LLVMGetOrdering(load) == LLVMAtomicOrderingNotAtomic)
+      FERRY_PUSH(&unused, load);
+  for (size_t i = 0; i < unused.count; i++)
+    LLVMInstructionEraseFromParent(unused.items[i]);
+  free((void *)unused.items);
+}
+
+/* The callbacks that move an array between threads leave out its bounds, and the teams' records
+ * have room only for a pointer. */
+static void mend_array_reductions(LLVMModuleRef module, const char *callee, unsigned list) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+  ferry_value_list calls = ferry_calls_of(LLVMGetNamedFunction(module, callee));
+  for (size_t i = 0; i < calls.count; i++) {
+    if (!moves_descriptor(LLVMGetOperand(calls.items[i], list + 1)))
+      continue;
+    drop_unused_loads(LLVMGetBasicBlockParent(LLVMGetInstructionParent(calls.items[i])));
+    ferry_openmp_combine_in_turn(builder, calls.items[i], list);
+  }
+  free((void *)calls.items);
+  LLVMDisposeBuilder(builder);
+}
+
+static LLVMMetadataRef subprogram_of(LLVMContextRef context, LLVMMetadataRef location) {
+  enum { PARENT = 1 };
+  LLVMMetadataRef scope = LLVMDILocationGetScope(location);
+  while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+    scope = LLVMValueAsMetadata(LLVMGetOperand(LLVMMetadataAsValue(context, scope), PARENT));
+  return scope;
+}
+
+/* The code of a reduction keeps the locations of the function that it was written for. */
+static void mend_locations(LLVMContextRef context, LLVMValueRef function) {
+  LLVMMetadataRef own = LLVMGetSubprogram(function);
+  FERRY_EACH_INSTRUCTION (instruction, function) {
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    if (!location || LLVMDILocationGetInlinedAt(location) || subprogram_of(context, location) == own)
+      continue;
+    LLVMInstructionSetDebugLoc(
+        instruction, own ? LLVMDIBuilderCreateDebugLocation(context, LLVMDILocationGetLine(location),
+                                                            LLVMDILocationGetColumn(location), own, NULL)
+                         : NULL);
+  }
+}
+
+/* A name in PTX cannot hold a dot. */
+static void rename_locks(LLVMModuleRef module) {
+  FERRY_EACH_VARIABLE (variable, module) {
+    if (!ferry_after_prefix(ferry_name_of(variable), ".gomp_critical_user_"))
+      continue;
+    FERRY_AUTO_FREE char *name = ferry_strdup(ferry_name_of(variable));
+    for (char *dot; (dot = strchr(name, '.'));)
+      *dot = dot == name ? '_' : '$';
+    ferry_rename(variable, name);
+  }
+}
+
+ferry_status ferry_fixes_run_for_flang(LLVMModuleRef module) {
+  size_t length;
+  enum ferry_vendor vendor = ferry_vendor_of_triple(LLVMGetTarget(module));
+  if (!vendor || strcmp(LLVMGetSourceFileName(module, &length), "FIRModule") != 0)
+    return NULL;
+  mend_array_reductions(module, FERRY_OPENMP_PARALLEL_REDUCE, FERRY_PARALLEL_REDUCE_LIST);
+  mend_array_reductions(module, FERRY_OPENMP_TEAMS_REDUCE, FERRY_TEAMS_REDUCE_LIST);
+  FERRY_EACH_FUNCTION (function, module)
+    mend_locations(LLVMGetModuleContext(module), function);
+  if (vendor == FERRY_AMD)
+    return ferry_fix_openmp_locks(module);
+  rename_locks(module);
+  return NULL;
+}

@@ -1,0 +1,22 @@
+. "$(dirname "$0")/../lib.sh"
+need "$llvm/flang"
+
+"$llvm/flang" "$here/threads.f90" -o host
+./host >expected
+for build in 'sm_90 -O2 -g' 'sm_90 -O0 -g' 'gfx90a -O2' 'gfx90a -O0'; do
+  read -ra flags <<<"--offload-arch=$build"
+  ferry fortran -fopenmp "${flags[@]}" "$here/threads.f90" -o device
+  for check in 0 1; do
+    FERRY_CHECK=$check ./device >actual
+    diff expected actual || fail "it differs for $build"
+  done
+done
+
+# A name with a dot in it is not PTX.
+ferry fortran -fopenmp --offload-arch=sm_90 "$here/threads.f90" -o device
+if grep -aq '\.gomp_critical' device; then fail "a lock has flang's name for it"; fi
+
+# If flang alone gets it right, src/driver/flang/barriers.c and src/compiler/fixes/flang.c may go.
+"$llvm/flang" -fopenmp --offload-arch=gfx90a -nogpulib -c "$here/threads.f90"
+ferry fortran -fopenmp threads.o -o stock
+if (ulimit -t 10 && FERRY_CHECK=1 ./stock >actual 2>&1); then fail "flang alone gets it right"; fi
