@@ -103,18 +103,20 @@ GPU_INLINE void collect(void *list, struct place place, record_callback *load,
 
 /* In a kernel that clang made SPMD, each thread has its own copy of a team's variables, and any may
  * have been updated. */
-GPU_INLINE bool reduce_teams_together(void *list, shuffle_callback *shuffle,
+GPU_INLINE bool reduce_teams_together(struct place place, void *list, shuffle_callback *shuffle,
                                       gather_callback *gather, record_callback *store,
                                       record_callback *load, record_callback *combine) {
   static GPU_SHARED bool is_last_team;
-  struct place place = block_place();
   uint32_t teams = __gpu_num_blocks_x();
   reduce_team(list, shuffle, gather, place.count);
   if (teams == 1)
     return place.id == 0;
   if (place.id == 0)
     is_last_team = hand_in(list, store);
-  gpu_sync_block();
+  if (place.count == __gpu_num_threads_x())
+    gpu_sync_block();
+  else
+    __kmpc_barrier(NULL, 0);
   if (!is_last_team)
     return false;
   gpu_fence_device(__ATOMIC_ACQUIRE);
@@ -128,10 +130,13 @@ INLINED int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
     shuffle_callback *shuffle, gather_callback *gather, record_callback *store,
     record_callback *accumulate, record_callback *load, record_callback *combine) {
   if (__ferry_omp_mode == FERRY_OMP_SPMD) {
-    /* The callbacks' shuffles and barriers are to take in the whole block. */
+    /* The callbacks' shuffles and barriers are to take in the whole block. But flang calls this
+     * from within the parallel region, which may have fewer threads. */
     struct context outer = *own_context();
-    *own_context() = (struct context){.level = 1, .team_size = __gpu_num_threads_x()};
-    bool has_result = reduce_teams_together(list, shuffle, gather, store, load, combine);
+    if (!outer.level)
+      *own_context() = (struct context){.level = 1, .team_size = __gpu_num_threads_x()};
+    bool has_result =
+        reduce_teams_together(own_place(), list, shuffle, gather, store, load, combine);
     *own_context() = outer;
     return has_result;
   }
@@ -146,5 +151,5 @@ INLINED int32_t __ferry_omp_plain_nvptx_teams_reduce_nowait_v2(
     location at, void *buffer, uint32_t record_count, uint64_t size, void *list,
     shuffle_callback *shuffle, gather_callback *gather, record_callback *store,
     record_callback *accumulate, record_callback *load, record_callback *combine) {
-  return reduce_teams_together(list, shuffle, gather, store, load, combine);
+  return reduce_teams_together(block_place(), list, shuffle, gather, store, load, combine);
 }

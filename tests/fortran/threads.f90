@@ -1,4 +1,4 @@
-! Barriers, array reductions, locks and concurrent sections, which flang alone gets wrong on a GPU.
+! Barriers, reductions, locks, order and concurrent sections, which flang alone gets wrong on a GPU.
 module threads
   implicit none
 contains
@@ -21,7 +21,7 @@ contains
     end do
     do round = 1, 2
       call reverse(a, b)
-      !$omp do
+      !$omp do simd
       do i = 1, 300
         a(i) = b(301 - i)
       end do
@@ -91,6 +91,29 @@ contains
     print *, sum, point, locked
   end
 
+  subroutine fewer_threads(wide)
+    logical :: wide
+    integer :: i, total, seen, order(100)
+    total = 0
+    seen = 0
+    !$omp target teams distribute parallel do if(parallel: wide) reduction(+: total)
+    do i = 1, 500
+      total = total + i
+    end do
+    !$omp target teams distribute parallel do num_threads(37) reduction(+: total)
+    do i = 1, 5000
+      total = total + i
+    end do
+    !$omp target parallel do ordered map(seen)
+    do i = 1, 100
+      !$omp ordered
+      seen = seen + 1
+      order(seen) = i
+      !$omp end ordered
+    end do
+    print *, total, order(7), order(100)
+  end
+
   subroutine columns()
     integer, allocatable :: a(:, :)
     integer :: i
@@ -109,5 +132,6 @@ use threads
 call barriers()
 call reductions()
 call scalars()
+call fewer_threads(.false.)
 call columns()
 end

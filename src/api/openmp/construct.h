@@ -19,7 +19,7 @@ struct ferry_omp_item {
   bool only_address;                 /* it maps nothing itself; a mapper's parts may */
   bool has_members;
   bool is_descriptor; /* of a Fortran array */
-  bool unmapped; /* entering found nothing for it, so leaving has nothing to undo */
+  bool unmapped;      /* entering found nothing for it, so leaving has nothing to undo */
   struct ferry_omp_mapping *mapping; /* valid within a step; for firstprivate, until the end */
   void *device_base;                 /* set by entering */
 };

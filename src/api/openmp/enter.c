@@ -156,7 +156,8 @@ static struct ferry_omp_mapping *holder_of_pointer(const struct ferry_omp_constr
     if (is_own_copy_of_pointer(&items[i], item))
       return items[i].mapping;
   /* A mapper's parts count their members in their own way. */
-  int32_t descriptor = item->clause < 0 ? -1 : (int32_t)(item->type >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
+  int32_t descriptor =
+      item->clause < 0 ? -1 : (int32_t)(item->type >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
   const struct ferry_omp_item *before = item;
   while (descriptor >= 0 && before > items && before->clause != descriptor)
     before--;
@@ -210,8 +211,9 @@ static void find_device_base(const struct ferry_omp_construct *construct,
   item->device_base = mapping ? ferry_omp_translate(mapping, base) : (void *)base;
 }
 
-/* Kernels that run at once may each have another section of one Fortran array. So unless a directive
- * has mapped the descriptor, each gets its own. Flang only ever copies a descriptor to the device. */
+/* Kernels that run at once may each have another section of one Fortran array. So unless a
+ * directive has mapped the descriptor, each gets its own. Flang only ever copies a descriptor to
+ * the device. */
 static bool wants_own_descriptor(const struct ferry_omp_construct *construct,
                                  const struct ferry_omp_item *item) {
   return item->is_descriptor && item->type & MAP_KERNEL_ARGUMENT &&

@@ -207,7 +207,8 @@ static bool is_descriptor(const struct ferry_omp_clauses *clauses, int32_t index
                           int32_t members_end) {
   const uint64_t marks = FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT;
   if (members_end == index + 1 ||
-      (clauses->types[index + 1] & (marks | MAP_ALWAYS | MAP_TO | MAP_FROM | MAP_PRESENT)) != (MAP_ALWAYS | MAP_TO))
+      (clauses->types[index + 1] & (marks | MAP_ALWAYS | MAP_TO | MAP_FROM | MAP_PRESENT)) !=
+          (MAP_ALWAYS | MAP_TO))
     return false;
   uintptr_t begin = (uintptr_t)clauses->begins[index];
   bool starts_with_pointer = false;

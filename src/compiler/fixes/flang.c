@@ -14,7 +14,8 @@ static bool is_descriptor(LLVMTypeRef type) {
       LLVMCountStructElementTypes(type) < FIXED_FIELDS)
     return false;
   return LLVMGetTypeKind(LLVMStructGetTypeAtIndex(type, 0)) == LLVMPointerTypeKind &&
-         LLVMStructGetTypeAtIndex(type, VERSION) == LLVMInt32TypeInContext(LLVMGetTypeContext(type));
+         LLVMStructGetTypeAtIndex(type, VERSION) ==
+             LLVMInt32TypeInContext(LLVMGetTypeContext(type));
 }
 
 static bool moves_descriptor(LLVMValueRef callback) {
@@ -51,6 +52,38 @@ static void mend_array_reductions(LLVMModuleRef module, const char *callee, unsi
   LLVMDisposeBuilder(builder);
 }
 
+/* Another function of the program may hold the `ordered` construct. */
+static bool may_be_ordered(LLVMValueRef body) {
+  FERRY_EACH_INSTRUCTION (instruction, body) {
+    LLVMValueRef callee = ferry_callee_of(instruction);
+    if (callee && (!LLVMIsDeclaration(callee) || !strcmp(ferry_name_of(callee), "__kmpc_ordered")))
+      return true;
+  }
+  return false;
+}
+
+/* Flang deals out an `ordered` loop like any other. This gives all of it to the first thread. */
+static void keep_order(LLVMModuleRef module, const char *callee) {
+  enum { BODY = 1, COUNT = 3, THREADS = 4 };
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+  ferry_value_list loops = ferry_calls_of(LLVMGetNamedFunction(module, callee));
+  for (size_t i = 0; i < loops.count; i++) {
+    LLVMValueRef loop = loops.items[i], count = LLVMGetOperand(loop, COUNT);
+    if (!may_be_ordered(LLVMGetOperand(loop, BODY)))
+      continue;
+    ferry_builder_place(builder, loop);
+    LLVMValueRef thread =
+        ferry_build_call(builder, "omp_get_thread_num", LLVMInt32TypeInContext(context), NULL, 0);
+    LLVMSetOperand(loop, COUNT,
+                   LLVMBuildSelect(builder, LLVMBuildIsNull(builder, thread, ""), count,
+                                   LLVMConstNull(LLVMTypeOf(count)), ""));
+    LLVMSetOperand(loop, THREADS, LLVMConstInt(LLVMTypeOf(count), 1, false));
+  }
+  free((void *)loops.items);
+  LLVMDisposeBuilder(builder);
+}
+
 static LLVMMetadataRef subprogram_of(LLVMContextRef context, LLVMMetadataRef location) {
   enum { PARENT = 1 };
   LLVMMetadataRef scope = LLVMDILocationGetScope(location);
@@ -64,12 +97,13 @@ static void mend_locations(LLVMContextRef context, LLVMValueRef function) {
   LLVMMetadataRef own = LLVMGetSubprogram(function);
   FERRY_EACH_INSTRUCTION (instruction, function) {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-    if (!location || LLVMDILocationGetInlinedAt(location) || subprogram_of(context, location) == own)
+    if (!location || LLVMDILocationGetInlinedAt(location) ||
+        subprogram_of(context, location) == own)
       continue;
-    LLVMInstructionSetDebugLoc(
-        instruction, own ? LLVMDIBuilderCreateDebugLocation(context, LLVMDILocationGetLine(location),
-                                                            LLVMDILocationGetColumn(location), own, NULL)
-                         : NULL);
+    LLVMInstructionSetDebugLoc(instruction, own ? LLVMDIBuilderCreateDebugLocation(
+                                                      context, LLVMDILocationGetLine(location),
+                                                      LLVMDILocationGetColumn(location), own, NULL)
+                                                : NULL);
   }
 }
 
@@ -92,6 +126,10 @@ ferry_status ferry_fixes_run_for_flang(LLVMModuleRef module) {
     return NULL;
   mend_array_reductions(module, FERRY_OPENMP_PARALLEL_REDUCE, FERRY_PARALLEL_REDUCE_LIST);
   mend_array_reductions(module, FERRY_OPENMP_TEAMS_REDUCE, FERRY_TEAMS_REDUCE_LIST);
+  if (LLVMGetNamedFunction(module, "__kmpc_ordered")) {
+    keep_order(module, "__kmpc_for_static_loop_4u");
+    keep_order(module, "__kmpc_for_static_loop_8u");
+  }
   FERRY_EACH_FUNCTION (function, module)
     mend_locations(LLVMGetModuleContext(module), function);
   if (vendor == FERRY_AMD)

@@ -1,6 +1,6 @@
 #include "driver/flang/mends.h"
 
-#include "driver/flang/barriers.h"
+#include "driver/flang/constructs.h"
 #include "driver/flang/item.h"
 #include "support/alloc.h"
 
@@ -48,6 +48,7 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *fa
     ferry_mlir_visit(module, line);
     if (!body && ferry_mlir_line_is(module, line, "builtin.module"))
       body = line + 1;
+    FERRY_TRY(ferry_flang_check_tasks(module, line));
     FERRY_TRY(ferry_flang_mend_subscripts(module, line, &facts->lower_bounds));
     FERRY_MLIR_OPERATION(directive);
     if (ferry_mlir_read(module, line, "omp.target_data", &directive))
@@ -64,7 +65,8 @@ static ferry_status mend_lines(struct ferry_mlir *module, const struct facts *fa
 
 ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_mended,
                                    bool *out_needs_device_mend) {
-  if (!strstr(text, "\"omp.target") && !strstr(text, "#omp.declaretarget<") && !strstr(text, FERRY_FLANG_ITEM))
+  if (!strstr(text, "\"omp.target") && !strstr(text, "#omp.declaretarget<") &&
+      !strstr(text, FERRY_FLANG_ITEM))
     return NULL;
   struct ferry_mlir module;
   ferry_mlir_open(text, &module);
@@ -73,7 +75,8 @@ ferry_status ferry_flang_mend_host(const char *text, struct ferry_buffer *out_me
   for (size_t line = 0; line < module.lines.count; line++) {
     ferry_mlir_visit(&module, line);
     ferry_flang_note_lower_bounds(&module, line, &facts.lower_bounds);
-    *out_needs_device_mend |= mend_capture(&module, line) || ferry_flang_missing_barrier(&module, line);
+    *out_needs_device_mend |=
+        mend_capture(&module, line) || ferry_flang_missing_barrier(&module, line);
   }
   ferry_status status = mend_lines(&module, &facts);
   if (module.is_changed)

@@ -1,6 +1,6 @@
-/* Mends the list items that flang 22 gives to the OpenMP runtime, and its loops; docs/fortran.md lists the faults.
- * LLVM's IR has lost the subscripts and the types. So the mends edit flang's own IR (HLFIR), which
- * has no interface but its text. */
+/* Mends the list items that flang 22 gives to the OpenMP runtime, and its loops; docs/fortran.md
+ * lists the faults. LLVM's IR has lost the subscripts and the types. So the mends edit flang's own
+ * IR (HLFIR), which has no interface but its text. */
 #pragma once
 
 #include "support/buffer.h"

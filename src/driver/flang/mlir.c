@@ -61,6 +61,14 @@ bool ferry_mlir_line_is(const struct ferry_mlir *module, size_t line, const char
   return operands_of(module, line, name) != NULL;
 }
 
+size_t ferry_mlir_end_of(const struct ferry_mlir *module, size_t line) {
+  size_t indent = strspn(module->lines.items[line], " "), end = line;
+  while (end + 1 < module->lines.count && !(strspn(module->lines.items[end], " ") == indent &&
+                                            ferry_after_prefix(start_of(module, end), "})")))
+    end++;
+  return end;
+}
+
 static const char *closing_quote(const char *quote) {
   const char *at = quote + 1;
   while (*at && *at != '"')
@@ -205,7 +213,9 @@ void ferry_mlir_remove_operand(struct ferry_mlir_operation *operation, size_t in
 /* The quote that opens the file or the name in the operation's location, or null. */
 static const char *location_of(const struct ferry_mlir *module,
                                const struct ferry_mlir_operation *operation) {
-  const char *name = operation->tail ? strrchr(operation->tail, '#') : NULL;
+  const char *last_line =
+      operation->tail ?: module->lines.items[ferry_mlir_end_of(module, operation->line)];
+  const char *name = strrchr(last_line, '#');
   size_t found = name ? (size_t)ferry_table_get(&module->definitions, name, name_length(name)) : 0;
   const char *start = found ? strstr(module->lines.items[found - 1], "= loc(\"") : NULL;
   return start ? strchr(start, '"') : NULL;
@@ -216,7 +226,7 @@ char *ferry_mlir_place(const struct ferry_mlir *module,
   const char *quote = location_of(module, operation);
   const char *end = quote ? closing_quote(quote) : NULL;
   if (!end || end[1] != ':')
-    return ferry_strdup("a map clause");
+    return ferry_strdup("a directive");
   return ferry_format("%.*s:%ld", (int)(end - quote - 1), quote + 1, strtol(end + 2, NULL, 10));
 }
 

@@ -33,6 +33,8 @@ void ferry_mlir_close(struct ferry_mlir *module);
 void ferry_mlir_visit(struct ferry_mlir *module, size_t line);
 
 bool ferry_mlir_line_is(const struct ferry_mlir *module, size_t line, const char *name);
+/* The line that closes the last region of the operation at `line`. */
+size_t ferry_mlir_end_of(const struct ferry_mlir *module, size_t line);
 /* Each returns whether the operation has that name. `out` must be zeroed, or read before. */
 bool ferry_mlir_read(const struct ferry_mlir *module, size_t line, const char *name,
                      struct ferry_mlir_operation *out);
