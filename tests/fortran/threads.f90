@@ -44,6 +44,17 @@ contains
       !$omp end parallel
     end do
     print *, rows(1, :), sum(rows)
+    !$omp target teams num_teams(4)
+    !$omp distribute
+    do i = 1, 300
+      a(i) = a(i) + 1
+    end do
+    !$omp distribute parallel do
+    do i = 1, 300
+      b(i) = i
+    end do
+    !$omp end target teams
+    print *, sum(a), sum(b)
   end
 
   subroutine reductions()

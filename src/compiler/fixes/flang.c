@@ -1,6 +1,7 @@
 /* Mends for the device code of flang 22. */
 #include "compiler/fixes/fixes.h"
 
+#include "abi/openmp.h"
 #include "compiler/fixes/openmp.h"
 #include "image/arch.h"
 #include "support/text.h"
@@ -84,6 +85,30 @@ static void keep_order(LLVMModuleRef module, const char *callee) {
   LLVMDisposeBuilder(builder);
 }
 
+static LLVMValueRef with_first_field(LLVMValueRef record, LLVMValueRef first) {
+  ferry_value_list fields = {0};
+  FERRY_PUSH(&fields, first);
+  for (LLVMValueRef field; (field = LLVMGetAggregateElement(record, fields.count));)
+    FERRY_PUSH(&fields, field);
+  LLVMValueRef changed = LLVMConstNamedStruct(LLVMTypeOf(record), fields.items, fields.count);
+  free((void *)fields.items);
+  return changed;
+}
+
+/* Flang gives a generic kernel's workers no way into its parallel regions. They then need no state
+ * machine, and openmp-opt would crash as it built one. That setting is the environment's first. */
+static void drop_state_machines(LLVMModuleRef module) {
+  FERRY_EACH_VARIABLE (variable, module) {
+    if (!ferry_has_suffix(ferry_name_of(variable), FERRY_OMP_ENVIRONMENT_SUFFIX) ||
+        !ferry_after_prefix(ferry_name_of(variable), "__omp_offloading_"))
+      continue;
+    LLVMValueRef environment = LLVMGetInitializer(variable);
+    LLVMValueRef settings = LLVMGetAggregateElement(environment, 0);
+    LLVMValueRef off = LLVMConstNull(LLVMTypeOf(LLVMGetAggregateElement(settings, 0)));
+    LLVMSetInitializer(variable, with_first_field(environment, with_first_field(settings, off)));
+  }
+}
+
 static LLVMMetadataRef subprogram_of(LLVMContextRef context, LLVMMetadataRef location) {
   enum { PARENT = 1 };
   LLVMMetadataRef scope = LLVMDILocationGetScope(location);
@@ -130,6 +155,8 @@ ferry_status ferry_fixes_run_for_flang(LLVMModuleRef module) {
     keep_order(module, "__kmpc_for_static_loop_4u");
     keep_order(module, "__kmpc_for_static_loop_8u");
   }
+  if (LLVMGetNamedFunction(module, FERRY_OPENMP_PARALLEL))
+    drop_state_machines(module);
   FERRY_EACH_FUNCTION (function, module)
     mend_locations(LLVMGetModuleContext(module), function);
   if (vendor == FERRY_AMD)
