@@ -36,5 +36,5 @@ ferry fortran -fopenmp --offload-arch=sm_90 task.f90 -o task
 
 # If flang alone gets it right, src/driver/flang/constructs.c and src/compiler/fixes/flang.c may shrink.
 "$llvm/flang" -fopenmp --offload-arch=gfx90a -nogpulib -c "$here/threads.f90"
-ferry fortran -fopenmp threads.o -o stock
+ferry fortran -fopenmp -O0 threads.o -o stock
 if (ulimit -t 10 && FERRY_CHECK=1 ./stock >actual 2>&1); then fail "flang alone gets it right"; fi
