@@ -183,7 +183,7 @@ static struct ferry_mlir_value measure(struct section *section, struct ferry_mli
         ADD(section,
             "fir.call " FERRY_FLANG_ADD_DIMENSION "(%s, %s, %s) : " FERRY_FLANG_ADD_DIMENSION_TYPE,
             size->name, span.name, range.stride.name);
-    if (!section->box_type && i + 1 < rank) {
+    if (!section->box_type && declared && i + 1 < rank) {
       struct ferry_mlir_value extent = isdigit(*declared)
                                            ? constant_extent(section, declared)
                                            : variable_extent(section, i, bounds[EXTENT]);
