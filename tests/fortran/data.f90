@@ -136,6 +136,17 @@ contains
     if (s%values(1) /= 7) stop 16
   end
 
+  ! For the length, flang maps the first string too, which lies before the part that is there.
+  subroutine part_of(words)
+    character(*) :: words(4)
+    !$omp target enter data map(to: words(2:3))
+    !$omp target
+    words(3)(1:1) = 'x'
+    !$omp end target
+    !$omp target exit data map(from: words(2:3))
+    if (words(3) /= 'xf') stop 17
+  end
+
   subroutine swap(left, right)
     integer :: left(:), right(:), i, kept
     !$omp target teams distribute parallel do private(kept)
@@ -155,6 +166,8 @@ contains
 end
 
 use data
+character(2) :: words(4) = ['ab', 'cd', 'ef', 'gh']
+call part_of(words)
 call declared()
 call addresses()
 call optionals()

@@ -21,7 +21,10 @@ struct ferry_omp_item {
   bool is_descriptor; /* of a Fortran array */
   bool unmapped;      /* entering found nothing for it, so leaving has nothing to undo */
   struct ferry_omp_mapping *mapping; /* valid within a step; for firstprivate, until the end */
-  void *device_base;                 /* set by entering */
+  /* Where the part starts that it made do with, if that is past its own start; else 0. By the end,
+   * another mapping may lie before that. */
+  uintptr_t counted_at;
+  void *device_base; /* set by entering */
 };
 
 struct ferry_omp_transfer {

@@ -126,6 +126,8 @@ static ferry_status map(struct ferry_omp_construct *construct, struct ferry_omp_
     FERRY_TRY(create(construct, item));
   }
   count_reference(construct, item);
+  if (item->size && item->begin < item->mapping->host.start)
+    item->counted_at = item->mapping->host.start;
   if ((item->type & MAP_TO) &&
       (item->mapping->made_by == construct->step || (item->type & MAP_ALWAYS)))
     plan_copy_in(construct, item);

@@ -5,9 +5,11 @@
 
 static ferry_status drop_reference(struct ferry_omp_construct *construct,
                                    struct ferry_omp_item *item) {
+  uintptr_t begin = item->counted_at ?: item->begin;
   struct ferry_omp_mapping *mapping = item->mapping =
       item->unmapped ? NULL
-                     : ferry_omp_table_find(&construct->device->table, item->begin, item->size);
+                     : ferry_omp_table_find(&construct->device->table, begin,
+                                            item->size - (begin - item->begin));
   if ((item->type & MAP_PRESENT) && !ferry_omp_shares_memory() &&
       (!mapping || (item->size && !ferry_omp_mapping_contains(mapping, item->begin, item->size))))
     return ferry_omp_fail_absent(construct, item);
