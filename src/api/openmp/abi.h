@@ -27,6 +27,11 @@ enum ferry_omp_map_bits : uint64_t {
   MAP_MEMBER_OF = 0xffffull << FERRY_OMP_MEMBER_OF_SHIFT,
 };
 
+/* The index of the enclosing struct's item, or -1. */
+static inline int32_t ferry_omp_struct_of(uint64_t type) {
+  return (int32_t)(type >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
+}
+
 typedef void ferry_omp_mapper(void *handle, void *base, void *begin, int64_t size, uint64_t type,
                               const char *name);
 

@@ -158,8 +158,7 @@ static struct ferry_omp_mapping *holder_of_pointer(const struct ferry_omp_constr
     if (is_own_copy_of_pointer(&items[i], item))
       return items[i].mapping;
   /* A mapper's parts count their members in their own way. */
-  int32_t descriptor =
-      item->clause < 0 ? -1 : (int32_t)(item->type >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
+  int32_t descriptor = item->clause < 0 ? -1 : ferry_omp_struct_of(item->type);
   const struct ferry_omp_item *before = item;
   while (descriptor >= 0 && before > items && before->clause != descriptor)
     before--;

@@ -51,9 +51,7 @@ static struct ferry_omp_gaps *decode(int64_t size) {
   int64_t unit = -size & ((1 << UNIT_BITS) - 1);
   if (!unit || size % unit || !find_shape(size / unit))
     return NULL;
-  /* Fortran has at most 15 dimensions. */
-  struct ferry_omp_gaps *gaps =
-      ferry_alloc(1, sizeof *gaps + FERRY_OMP_MAX_RANK * sizeof *gaps->dimensions);
+  struct ferry_omp_gaps *gaps = ferry_alloc(1, sizeof *gaps);
   gaps->run_count = 1;
   int64_t count = size / unit;
   for (const struct shape *shape; count < 0 && (shape = find_shape(count)); count = shape->inner) {

@@ -16,7 +16,8 @@ struct ferry_omp_gaps {
   size_t run_size, run_count, rank;
   size_t size;         /* from the lowest run to the end of the highest */
   size_t below_origin; /* how far negative strides lead down from the first element */
-  struct ferry_omp_dimension dimensions[]; /* the outermost first, with positive strides */
+  /* The outermost first, with positive strides. Fortran has at most 15. */
+  struct ferry_omp_dimension dimensions[FERRY_OMP_MAX_RANK];
 };
 
 /* If the item's size names a shape, gives it that shape and the range which holds all its runs. */

@@ -87,20 +87,15 @@ struct ferry_omp_item ferry_omp_clause_item(const struct ferry_omp_clauses *clau
   return item;
 }
 
-/* The index of the item's struct, or -1. */
-static int32_t struct_of(const struct ferry_omp_clauses *clauses, int32_t index) {
-  return (int32_t)(clauses->types[index] >> FERRY_OMP_MEMBER_OF_SHIFT) - 1;
-}
-
 /* Flang's members follow their struct. Clang's first one does, and other items may come before the
  * rest. */
 static int32_t end_of_members(const struct ferry_omp_clauses *clauses, int32_t index) {
   int32_t end = index + 1;
-  while (end < clauses->count && struct_of(clauses, end) == index)
+  while (end < clauses->count && ferry_omp_struct_of(clauses->types[end]) == index)
     end++;
   if (end == index + 1 || !(clauses->types[index + 1] & FERRY_OMP_WIDENS_STRUCT))
     return end;
-  for (end = clauses->count; struct_of(clauses, end - 1) != index;)
+  for (end = clauses->count; ferry_omp_struct_of(clauses->types[end - 1]) != index;)
     end--;
   return end;
 }
@@ -116,7 +111,7 @@ static void cover_members(const struct ferry_omp_clauses *clauses, int32_t membe
     whole->type |= clauses->types[whole->clause + 1] & (MAP_CLOSE | MAP_IMPLICIT);
   for (int32_t i = whole->clause + 1; i < members_end; i++) {
     uint64_t type = clauses->types[i];
-    if (struct_of(clauses, i) != whole->clause ||
+    if (ferry_omp_struct_of(clauses->types[i]) != whole->clause ||
         !has_mark(type, FERRY_OMP_WIDENS_STRUCT | FERRY_OMP_BOUNDS_STRUCT) ||
         type & (MAP_LITERAL | MAP_ATTACH))
       continue;
@@ -255,7 +250,7 @@ ferry_status ferry_omp_construct_add_clauses(struct ferry_omp_construct *constru
   return NULL;
 }
 
-/* Returns whether `span` grew. */
+/* Returns whether `span` grew. Once it takes in another item, it has no gaps. */
 static bool take_in_overlaps(const struct ferry_omp_construct *construct,
                              struct ferry_omp_item *span) {
   size_t old_size = span->size;
@@ -274,10 +269,12 @@ static bool take_in_overlaps(const struct ferry_omp_construct *construct,
 
 void ferry_omp_construct_join_gaps(struct ferry_omp_construct *construct) {
   for (size_t i = 0; i < construct->items.count; i++) {
-    struct ferry_omp_item span = construct->items.items[i];
-    while (construct->items.items[i].gaps && take_in_overlaps(construct, &span))
+    if (!construct->items.items[i].gaps)
       continue;
-    if (span.gaps == construct->items.items[i].gaps)
+    struct ferry_omp_item span = construct->items.items[i];
+    while (take_in_overlaps(construct, &span))
+      continue;
+    if (span.gaps)
       continue;
     /* It goes first, so that it makes the mapping. */
     FERRY_PUSH(&construct->items, span);

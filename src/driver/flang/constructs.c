@@ -27,8 +27,8 @@ static ferry_status check_task(const struct ferry_mlir *module,
     if (!ferry_mlir_read_definition(module, target->operands.items[i], FERRY_FLANG_ITEM, &item))
       continue;
     /* A descriptor only goes to the device, whatever its data does. */
-    bool may_come_back = strstr(ferry_mlir_property(&item, "map_type"), "from") ||
-                         ferry_mlir_group_size(&item, FERRY_ITEM_MEMBERS);
+    bool may_come_back =
+        ferry_flang_has_flag(&item, "from") || ferry_mlir_group_size(&item, FERRY_ITEM_MEMBERS);
     const char *name = ferry_mlir_property(&item, "name");
     name += *name == '"';
     int length = (int)strcspn(name, "\"(%");

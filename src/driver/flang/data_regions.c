@@ -118,8 +118,7 @@ static void translate_pointer(struct ferry_mlir *module, struct ferry_mlir_opera
   bool is_optional = ferry_flang_is_optional(module, variable);
   struct ferry_mlir_value present;
   if (is_optional) {
-    present =
-        ferry_mlir_add(module, item->line, 1, "fir.is_present %s : (%s) -> i1", variable, type);
+    present = ferry_flang_is_present(module, item->line, item);
     /* In place of an absent one, anything will do that can be read. */
     struct ferry_mlir_value spare = ferry_mlir_add(module, item->line, 1, "fir.alloca %s",
                                                    ferry_mlir_property(item, "var_type"));

@@ -30,7 +30,9 @@ struct ferry_mlir_value ferry_flang_load_address(struct ferry_mlir *module, size
 void ferry_flang_store_address(struct ferry_mlir *module, size_t line, const char *address,
                                const char *reference, const char *type);
 
-/* members.c: mends an item that has members, and those. */
+/* members.c: a flag is one of those in the item's map type, such as "from". */
+bool ferry_flang_has_flag(const struct ferry_mlir_operation *item, const char *flag);
+/* Mends an item that has members, and those. */
 void ferry_flang_mend_members(struct ferry_mlir *module, struct ferry_mlir_operation *item,
                               enum ferry_flang_directive directive);
 
@@ -48,6 +50,9 @@ void ferry_flang_mend_data_region(struct ferry_mlir *module, struct ferry_mlir_o
 
 /* optional.c: dummy arguments that may be absent. */
 bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value);
+/* Adds a test of the first operand of `user` before `line`. */
+struct ferry_mlir_value ferry_flang_is_present(struct ferry_mlir *module, size_t line,
+                                               const struct ferry_mlir_operation *user);
 /* `item` is a descriptor's data, or else the first use of the descriptor. Returns whether that
  * belongs to such an argument, and then adds a test before `line`. */
 bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *item,

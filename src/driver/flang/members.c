@@ -20,7 +20,7 @@ static void read_flags(const struct ferry_mlir_operation *item, struct ferry_str
   ferry_strings_split(out_flags, strchr(ferry_mlir_property(item, "map_type"), ' '), " |>");
 }
 
-static bool has_flag(const struct ferry_mlir_operation *item, const char *flag) {
+bool ferry_flang_has_flag(const struct ferry_mlir_operation *item, const char *flag) {
   struct ferry_strings flags = {0};
   read_flags(item, &flags);
   bool has = ferry_strings_has(&flags, flag);
@@ -68,7 +68,7 @@ static void mark_outer_members(const struct family *family) {
 /* Whether the program maps all of the parent. An item that it names has that name in its location.
  */
 static bool is_wanted_whole(const struct family *family) {
-  return has_flag(family->parent, "implicit") ||
+  return ferry_flang_has_flag(family->parent, "implicit") ||
          ferry_mlir_has_named_location(family->module, family->parent);
 }
 
@@ -98,7 +98,7 @@ static bool goes_same_way(const struct ferry_mlir_operation *one,
 /* For map(u%a(1)%b, u%a(2)%b), flang makes room for only the first of the elements on the way. */
 static void make_room_for_elements(const struct family *family, size_t descriptor) {
   struct ferry_mlir_operation *data = &family->members[descriptor + 1];
-  if (has_flag(data, "to") || has_flag(data, "from"))
+  if (ferry_flang_has_flag(data, "to") || ferry_flang_has_flag(data, "from"))
     return;
   for (size_t i = 0; i < family->paths.count; i++) {
     if (leads_to(family, descriptor + 1, i) &&
@@ -115,7 +115,7 @@ static void keep_added_component(const struct family *family, size_t descriptor)
   struct ferry_mlir_operation *data = &family->members[descriptor + 1];
   if (ferry_has_suffix(ferry_mlir_property(&family->members[descriptor], "name"),
                        ".implicit_map\"") &&
-      has_flag(data, "from"))
+      ferry_flang_has_flag(data, "from"))
     change_flags(family->module, data, "to", "");
 }
 

@@ -9,6 +9,12 @@ bool ferry_flang_is_optional(const struct ferry_mlir *module, const char *value)
          strstr(ferry_mlir_property(&declaration, "fortran_attrs"), "optional");
 }
 
+struct ferry_mlir_value ferry_flang_is_present(struct ferry_mlir *module, size_t line,
+                                               const struct ferry_mlir_operation *user) {
+  return ferry_mlir_add(module, line, 1, "fir.is_present %s : (%s) -> i1", user->operands.items[0],
+                        user->types.items[0]);
+}
+
 /* Flang copies a dummy argument's descriptor if that is present, just before its first use. */
 bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mlir_operation *item,
                                size_t line, struct ferry_mlir_value *out_present) {
@@ -25,8 +31,7 @@ bool ferry_flang_test_presence(struct ferry_mlir *module, const struct ferry_mli
       is_copied = !strcmp(step.operands.items[1], item->operands.items[0]);
     if (is_copied && ferry_mlir_read(module, at, "fir.is_present", &step) &&
         ferry_flang_is_optional(module, step.operands.items[0])) {
-      *out_present = ferry_mlir_add(module, line, 1, "fir.is_present %s : (%s) -> i1",
-                                    step.operands.items[0], step.types.items[0]);
+      *out_present = ferry_flang_is_present(module, line, &step);
       return true;
     }
   }

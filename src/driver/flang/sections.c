@@ -263,8 +263,7 @@ static void mend_without_descriptor(struct section *section) {
   if (section->extents ? !has_known_size(section) : !has_bounds && has_dynamic_length(section))
     return;
   if (ferry_flang_is_optional(section->module, item->operands.items[0])) {
-    struct ferry_mlir_value present = ADD(section, "fir.is_present %s : (%s) -> i1",
-                                          item->operands.items[0], item->types.items[0]);
+    struct ferry_mlir_value present = ferry_flang_is_present(section->module, item->line, item);
     mend(section, &present);
   } else if (section->extents && (has_subscripts(item) || has_strings(section))) {
     mend(section, NULL);
